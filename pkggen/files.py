@@ -1,0 +1,77 @@
+"""Writing files so that a kill, a full disk or a second pkggen never leaves half of one."""
+
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+
+_PART = ".pkggen-part"
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    executable: bool = False
+
+
+def write_together(files: Mapping[Path, File]) -> None:
+    """Write every file, or none. Hold `exclusive` on their folder while you call this.
+
+    All are staged before the first is renamed into place, since staging is what can fail.
+    """
+    made: list[Path] = []
+    staged: dict[Path, Path] = {}
+    try:
+        for path, file in files.items():
+            if path.is_dir():
+                raise PkggenError(f"cannot write {path}: it is a folder", "move it out of the way")
+            for folder in reversed(path.parents):
+                if not folder.is_dir():
+                    folder.mkdir(exist_ok=True)
+                    made.append(folder)
+            # A fixed name, so that the next run takes over what a killed one left.
+            staged[path] = path.with_name(f".{path.name}{_PART}")
+            _stage(staged[path], file)
+        for path, part in staged.items():
+            part.replace(path)
+    except BaseException as error:
+        for part in staged.values():
+            with suppress(OSError):
+                part.unlink()
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()
+        if isinstance(error, OSError):
+            raise PkggenError(
+                f"cannot write {path}: {error.strerror}", "check the folder's permissions and space"
+            ) from error
+        raise
+
+
+def _stage(part: Path, file: File) -> None:
+    part.unlink(missing_ok=True)
+    mode = 0o777 if file.executable else 0o666
+    with os.fdopen(os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+        stream.write(file.content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Wait until no other pkggen holds this folder. Not re-entrant.
+
+    The lock is on the folder itself: it leaves no file behind, and ends with the process.
+    """
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some network file systems cannot lock; renames still keep each file whole there.
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""What gets downloaded: sources, their pins, the lock and the cache."""
