@@ -50,7 +50,7 @@ def debian_source(name, suite="bookworm"):
 
     def fill(folder):
         with _apt("deb-src", suite) as apt_get:
-            _run(*apt_get, "source", "--download-only", "--only-source", name, cwd=folder)
+            _run(*apt_get, "source", "--download-only", "--tar-only", name, cwd=folder)
 
     folder = cached(f"source-{name}-{suite}", fill)
     (tarball,) = (path for path in folder.glob("*.orig.tar.*") if path.suffix != ".asc")
