@@ -1,0 +1,10 @@
+load(":tensorflow.bzl", "folder")
+
+folder(
+    name = "install_headers",
+    srcs = [":headers"],
+    out = "include",
+    cmd = "find -L tensorflow -name '*.h' -exec cp -L --parents -t \"$1\" {} +",
+    visibility = ["//visibility:public"],
+)
+

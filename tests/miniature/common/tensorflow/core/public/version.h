@@ -1,0 +1,7 @@
+#pragma once
+
+#define TF_MAJOR_VERSION @MAJOR@
+#define TF_MINOR_VERSION @MINOR@
+#define TF_PATCH_VERSION @PATCH@
+#define TF_VERSION_SUFFIX "@SUFFIX@"
+#define TF_VERSION_STRING "@VERSION@"
