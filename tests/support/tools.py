@@ -57,6 +57,8 @@ def run_as_user(folder, argv, env=None):
     folder = Path(folder).resolve()
     home = folder.with_name(f"{folder.name}.home")
     home.mkdir(exist_ok=True)
+    # A repository that a test made belongs to root, and git would refuse to clone it.
+    (home / ".gitconfig").write_text("[safe]\ndirectory = *\n")
     make_writable(folder)
     make_writable(home)
     base = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": home, "LC_ALL": "C.UTF-8"}
