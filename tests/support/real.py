@@ -77,7 +77,10 @@ def tensorflow_tar_gz():
 
 
 def makepkg7():
-    """A program that runs trixie's makepkg 7 with its own library and configuration."""
+    """A program that runs trixie's makepkg 7 with its own library and configuration.
+
+    Debian's 7.0.0 cannot clone a git source: its source/git.sh passes `---mirror` to git.
+    """
 
     def fill(folder):
         with _apt("deb", "trixie") as apt_get:
