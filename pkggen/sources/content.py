@@ -19,7 +19,7 @@ _HEAD = 4096
 _PIECE = 256 * 1024
 _HTML = re.compile(
     rb"(\xef\xbb\xbf)?(?>\s+|<\?xml.*?>|<!--.*?-->)*+"
-    rb"<(!doctype\s+html|html|head|body|title|meta|script|div|center|h1|p)[\s>]",
+    rb"<(!doctype\s+html|html|head|body|title|meta|script|h1)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
 _HUNK = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")

@@ -1,9 +1,12 @@
 """One HTTP request, made as makepkg's curl makes it, and what each failure means."""
 
 import ssl
+import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 from http.client import responses
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
@@ -12,7 +15,7 @@ import urllib3
 
 from pkggen import __version__
 from pkggen.errors import PkggenError
-from pkggen.sources.network import MIB, redact, refused, timeout, unavailable
+from pkggen.sources.network import MIB, TRIES, refused, timeout, unavailable
 
 MAX_REDIRECTS = 20
 MIN_SPEED = 1024  # bytes a second
@@ -75,14 +78,13 @@ class Client(requests.Session):
             raise Setback("the body was cut short") from None
 
     def _ask(self, url: str, headers: Mapping[str, str]) -> requests.Response:
+        get = partial(
+            self.get, url, headers=headers, auth=self._authorize, stream=True, timeout=self._timeout
+        )
         try:
-            return self.get(
-                redact(url),
-                headers=headers,
-                auth=self._authorize,
-                stream=True,
-                timeout=self._timeout,
-            )
+            return _within(TRIES * self._timeout, get)
+        except TimeoutError:
+            raise unavailable(self._url, f"no answer in {TRIES * self._timeout:g} s") from None
         except requests.ReadTimeout:
             raise Setback(f"the server stalled for {self._timeout:g} s") from None
         except requests.ConnectionError as error:
@@ -145,6 +147,20 @@ class Client(requests.Session):
         if isinstance(error.args[0], urllib3.exceptions.ProtocolError):
             return Setback("the connection broke before an answer came")
         return unavailable(self._url, reason, "check the network, or use --mirror")
+
+
+def _within(seconds: float, get: Callable[[], requests.Response]) -> requests.Response:
+    """A socket's time-out covers neither a name look-up nor headers that trickle in."""
+    answer: Future[requests.Response] = Future()
+
+    def ask() -> None:
+        try:
+            answer.set_result(get())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return answer.result(seconds)
 
 
 def _server(url: str) -> tuple[str, str | None, int]:
