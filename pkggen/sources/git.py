@@ -124,7 +124,8 @@ def export(repository: Path, tag: str) -> Iterator[IO[bytes]]:
             yield process.stdout
         finally:
             # A reader may stop early. One that met the end must learn if it was the true end.
-            if not process.stdout.read(1) and process.wait():
+            at_end = not process.stdout.closed and not process.stdout.read(1)
+            if at_end and process.wait():
                 log.seek(0)
                 raise PkggenError(f"cannot read {tag} from {repository}: {_reason(log.read())}")
 
@@ -147,7 +148,10 @@ def _as_user(url: str) -> dict[str, str]:
     """The user's proxies, certificates and keys apply. The protocols bind redirects too."""
     unencrypted = "" if url.lower().startswith("https:") else ":http:git"
     protocols = {"GIT_ALLOW_PROTOCOL": f"https:ssh:file{unencrypted}"}
-    return _environment(_FOR_SERVERS) | _NO_PROMPTS | protocols
+    # Later than pkggen's own time-out: this ends a git that a killed pkggen left behind.
+    seconds = str(1 + round(2 * TRIES * timeout()))
+    orphan = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": seconds}
+    return orphan | _environment(_FOR_SERVERS) | _NO_PROMPTS | protocols
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import os
+import random
 import re
 import signal
 import subprocess
@@ -63,6 +64,9 @@ def test_the_sums_are_those_of_makepkg_7(upstream, source, network):
         f"source=('a::git+{source.url}#tag=v1' 'b::git+{source.url}#tag=light')\n"
         "package() { :; }\n"
     )
+    # Debian's makepkg 7.0.0 cannot make a clone (it says `---mirror`), but updates and sums one.
+    for name in ("a", "b"):
+        git(upstream.parent, "clone", "-q", "--mirror", source.url, name)
     result = run_makepkg(upstream.parent, "-g", version=7)
     assert result.returncode == 0, result.stderr
     sums = re.findall(r"'(\w+)'", result.stdout)
@@ -84,6 +88,8 @@ def test_only_the_tag_is_fetched(upstream, source, network):
 
 def test_export_may_be_left_early_and_reports_failure(source, network):
     repository = fetch(source, network).path
+    with export(repository, "v1") as stream, stream:
+        assert stream.read(3) == b"pax"
     with export(repository, "v1") as stream:
         assert stream.read(17) == b"pax_global_header"
     with pytest.raises(PkggenError, match="cannot read v2"), export(repository, "v2") as stream:
@@ -194,6 +200,15 @@ def test_ctrl_c_ends_git_too(serve, source, network, monkeypatch):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     assert hung_up.wait(30)
+
+
+def test_the_size_limit(upstream, source, network, monkeypatch):
+    (upstream / "noise").write_bytes(random.Random(0).randbytes(300_000))
+    git(upstream, "add", "noise")
+    git(upstream, "commit", "-q", "-m", "fourth")
+    git(upstream, "tag", "-f", "v1")
+    monkeypatch.setattr("pkggen.sources.git.MAX_DOWNLOAD", 100 * 1024)
+    assert "limit of 100 KiB" in failure(source, network, unavailable=True)
 
 
 def test_without_git(source, network, monkeypatch):
