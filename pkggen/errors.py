@@ -28,3 +28,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if match := nearest(word, choices):
         return f'did you mean "{match}"?'
     return f"choose from: {', '.join(choices)}" if choices else "there are none to choose from"
+
+
+def unknown(what: str, word: str, known: Iterable[str], where: str = "") -> PkggenError:
+    prefix = f"{where}: " if where else ""
+    return PkggenError(f'{prefix}unknown {what} "{word}"', suggest(word, known))

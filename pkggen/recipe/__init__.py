@@ -1,0 +1,1 @@
+"""From a workspace's TOML files to a Plan."""

@@ -1,0 +1,103 @@
+"""One recipe file, parsed and checked on its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pkggen.errors import PkggenError, unknown
+from pkggen.recipe.keys.layer import Layer, PatchKeys, SourceKeys
+from pkggen.recipe.keys.top import FORMAT, RecipeFile
+from pkggen.recipe.when import When, parse_when
+from pkggen.tomlfile import Table, decode, read_toml
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a value was set."""
+
+    file: str
+    layer: int
+    when: str
+    folders: tuple[Path, ...]  # where the files that it names are looked for
+
+    def __str__(self) -> str:
+        return f"{self.file}, layer {self.layer}"
+
+
+@dataclass(frozen=True)
+class ParsedLayer:
+    values: Mapping[str, Any]  # only the keys that were written
+    when: When
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Document:
+    label: str
+    keys: RecipeFile
+    layers: tuple[ParsedLayer, ...]
+
+
+def read_document(path: Path, label: str, folders: tuple[Path, ...]) -> Document:
+    return parse_document(read_toml(path, label, FORMAT), label, folders)
+
+
+def parse_document(data: Mapping[str, Any], label: str, folders: tuple[Path, ...]) -> Document:
+    keys = decode(data, RecipeFile, label)
+    layers = []
+    for number, (layer, values) in enumerate(
+        zip(keys.layer, data.get("layer", ()), strict=True), 1
+    ):
+        origin = Origin(label, number, layer.when, folders)
+        _check_layer(layer, str(origin))
+        layers.append(ParsedLayer(values, parse_when(layer.when, f"{origin}, when"), origin))
+    return Document(label, keys, tuple(layers))
+
+
+def _check_layer(layer: Layer, where: str) -> None:
+    """The rules between keys, which types cannot state."""
+    for key in ("patches", "known_fixes"):
+        for number, patch in enumerate(getattr(layer, key), 1):
+            _check_patch(patch, f"{where}, {key} {number}")
+    if layer.source:
+        _check_source(layer.source, f"{where}, source")
+    for number, source in enumerate(layer.sources, 1):
+        _check_source(source, f"{where}, sources {number}")
+        if not source.name:
+            raise PkggenError(f'{where}, sources {number}: the key "name" is missing', "add it")
+    for number, edit in enumerate(layer.edits, 1):
+        if not edit.find:
+            raise PkggenError(f"{where}, edits {number}: find is empty", "give the text to replace")
+    _check_remove(layer.remove, layer, f"{where}, remove")
+
+
+def _check_patch(patch: PatchKeys, where: str) -> None:
+    if bool(patch.file) == bool(patch.url):
+        raise PkggenError(f"{where}: a patch has either a file or a url", "give just one of them")
+    if patch.url and patch.sha512:
+        raise PkggenError(
+            f"{where}: sha512 is for a local file", "delete it: `pkggen bump` pins a url"
+        )
+
+
+def _check_source(source: SourceKeys, where: str) -> None:
+    if sum(map(bool, (source.url, source.git, source.file))) != 1:
+        raise PkggenError(f"{where}: a source has a url, git or file", "give just one of them")
+    if bool(source.git) != bool(source.tag) or (source.kind == "git" and not source.git):
+        raise PkggenError(f"{where}: git and tag go together", "give both or neither")
+
+
+def _check_remove(remove: Mapping[str, Any], table: Table, where: str) -> None:
+    values = {key: getattr(table, key) for key in table.__struct_fields__ if key != "remove"}
+    holders = [key for key, value in values.items() if isinstance(value, tuple | dict | Table)]
+    for key, entries in remove.items():
+        if key not in holders:
+            raise unknown("list or table", key, holders, where)
+        if isinstance(entries, dict) and isinstance(values[key], Table):
+            _check_remove(entries, values[key], f"{where}.{key}")
+        elif isinstance(entries, dict):
+            raise PkggenError(f"{where}: {key} is a table", "it must be a list of what to drop")
+        elif isinstance(values[key], Table):
+            for entry in set(entries) - set(values[key].__struct_fields__):
+                raise unknown("key", entry, values[key].__struct_fields__, f"{where}.{key}")

@@ -1,0 +1,1 @@
+"""The keys that a recipe may have: one module for each table."""

@@ -1,0 +1,7 @@
+"""The `check` table of a layer."""
+
+from pkggen.tomlfile import Table
+
+
+class Check(Table, frozen=True):
+    pass

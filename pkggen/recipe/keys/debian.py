@@ -1,0 +1,7 @@
+"""The `debian` table of a layer."""
+
+from pkggen.tomlfile import Table
+
+
+class Debian(Table, frozen=True):
+    pass

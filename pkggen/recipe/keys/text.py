@@ -1,0 +1,45 @@
+"""The kinds of text in a recipe. What cannot be carried safely is refused here, once."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from pkggen.tomlfile import matching
+
+_CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
+_PART = rf"(?!\.\.(?:/|$))[^/{_CONTROL}]+"
+
+Text = Annotated[str, matching(r"[^\x00]*", "text with no NUL character")]
+Line = Annotated[str, matching(rf"[^{_CONTROL}]*", "one line, with no control characters")]
+Word = Annotated[
+    str, matching(r"[a-z0-9][a-z0-9_.+-]{0,99}", "a name of lower-case letters, digits and _.+-")
+]
+Variable = Annotated[
+    str, matching(r"[A-Za-z_][A-Za-z0-9_]*", "a variable's name: letters, digits and _")
+]
+FileName = Annotated[
+    str,
+    matching(
+        rf"(?![.-])(?!.*::)[^/\\{_CONTROL}]{{1,200}}",
+        'a file name with no folder and no "::", that starts with neither . nor -',
+    ),
+]
+# A path that cannot leave the folder that it starts in.
+Inside = Annotated[
+    str, matching(rf"(?!-){_PART}(?:/{_PART})*/?", 'a relative path with no ".." in it')
+]
+Url = Annotated[
+    str,
+    matching(
+        rf"https?://[^/@\s{_CONTROL}]+(?:/[^\s{_CONTROL}]*)?|file:///[^\s{_CONTROL}]*",
+        "an http, https or file URL, with no spaces, user name or password",
+    ),
+]
+Count = Annotated[int, Meta(ge=0)]
+Lines = tuple[Line, ...]
+Words = tuple[Word, ...]
+
+
+def doc(text: str) -> Meta:
+    """What an editor shows for a key, through the JSON Schema."""
+    return Meta(description=text)

@@ -1,0 +1,40 @@
+"""Refusing the names in a workspace's files that no recipe knows.
+
+A pkggen.toml serves every output, so a name that this one lacks may still be right. The other
+recipes are read only then.
+"""
+
+from collections.abc import Callable, Collection
+
+from pkggen.errors import unknown
+from pkggen.recipe.recipe import Recipe
+from pkggen.recipe.workspace import Workspace
+
+
+def check_names(workspace: Workspace, recipe: Recipe) -> None:
+    def check(what: str, name: str, where: str, known: Callable[[Recipe], Collection[str]]) -> None:
+        if _among(name, known(recipe)):
+            return
+        anywhere = {word for other in workspace.whole_recipes() for word in known(other)}
+        if not _among(name, anywhere):
+            raise unknown(what, name, anywhere, where)
+
+    for layer in recipe.layers:
+        for word in layer.when.words:
+            check("word", word, f"{layer.origin}, when", lambda other: other.words)
+    for document in recipe.documents:
+        for key in document.keys.set:
+            check("setting", key, f"{document.label}, set", lambda other: other.settings)
+        for name in document.keys.without:
+            where = f"{document.label}, without"
+            check("variant or component", name, where, lambda other: [other.name, *other.variants])
+        for number, keys in enumerate(document.keys.layer, 1):
+            for name in filter(None, [keys.recipe, *(part.recipe for part in keys.components)]):
+                if name not in workspace.recipe_names:
+                    where = f"{document.label}, layer {number}"
+                    raise unknown("recipe", name, workspace.recipe_names, where)
+
+
+def _among(name: str, known: Collection[str]) -> bool:
+    key, equals, _ = name.partition("=")
+    return name in known or key + equals in known

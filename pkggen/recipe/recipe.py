@@ -1,0 +1,84 @@
+"""A recipe: its own files, with the user's on top."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, get_args
+
+from pkggen.errors import PkggenError
+from pkggen.recipe.document import Document, ParsedLayer
+from pkggen.recipe.keys.top import Axis, Machine, Output, Setting, TargetName
+
+MAX_VARIANTS = 256
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    documents: tuple[Document, ...]  # in the order that they apply
+
+    def last(self, key: str) -> Any:
+        """A top-level value, from the last file that has it."""
+        values = (getattr(document.keys, key) for document in reversed(self.documents))
+        return next((value for value in values if value is not None), None)
+
+    def joined(self, key: str) -> tuple[str, ...]:
+        """A top-level list, from every file."""
+        items = (item for document in self.documents for item in getattr(document.keys, key))
+        return tuple(dict.fromkeys(items))
+
+    def _merged(self, key: str) -> dict[str, Any]:
+        return {k: v for doc in self.documents for k, v in getattr(doc.keys, key).items()}
+
+    @cached_property
+    def outputs(self) -> dict[str, Output]:
+        return self._merged("output")
+
+    @cached_property
+    def settings(self) -> dict[str, Setting]:
+        return self._merged("setting")
+
+    @cached_property
+    def axes(self) -> dict[str, Axis]:
+        return self._merged("axis")
+
+    @cached_property
+    def variants(self) -> dict[str, dict[str, str]]:
+        """Each variant's value on each axis, by its name."""
+        count = math.prod(len(axis.values) for axis in self.axes.values())
+        if not 0 < count <= MAX_VARIANTS:
+            raise PkggenError(
+                f"{self.where('axis')}: the axes give {count} variants",
+                f"give each axis a value, and all of them at most {MAX_VARIANTS} combinations",
+            )
+        variants = {}
+        for values in product(*(axis.values for axis in self.axes.values())):
+            chosen = dict(zip(self.axes, values, strict=True))
+            named = [value for axis, value in chosen.items() if value != self.axes[axis].unnamed]
+            variants["-".join(named) or "default"] = chosen
+        return variants
+
+    @property
+    def layers(self) -> Iterator[ParsedLayer]:
+        return (layer for document in self.documents for layer in document.layers)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """What a `when` may name. "key=" stands for any value of that setting."""
+        words = {*get_args(TargetName), *get_args(Machine), *self.outputs, *self.variants}
+        words |= {*self.joined("splits"), *self.joined("runs")}
+        words |= {value for axis in self.axes.values() for value in axis.values}
+        for key, setting in self.settings.items():
+            choices = ("true", "false") if setting.type == "bool" else setting.choices or ("",)
+            words |= {key, *(f"{key}={choice}" for choice in choices)}
+        return frozenset(words)
+
+    def where(self, key: str, entry: str | None = None) -> str:
+        """The last file that has this top-level key, or this entry under it."""
+        for document in reversed(self.documents):
+            value = getattr(document.keys, key)
+            if value and (entry is None or entry in value):
+                return document.label
+        return self.documents[0].label

@@ -1,0 +1,143 @@
+"""Resolving one variant: its runs and its packages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import msgspec
+
+from pkggen.errors import PkggenError, unknown
+from pkggen.recipe.keys.layer import PatchKeys, SourceKeys
+from pkggen.recipe.locate import Locator
+from pkggen.recipe.merge import Scope, merge
+from pkggen.recipe.plan import Edit, Package, Patch, Run, Step, Variant
+from pkggen.recipe.recipe import Recipe
+from pkggen.version import Version
+
+
+@dataclass(frozen=True)
+class Context:
+    """What all the variants of an output are resolved against."""
+
+    recipe: Recipe
+    name: str
+    version: Version
+    words: frozenset[str]
+    placeholders: Mapping[str, str]
+    splits: tuple[str, ...]
+    runs: tuple[str, ...]
+    locator: Locator
+
+    def scope(self, variant: str, splits: Sequence[str], runs: Sequence[str]) -> Scope:
+        """The layers that hold for any of these splits in any of these runs."""
+        axes = self.recipe.variants[variant]
+        words = self.words | {variant, *axes.values()}
+        cases = [words | {split, run} for split, run in product(splits, runs)]
+        layers = (
+            layer
+            for layer in self.recipe.layers
+            if any(layer.when.holds(case, self.version.release) for case in cases)
+        )
+        return merge(layers, {**self.placeholders, **axes, "variant": variant})
+
+    def steps(self, scope: Scope, phase: str) -> tuple[Step, ...]:
+        entries = scope.entries.get(f"steps.{phase}", ())
+        return tuple(self.locator.step(entry.value, entry.origin) for entry in entries)
+
+
+def resolve_variant(context: Context, name: str) -> Variant:
+    scope = context.scope(name, context.splits, context.runs)
+    if reason := scope.keys.unsupported:
+        shown = "" if name == "default" else f" ({name})"
+        raise PkggenError(
+            f"{scope.origin('unsupported')}: {context.name} {context.version}{shown} "
+            "is not supported",
+            reason,
+        )
+    if scope.keys.separate_runs and len(context.runs) > 1:
+        runs = [
+            _run(context, run, [run], context.scope(name, context.splits, [run]))
+            for run in context.runs
+        ]
+    else:
+        runs = [_run(context, "", context.runs, scope)]
+    return Variant(
+        name,
+        scope,
+        tuple(runs),
+        _packages(context, name),
+        context.steps(scope, "helpers"),
+        context.steps(scope, "prebuilt"),
+    )
+
+
+def _run(context: Context, name: str, covers: Sequence[str], scope: Scope) -> Run:
+    patches = (
+        patch
+        for patch in _patches(context, scope)
+        if patch.keys.stage == "prepare" and patch.keys.run in (None, *covers)
+    )
+    return Run(
+        name,
+        scope,
+        tuple(patches),
+        tuple(map(Edit, scope.keys.edits, scope.origins("edits"))),
+        *(context.steps(scope, phase) for phase in ("prepare", "configure", "build")),
+    )
+
+
+def _packages(context: Context, variant: str) -> tuple[Package, ...]:
+    scopes = {split: context.scope(variant, [split], context.runs) for split in context.splits}
+    names = {split: scope.keys.package or context.name for split, scope in scopes.items()}
+    taken: set[str] = set()
+    packages = []
+    for split, scope in scopes.items():
+        for need in scope.keys.needs:
+            if need not in (splits := context.recipe.joined("splits")):
+                raise unknown("split", need, splits, f"{scope.origin('needs', need)}, needs")
+        # Without a `split`, a patch goes to the first package that its layer holds for.
+        patches = [
+            patch
+            for patch in _patches(context, scope)
+            if patch.keys.stage == "package"
+            and patch.keys.split in (None, split)
+            and patch.source.name not in taken
+        ]
+        taken |= {patch.source.name for patch in patches}
+        needs = tuple(names[need] for need in scope.keys.needs if need in names and need != split)
+        packages.append(
+            Package(
+                names[split],
+                split,
+                _description(scope),
+                needs,
+                scope,
+                context.steps(scope, "install"),
+                tuple(patches),
+            )
+        )
+    return tuple(packages)
+
+
+def _description(scope: Scope) -> str:
+    features = " and ".join(scope.keys.features)
+    return f"{scope.keys.description} (with {features})" if features else scope.keys.description
+
+
+def _patches(context: Context, scope: Scope) -> list[Patch]:
+    # A known fix already says how and why it is applied, so naming its file is enough.
+    known = {fix.value.get("file"): fix.value for fix in scope.entries.get("known_fixes", ())}
+    known.pop(None, None)
+    patches = []
+    for entry in scope.entries.get("patches", ()):
+        values = known.get(entry.value.get("file") or entry.value.get("name"), {}) | entry.value
+        if "url" in entry.value:
+            values.pop("file", None)
+        keys = msgspec.convert(values, PatchKeys)
+        for key, word in (("run", keys.run), ("split", keys.split)):
+            if word and word not in (words := context.recipe.joined(f"{key}s")):
+                raise unknown(key, word, words, f"{entry.origin}, patches")
+        where = SourceKeys(url=keys.url, file=keys.file, name=keys.name, kind="patch")
+        source = context.locator.source(where, entry.origin, str(context.version), keys.sha512)
+        patches.append(Patch(source, keys, entry.origin))
+    return patches

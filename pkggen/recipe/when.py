@@ -1,0 +1,67 @@
+"""The `when` of a layer: terms joined by spaces, all of which must hold."""
+
+import operator
+import re
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from pkggen.errors import PkggenError
+
+_OPERATOR = r"===|==|!=|~=|<=|>=|<|>"
+_WORD = re.compile(r"!?[\w.+-]+(=[^\s|]+)?")
+_PLAIN = re.compile(r"(==|!=|<=|>=|<|>)(\d{1,9}(?:\.\d{1,9})*)", re.ASCII)
+_COMPARE = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+_Test = Callable[[Set[str], Version], bool]
+
+
+@dataclass(frozen=True)
+class When:
+    terms: tuple[tuple[_Test, ...], ...]  # each term holds if one of its alternatives does
+    words: tuple[str, ...]
+
+    def holds(self, words: Set[str], release: Version) -> bool:
+        return all(any(test(words, release) for test in term) for term in self.terms)
+
+
+def parse_when(text: str, where: str) -> When:
+    # People write ">= 2.11, < 2.16" as they would for pip, and "a | b".
+    tight = re.sub(rf"({_OPERATOR}) +", r"\1", text)
+    tight = re.sub(rf", *(?={_OPERATOR})", " ", tight)
+    tight = "|".join(part.strip() for part in tight.split("|"))
+    terms = [term.split("|") for term in tight.split()]
+    return When(
+        tuple(tuple(_test(atom, where) for atom in term) for term in terms),
+        tuple(atom.removeprefix("!") for term in terms for atom in term if _WORD.fullmatch(atom)),
+    )
+
+
+def _test(atom: str, where: str) -> _Test:
+    if _WORD.fullmatch(atom):
+        word, wanted = atom.removeprefix("!"), not atom.startswith("!")
+        return lambda words, _: (word in words) == wanted
+    if plain := _PLAIN.fullmatch(atom):
+        compare, bound = _COMPARE[plain[1]], Version(plain[2])
+        return lambda _, release: compare(release, bound)
+
+    # Slow to import, and most recipes never get here.
+    from packaging.specifiers import Specifier
+
+    try:
+        specifier = Specifier(atom)
+        specifier.contains("0")
+    except ValueError as error:
+        raise PkggenError(
+            f'{where}: "{atom}" is neither a word nor a comparison of versions',
+            'join terms with spaces, like "arch|debian !opt >=2.11 <2.16"',
+        ) from error
+    return lambda _, release: specifier.contains(release)

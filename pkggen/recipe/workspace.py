@@ -1,0 +1,163 @@
+"""The folder that pkggen works in, laid over the bundled recipes and locks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from pkggen import bundled
+from pkggen.errors import PkggenError, unknown
+from pkggen.recipe.document import Document, read_document
+from pkggen.recipe.keys.top import Output
+from pkggen.recipe.recipe import Recipe
+from pkggen.sources.lock import Lock, read_lock
+from pkggen.tomlfile import read_text
+
+SETTINGS_FILE = "pkggen.toml"
+LOCK_FILE = "pkggen.lock"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Recipes are read when first needed and then kept; locks are read anew each time."""
+
+    root: Path
+    # Layers and a lock that lie over the files, for this process only.
+    extra: tuple[Document, ...] = ()
+    extra_lock: Lock | None = None
+    _read: dict[Path, Document] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def has_variants(self) -> bool:
+        return (self.root / "variants").is_dir()
+
+    @cached_property
+    def recipe_names(self) -> tuple[str, ...]:
+        """The workspace's own come first, so that their outputs hide bundled ones."""
+        names = [document.keys.name for document in self._flat if document.keys.name]
+        for folder in (self.root / "variants", bundled.VARIANTS):
+            names += sorted(path.parent.name for path in folder.glob("*/recipe.toml"))
+        return tuple(dict.fromkeys(names))
+
+    def recipe(self, name: str, include: Sequence[str] = (), *, as_part: bool = False) -> Recipe:
+        """With the `include` files of an output. `as_part`: as a component of another recipe."""
+        if name not in self.recipe_names:
+            raise unknown("recipe", name, self.recipe_names)
+        folders = self._folders(name)
+        found: list[Document] = []
+        for document in self._flat:
+            if document.keys.name == name or not (document.keys.name or as_part):
+                found.append(_layers_for(document, name, None))
+            else:
+                found.append(_only_layers(_layers_for(document, name)))
+        for folder in folders[1:]:
+            # A file with a name is a whole recipe, and hides what lies below it.
+            if any(document.keys.name for document in found):
+                break
+            if (folder / "recipe.toml").exists():
+                found.insert(0, self._document(folder / "recipe.toml", folders))
+        if found[0].keys.name != name and not any(doc.keys.name == name for doc in found):
+            raise PkggenError(
+                f"{found[0].label}: a recipe that is not bundled needs its folder's name",
+                f'start the file with: name = "{name}"',
+            )
+        included = [self._included(file, folders, found[0].label) for file in include]
+        return Recipe(name, (found[0], *included, *found[1:]))
+
+    def outputs(self) -> dict[str, tuple[str, Output]]:
+        """Every output, with its recipe's name."""
+        found: dict[str, tuple[str, Output]] = {}
+        for recipe in self.recipe_names:
+            for name, output in self.recipe(recipe).outputs.items():
+                found.setdefault(name, (recipe, output))
+        return found
+
+    def output(self, name: str) -> tuple[str, Output]:
+        # Outputs tend to be named after their recipe; starting there spares reading the rest.
+        own = [recipe for recipe in self.recipe_names if not (bundled.VARIANTS / recipe).is_dir()]
+        likely = [recipe for recipe in self.recipe_names if recipe in name]
+        for recipe in dict.fromkeys([*own, *likely, *self.recipe_names]):
+            if output := self.recipe(recipe).outputs.get(name):
+                return recipe, output
+        raise unknown("output", name, self.outputs())
+
+    def whole_recipes(self) -> Iterator[Recipe]:
+        """Each recipe with all its files at once: for looking up names, not for resolving."""
+        for name in self.recipe_names:
+            recipe = self.recipe(name)
+            selections = [*recipe.outputs.values(), *filter(None, [recipe.last("component")])]
+            files = (file for selection in selections for file in selection.include)
+            yield self.recipe(name, tuple(dict.fromkeys(files)))
+
+    @cached_property
+    def clone(self) -> str | None:
+        """The output whose AUR clone this folder is."""
+        if self.has_variants:
+            return None
+        name = self.root.resolve().name
+        if (self.root / ".SRCINFO").is_file():
+            text = read_text(self.root / ".SRCINFO", ".SRCINFO")
+            if match := re.search(r"^[ \t]*pkgbase[ \t]*=[ \t]*(\S+)", text, re.MULTILINE):
+                name = match[1]
+        for key, (_, output) in self.outputs().items():
+            if output.target == "arch" and name in (key, output.name):
+                return key
+        return None
+
+    def output_folder(self, output: str) -> Path:
+        return self.root if output == self.clone else self.root / "out" / output
+
+    def lock_path(self, recipe: str) -> Path:
+        if self.has_variants:
+            return self.root / "checksums" / f"{recipe}.lock"
+        return self.root / LOCK_FILE
+
+    def own_lock(self, recipe: str) -> Lock:
+        path = self.lock_path(recipe)
+        lock = read_lock(path, self.label(path))
+        return self.extra_lock.over(lock) if self.extra_lock else lock
+
+    def lock(self, recipe: str) -> Lock:
+        path = bundled.CHECKSUMS / f"{recipe}.lock"
+        return self.own_lock(recipe).over(read_lock(path, self.label(path)))
+
+    def label(self, path: Path) -> str:
+        """How messages name a file."""
+        if path.is_relative_to(bundled.VARIANTS.parent) and self.root != bundled.VARIANTS.parent:
+            for folder in (bundled.VARIANTS, bundled.CHECKSUMS):
+                if path.is_relative_to(folder):
+                    return f"bundled {path.relative_to(folder.parent)}"
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    @cached_property
+    def _flat(self) -> tuple[Document, ...]:
+        path = self.root / SETTINGS_FILE
+        own = [read_document(path, SETTINGS_FILE, (self.root,))] if path.exists() else []
+        return (*own, *self.extra)
+
+    def _folders(self, recipe: str) -> tuple[Path, ...]:
+        """Where a recipe's patches and steps are looked for, the user's first."""
+        return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
+
+    def _document(self, path: Path, folders: tuple[Path, ...]) -> Document:
+        if path not in self._read:
+            self._read[path] = read_document(path, self.label(path), folders)
+        return self._read[path]
+
+    def _included(self, file: str, folders: tuple[Path, ...], where: str) -> Document:
+        for folder in (*folders[1:], folders[0]):
+            if (folder / file).exists():
+                return self._document(folder / file, folders)
+        raise PkggenError(
+            f'{where}: include: there is no file "{file}"', "put it beside the recipe"
+        )
+
+
+def _layers_for(document: Document, *recipes: str | None) -> Document:
+    layers = (layer for layer in document.layers if layer.values.get("recipe") in recipes)
+    return replace(document, layers=tuple(layers))
+
+
+def _only_layers(document: Document) -> Document:
+    return replace(document, keys=type(document.keys)())

@@ -1,0 +1,56 @@
+"""Having every source at hand, and putting copies where a builder looks for them."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.sources.fetch import Fetched, fetch_all
+from pkggen.sources.network import Network
+from pkggen.sources.progress import show_progress
+from pkggen.sources.source import Source
+
+
+def gather(sources: Sequence[Source], network: Network) -> dict[Source, Fetched]:
+    """Each source that is remote or that the workspace has, verified; or an error for all."""
+    with show_progress() as progress:
+        results = fetch_all(sources, network, progress=progress)
+    if errors := [result for result in results.values() if isinstance(result, PkggenError)]:
+        raise PkggenError("\n".join(map(str, errors)))
+    found = {}
+    for source in sources:
+        if source.path:
+            found[source] = Fetched(source.path, source.pin)
+        elif isinstance(result := results.get(source.key), Fetched):
+            found[source] = result
+    return found
+
+
+def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
+    """Copy them into the folder under their names. Copies, so that no build can harm the cache."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for source, fetched in gathered.items():
+        path = folder / source.name
+        if path.exists() and path.samefile(fetched.path):
+            continue
+        part = folder / f".{source.name}.pkggen-part"
+        try:
+            if source.kind == "git":
+                _place_repository(source, fetched.path, part, path)
+            else:
+                shutil.copyfile(fetched.path, part)
+                part.replace(path)
+        finally:
+            shutil.rmtree(part) if part.is_dir() else part.unlink(missing_ok=True)
+
+
+def _place_repository(source: Source, repository: Path, part: Path, path: Path) -> None:
+    """As makepkg keeps one: bare, with the URL as its origin. One that is there is left alone."""
+    if path.exists():
+        return
+    shutil.rmtree(part, ignore_errors=True)
+    shutil.copytree(repository, part)
+    url = (source.url or "").replace("\\", "\\\\").replace('"', '\\"')
+    with (part / "config").open("a", encoding="utf-8") as config:
+        config.write(f'[remote "origin"]\n\turl = "{url}"\n\tfetch = +refs/*:refs/*\n')
+    part.rename(path)
