@@ -1,0 +1,165 @@
+"""A Plan in makepkg's terms. The PKGBUILD and the .SRCINFO are both written from this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Package, Plan, Variant
+from pkggen.sources.source import Source
+from pkggen.targets.arch.lint import lint
+from pkggen.targets.steps import uses_bazel
+
+# In the order of a .SRCINFO.
+RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
+
+Lists = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Pkg:
+    """What a package says beyond its base."""
+
+    name: str
+    package: Package
+    variant: str
+    overrides: Mapping[str, str]  # pkgdesc, url, license
+    relations: Lists  # appended to the base's
+
+
+@dataclass(frozen=True)
+class Base:
+    pkgbase: str
+    pkgver: str
+    pkgrel: str
+    epoch: int
+    arch: str
+    texts: Mapping[str, str]  # pkgdesc, url, license
+    relations: Lists  # those that every package has
+    split_depends: Lists  # by split: what ends the depends of each of its packages
+    # makedepends and checkdepends, grouped by the variants that need them; () is all of them.
+    build_relations: Mapping[str, Mapping[tuple[str, ...], tuple[str, ...]]]
+    options: tuple[str, ...]
+    sources: tuple[Source, ...]
+    noextract: tuple[str, ...]
+    packages: tuple[Pkg, ...]
+
+    def all_of(self, pkg: Pkg, relation: str) -> tuple[str, ...]:
+        return self.relations[relation] + pkg.relations[relation]
+
+
+def metadata(plan: Plan) -> Base:
+    lint(plan)
+    pkgver = plan.version.spelt("")
+    epoch = max(package.scope.keys.epoch for package in plan.packages)
+    whole = {p.name: _relations(p, pkgver, epoch) for p in plan.packages}
+    shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
+    texts = _texts(plan.packages[0])
+    if len(plan.packages) > 1:
+        texts["pkgdesc"] = plan.scope.keys.description.strip()
+    variant_of = {p.name: variant.name for variant in plan.variants for p in variant.packages}
+    by_split = _split_depends(plan, whole, shared["depends"])
+    packages = []
+    for package in plan.packages:
+        own = {key: without(whole[package.name][key], shared[key]) for key in RELATIONS}
+        last = by_split.get(package.split, ())
+        own["depends"] = without(own["depends"], last) + last
+        overrides = {k: text for k, text in _texts(package).items() if text not in ("", texts[k])}
+        packages.append(Pkg(package.name, package, variant_of[package.name], overrides, own))
+    return Base(
+        pkgbase=plan.name,
+        pkgver=pkgver,
+        pkgrel=plan.release,
+        epoch=epoch,
+        arch=plan.machine,
+        texts=texts,
+        relations=shared,
+        split_depends=by_split,
+        build_relations={
+            "checkdepends": _by_variants(
+                {v.name: v.scope.keys.checkdepends for v in plan.variants}
+            ),
+            "makedepends": _by_variants({v.name: makedepends(plan, v) for v in plan.variants}),
+        },
+        options=tuple(dict.fromkeys(o for v in plan.variants for o in v.scope.keys.options)),
+        sources=plan.sources,
+        # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
+        noextract=tuple(s.name for s in plan.sources if s.kind in ("archive", "file")),
+        packages=tuple(packages),
+    )
+
+
+def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
+    """The recipe's, and the tools that the PKGBUILD itself calls."""
+    implied = ["bazel"] * (uses_bazel(plan) and plan.bazel is None)
+    implied += ["git"] * any(source.kind == "git" for source in plan.sources)
+    return tuple(sorted({*variant.scope.keys.makedepends, *implied}))
+
+
+def source_entry(source: Source) -> str:
+    if source.url is None:
+        return source.name
+    if source.kind == "git":
+        # A pin that has only a commit is held by the commit itself.
+        by_commit = source.pin.commit and not source.pin.sha512
+        fragment = f"commit={source.pin.commit}" if by_commit else f"tag={source.tag}"
+        return f"{source.name}::git+{source.url}#{fragment}"
+    named = source.url.endswith(f"/{source.name}") and "::" not in source.url
+    return source.url if named else f"{source.name}::{source.url}"
+
+
+def source_sum(source: Source) -> str:
+    if source.pin.sha512 is None and source.kind != "git":
+        raise PkggenError(f"{source.origin}: {source.name} has no sha512", "run `pkggen bump`")
+    return source.pin.sha512 or "SKIP"
+
+
+def common(lists: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    first, *others = lists
+    shared = set(first).intersection(*others)
+    return tuple(item for item in first if item in shared)
+
+
+def without(items: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
+    dropped = set(unwanted)
+    return tuple(item for item in items if item not in dropped)
+
+
+def _texts(package: Package) -> dict[str, str]:
+    keys = package.scope.keys
+    return {
+        "pkgdesc": package.description.strip(),
+        "url": keys.homepage or "",
+        "license": keys.license,
+    }
+
+
+def _relations(package: Package, pkgver: str, epoch: int) -> Lists:
+    keys = package.scope.keys
+    same = f"{epoch}:{pkgver}" if epoch else pkgver
+    others = (name for name in keys.provides if name.partition("=")[0] != package.name)
+    lists = {
+        "depends": sorted({*keys.depends, *(f"{name}={same}" for name in package.needs)}),
+        "optdepends": sorted(keys.optdepends),
+        "provides": [name if "=" in name else f"{name}={pkgver}" for name in others],
+        "conflicts": list(without(keys.conflicts, [package.name])),
+        "replaces": list(keys.replaces),
+    }
+    return {key: tuple(dict.fromkeys(items)) for key, items in lists.items()}
+
+
+def _split_depends(plan: Plan, whole: Mapping[str, Lists], shared: Sequence[str]) -> Lists:
+    """Where every variant of a split has the same long list, the PKGBUILD states it once."""
+    found = {}
+    for split in (package.split for package in plan.variants[0].packages):
+        lists = [whole[p.name]["depends"] for p in plan.packages if p.split == split]
+        if len(lists) > 1 and len(entries := without(common(lists), shared)) > 3:
+            found[split] = entries
+    return found
+
+
+def _by_variants(needed: Lists) -> dict[tuple[str, ...], tuple[str, ...]]:
+    groups: dict[tuple[str, ...], tuple[str, ...]] = {(): common(needed.values())}
+    for name in without(sorted({name for names in needed.values() for name in names}), groups[()]):
+        variants = tuple(variant for variant, names in needed.items() if name in names)
+        groups[variants] = (*groups.get(variants, ()), name)
+    return groups

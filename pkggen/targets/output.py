@@ -1,0 +1,99 @@
+"""An output's files: rendering them, and comparing them with a folder."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.files import File
+from pkggen.recipe.plan import Plan
+from pkggen.targets import Previous, target_of
+from pkggen.targets.stamp import is_untouched, stamped
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    old: bytes | None
+    new: File
+    backup: Path | None  # where `old` goes, if it is not pkggen's own
+
+
+def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, File]:
+    """The output's files by relative path: the same bytes on any machine."""
+    target = target_of(plan)
+    for source in plan.sources:
+        if source.kind == "git" or target.can_pin(source):
+            continue
+        if source.url:
+            raise PkggenError(
+                f"{plan.output}: the lock has no {target.digest} for {source.url}",
+                f"run `pkggen bump {plan.version} {plan.output}`",
+            )
+        raise PkggenError(
+            f'{source.origin}: there is no file "{source.name}"',
+            "put it beside that file, or take it out of the layer",
+        )
+    return stamped(target.render(plan, previous), target)
+
+
+def render_warnings(plan: Plan) -> Iterator[str]:
+    for part in (plan, *plan.components):
+        yield from part.warnings
+    for source in plan.sources:
+        if source.kind == "git" and not target_of(plan).can_pin(source):
+            yield (
+                f"the tag {source.tag} of {source.url} is not pinned; "
+                f"run `pkggen bump {plan.version} {plan.output}`"
+            )
+    if absent := [source.name for source in plan.sources if not (source.url or source.path)]:
+        yield f"{plan.output} cannot be built until you supply {', '.join(absent)}"
+    if plan.missing_fixes:
+        yield (
+            f"{plan.output} {plan.version} lacks fixes that other packagers needed: "
+            f"{', '.join(fix.file or fix.url or '' for fix in plan.missing_fixes)}\n"
+            f"  `pkggen explain {plan.output} known_fixes` says what each is for"
+        )
+
+
+def reader(folder: Path) -> Previous:
+    return lambda name: (folder / name).read_bytes() if (folder / name).is_file() else None
+
+
+def changes(plan: Plan, folder: Path) -> list[Change]:
+    """What `render` would change in the folder."""
+    target, read = target_of(plan), reader(folder)
+    main_file = read(target.main_file) or b""
+    found = []
+    for name, file in render(plan, read).items():
+        path, old = folder / name, read(name)
+        if old == file.content and (not file.executable or os.access(path, os.X_OK)):
+            continue
+        # Nothing is lost where only the part that `render` carries over, or the mode, differs.
+        safe = (
+            old is None
+            or old == file.content
+            or not target.generated_part(name, old)
+            or is_untouched(name, old, main_file, target)
+        )
+        found.append(Change(path, old, file, None if safe else _backup(path, old)))
+    # The main file goes last: until then its old stamp still vouches for the old files.
+    return sorted(found, key=lambda change: change.path == folder / target.main_file)
+
+
+def writes(changed: list[Change]) -> Mapping[Path, File]:
+    """For `write_together`. Copies come first, so that a kill cannot lose a user's work."""
+    copies = {change.backup: File(change.old or b"") for change in changed if change.backup}
+    return copies | {change.path: change.new for change in changed}
+
+
+def _backup(path: Path, content: bytes | None) -> Path:
+    """NAME.orig, then NAME.orig.2: the first that is free or already holds this content."""
+    copies = (Path(f"{path}.orig" + f".{number}" * (number > 1)) for number in count(1))
+    return next(
+        copy
+        for copy in copies
+        if not os.path.lexists(copy) or (copy.is_file() and copy.read_bytes() == content)
+    )
