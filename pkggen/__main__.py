@@ -1,0 +1,3 @@
+from pkggen.cli import main
+
+main(prog_name="pkggen")

@@ -1,0 +1,1 @@
+"""Running a target's real builder, and trying what it made."""

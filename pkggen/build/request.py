@@ -1,0 +1,44 @@
+"""What a builder is asked for, and what it gives back.
+
+A target's builder is the module pkggen.build.TARGET, which defines BUILDER.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkggen.recipe.plan import Plan
+from pkggen.sources.network import Network
+
+
+@dataclass(frozen=True)
+class Request:
+    folder: Path  # where the results go; only the log is written there before success
+    work: Path  # kept between runs, so that a build can go on; no spaces, and open to `user`
+    log: Path
+    network: Network
+    jobs: int
+    ram: int  # MiB
+    bazel: Path | None = None
+    python: Path | None = None
+    remote_cache: str | None = None
+    remote_executor: str | None = None
+    # The plan's main source is already the local archive that --source or --prebuilt gave.
+    prebuilt: bool = False
+    source_only: bool = False
+
+
+@dataclass(frozen=True)
+class Built:
+    """Files in the work folder. The caller copies them to `Request.folder`."""
+
+    packages: tuple[Path, ...] = ()  # those that `verify` can install
+    others: tuple[Path, ...] = ()  # wheels, a source package, ...
+
+
+@dataclass(frozen=True)
+class Builder:
+    build: Callable[[Plan, Request], Built]
+    # Which of these it honours; the command refuses the rest: prebuilt, source, source_only,
+    # bazel, python, remote_cache, remote_executor.
+    options: frozenset[str]

@@ -1,0 +1,38 @@
+import click
+
+from pkggen.cli.app import App, pass_app
+from pkggen.cli.options import json_option
+from pkggen.cli.report import echo_json, echo_table
+
+
+@click.command("list")
+@json_option
+@pass_app
+def command(app: App, as_json: bool) -> None:
+    """List the outputs, with their target, version and packages.
+
+    \b
+    Example:
+      pkggen list --json
+    """
+    plans = app.plans(list(app.workspace.outputs()))
+    names = {plan.output: [package.name for package in plan.packages] for plan in plans}
+    if as_json:
+        echo_json(
+            [
+                {
+                    "output": plan.output,
+                    "recipe": plan.recipe,
+                    "target": plan.target,
+                    "version": str(plan.version),
+                    "release": plan.release,
+                    "packages": names[plan.output],
+                }
+                for plan in plans
+            ]
+        )
+        return
+    rows = [
+        (p.output, p.target, f"{p.version}-{p.release}", " ".join(names[p.output])) for p in plans
+    ]
+    echo_table([("OUTPUT", "TARGET", "VERSION", "PACKAGES"), *rows])

@@ -1,0 +1,91 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from pkggen import __version__
+from pkggen.cli.app import App, pass_app
+from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
+from pkggen.cli.report import echo_diff, report, shown, warn
+from pkggen.errors import PkggenError
+from pkggen.files import exclusive, write_together
+from pkggen.recipe.plan import Plan
+from pkggen.targets.output import Change, changes, render_warnings, writes
+from pkggen.version import Version
+
+
+@click.command("render")
+@outputs_argument
+@click.option("--all", "everything", is_flag=True, help="Every output.")
+@click.option(
+    "-o", "folder", metavar="DIR", type=FOLDER, help="Write here; several go to DIR/OUTPUT."
+)
+@at_option
+@set_option
+@click.option("--check", is_flag=True, help="Write nothing; show a diff and exit 1 on drift.")
+@pass_app
+def command(
+    app: App,
+    outputs: tuple[str, ...],
+    everything: bool,
+    folder: Path | None,
+    at: Version | None,
+    settings: Mapping[str, str],
+    check: bool,
+) -> None:
+    """Write an output's files, such as a PKGBUILD and its .SRCINFO.
+
+    They go to out/OUTPUT, or into the folder itself if it is the package's AUR clone.
+
+    \b
+    Examples:
+      pkggen render tensorflow-rocm
+      pkggen render tensorflow-cpu --at 2.15.0 --set bazel=system
+      pkggen render --check
+    """
+    if everything and outputs:
+        raise click.UsageError("give outputs or --all, not both")
+    # Held from the reading of the lock on, so that a bump cannot come in between.
+    with exclusive(app.root):
+        plans = app.plans(list(app.workspace.outputs()) if everything else outputs, at, settings)
+        folders = {plan.output: _folder(app, plan, folder, len(plans) > 1) for plan in plans}
+        changed = [change for plan in plans for change in changes(plan, folders[plan.output])]
+        warn(warning for plan in plans for warning in render_warnings(plan))
+        if check:
+            _show_drift(app, plans, changed)
+            return
+        write_together(writes(changed))
+    echo_written(changed)
+    for output, place in folders.items():
+        if not any(change.path.is_relative_to(place) for change in changed):
+            click.echo(f"{output} is up to date in {shown(place)}")
+
+
+def echo_written(changed: Sequence[Change]) -> None:
+    for change in changed:
+        if change.backup:
+            report(
+                "warning",
+                f"{shown(change.path)} was not as pkggen wrote it; "
+                f"it is saved as {change.backup.name}",
+            )
+    for path in sorted(change.path for change in changed):
+        click.echo(f"wrote {shown(path)}")
+
+
+def _folder(app: App, plan: Plan, given: Path | None, several: bool) -> Path:
+    if given is None:
+        return app.workspace.output_folder(plan.output)
+    return given / plan.output if several else given
+
+
+def _show_drift(app: App, plans: Sequence[Plan], changed: Sequence[Change]) -> None:
+    for change in changed:
+        echo_diff(shown(change.path), change.old, change.new.content)
+    if changed:
+        fix = "run `pkggen render` to bring them up to date"
+        writers = {app.workspace.own_lock(plan.recipe).pkggen for plan in plans}
+        for writer in writers - {"", __version__}:
+            fix += f"\npkggen {writer} wrote the lock and this is {__version__}, which may be why"
+        names = ", ".join(shown(change.path) for change in changed)
+        raise PkggenError(f"not what the recipe gives: {names}", fix)

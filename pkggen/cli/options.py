@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from pkggen.errors import PkggenError
+from pkggen.recipe.workspace import Workspace
+from pkggen.version import Version
+
+
+def complete_outputs(ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    try:
+        outputs = Workspace(Path(ctx.find_root().params.get("folder") or ".").resolve()).outputs()
+    except (PkggenError, OSError):
+        return []
+    return [name for name in outputs if name.startswith(typed)]
+
+
+def parse_version(text: str) -> Version:
+    try:
+        return Version.parse(text)
+    except PkggenError as error:
+        raise click.UsageError(f"{error.message}; {error.fix}") from error
+
+
+def _settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f'"{text}": write it as KEY=VALUE', ctx, param)
+    return dict(text.partition("=")[::2] for text in given)
+
+
+outputs_argument = click.argument(
+    "outputs", metavar="[OUTPUT]...", nargs=-1, shell_complete=complete_outputs
+)
+output_argument = click.argument("output", required=False, shell_complete=complete_outputs)
+at_option = click.option(
+    "--at",
+    metavar="VERSION",
+    callback=lambda _ctx, _param, text: None if text is None else parse_version(text),
+    help="Use this version, not the lock's.",
+)
+set_option = click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_settings,
+    help="Choose a setting; `explain` lists them. Repeatable.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)

@@ -1,0 +1,1 @@
+"""A maintainer's work on a workspace, around the rendering."""

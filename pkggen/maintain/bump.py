@@ -1,0 +1,122 @@
+"""Moving outputs to a release: which ones, their new lock entries, and their pins."""
+
+import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.files import File
+from pkggen.recipe.plan import Plan
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.sources.fetch import Fetched, Unavailable
+from pkggen.sources.lock import Lock, Release, format_lock, read_lock
+from pkggen.sources.source import Pin
+from pkggen.targets import target_of
+from pkggen.version import Version
+
+
+@dataclass(frozen=True)
+class Move:
+    old: Release | None  # None for an output that had no version
+    plan: Plan  # at the new version, with the pins that were known before
+    rebuild: bool = False
+
+    def release(self, old: Release | None, today: datetime.date) -> Release:
+        """The new lock entry, given the one that is there when it is written."""
+        if old is None or Version.parse(old.version) != self.plan.version:
+            return Release(str(self.plan.version), 1, today)
+        if self.rebuild:
+            return Release(old.version, int(str(old.release).partition(".")[0]) + 1, today)
+        return old
+
+
+@dataclass(frozen=True)
+class Pinned:
+    pins: Mapping[str, Pin]
+    warnings: tuple[str, ...]
+
+
+def default_outputs(workspace: Workspace) -> list[str]:
+    """The clone's package, or else every Arch output of the default recipe."""
+    if workspace.clone:
+        return [workspace.clone]
+    recipes = (workspace.recipe(name) for name in workspace.recipe_names)
+    default = next(r for r in recipes if any(document.keys.default for document in r.documents))
+    return [name for name, output in default.outputs.items() if output.target == "arch"]
+
+
+def move(
+    workspace: Workspace, output: str, version: Version | None, settings: Mapping[str, str]
+) -> Move:
+    """With no version, a rebuild."""
+    plan = resolve(workspace, output, at=version, settings=settings)
+    return Move(workspace.lock(plan.recipe).output.get(output), plan, rebuild=version is None)
+
+
+def pins_for(plans: Sequence[Plan], results: Mapping[str, Fetched | PkggenError]) -> Pinned:
+    """A pin for every remote source, or an error for all that have none."""
+    pins, warnings, errors = {}, [], {}
+    for plan in plans:
+        for source in (source for source in plan.sources if source.url):
+            result = results[source.key]
+            if isinstance(result, Fetched):
+                pins[source.key] = result.pin
+            elif isinstance(result, Unavailable) and target_of(plan).can_pin(source):
+                pins[source.key] = source.pin
+                warnings.append(f"{source.name} keeps its pin, not confirmed: {result.message}")
+            else:
+                errors[source.key] = result
+    if errors:
+        raise PkggenError(
+            "\n".join(map(str, errors.values())),
+            f"nothing was changed: {len(errors)} of {len(results)} sources could not be pinned",
+        )
+    return Pinned(pins, tuple(warnings))
+
+
+def new_locks(
+    workspace: Workspace, moves: Sequence[Move], pins: Mapping[str, Pin], today: datetime.date
+) -> dict[Path, Lock]:
+    """Each lock file as it should be. Call this under `exclusive`, as it reads them anew."""
+    locks: dict[Path, Lock] = {}
+    for each in moves:
+        plan = each.plan
+        path = workspace.lock_path(plan.recipe)
+        release = each.release(workspace.lock(plan.recipe).output.get(plan.output), today)
+        used = {source.key: pins[source.key] for source in plan.sources if source.url}
+        lock = locks.get(path) or workspace.own_lock(plan.recipe)
+        locks[path] = lock.updated({plan.output: release}, used)
+    return locks
+
+
+def lock_files(workspace: Workspace, locks: Mapping[Path, Lock]) -> dict[Path, File]:
+    """Those that differ from what is on disk, so that repeating a bump changes nothing."""
+    return {
+        path: File(format_lock(lock))
+        for path, lock in locks.items()
+        if lock != read_lock(path, workspace.label(path))
+    }
+
+
+def with_locks(workspace: Workspace, locks: Mapping[Path, Lock]) -> Workspace:
+    """The workspace as it will be once the locks are written."""
+    merged = Lock(1)
+    for lock in locks.values():
+        merged = lock.over(merged)
+    return replace(workspace, extra_lock=merged)
+
+
+def downgrades(moves: Sequence[Move]) -> Iterator[str]:
+    going_back: dict[tuple[str, Version], list[str]] = {}
+    for each in moves:
+        if each.plan.target == "arch" and each.old:
+            old, new = Version.parse(each.old.version), each.plan.version
+            if new < old:
+                going_back.setdefault((str(old), new), []).append(each.plan.output)
+    for (old_text, new), outputs in going_back.items():
+        yield (
+            f"pacman would see {old_text} to {new} as a downgrade ({', '.join(outputs)})\n"
+            f"  if {old_text} was published, raise `epoch` in a layer so that its users follow"
+        )
