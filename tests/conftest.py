@@ -1,0 +1,16 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path_factory):
+    """No test sees the settings or the cache of whoever runs it."""
+    for name in [*os.environ]:
+        if name.startswith("PKGGEN_") and name != "PKGGEN_TEST_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PKGGEN_CACHE", str(tmp_path_factory.mktemp("cache")))

@@ -38,7 +38,8 @@ def _rows(scopes: Mapping[str, Scope]) -> Iterator[Explained]:
     for name, scope in scopes.items():
         for key, entries in scope.entries.items():
             for entry in entries:
-                identity = (key, repr(entry.value), str(entry.origin))
+                when = f' when "{entry.origin.when}"' if entry.origin.when else ""
+                identity = (key, repr(entry.value), f"{entry.origin}{when}")
                 holders.setdefault(identity, (entry.value, {}))[1][name] = None
     for (key, _, origin), (value, names) in holders.items():
         yield Explained(key, value, origin, tuple(names) if len(names) < len(scopes) else ())

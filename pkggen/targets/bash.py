@@ -80,14 +80,16 @@ def function(name: str, body: Sequence[str], about: str = "") -> str:
     return "\n".join([*comment(about), f"{name}() {{", *indent(body or [":"]), "}"])
 
 
-def script_function(name: str, script: str) -> str:
+def script_function(name: str, script: str, *, subshell: bool) -> str:
     """A whole script as a function, with its opening comment above it."""
     lines = re.sub(r"\A#!.*", "", script).strip("\n").split("\n")
     start = next((n for n, line in enumerate(lines) if not line.startswith("#")), len(lines))
     head, body = lines[:start], "\n".join(lines[start:]).strip("\n").split("\n")
     if all(not line.strip() or line.lstrip().startswith("#") for line in body):
         body = [*filter(None, body), ":"]
-    return "\n".join([*head, f"{name}() {{", *(indent(body) if _can_indent(body) else body), "}"])
+    opening, closing = "()" if subshell else "{}"
+    body = indent(body) if _can_indent(body) else body
+    return "\n".join([*head, f"{name}() {opening}", *body, closing])
 
 
 def _can_indent(lines: Sequence[str]) -> bool:

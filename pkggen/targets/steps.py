@@ -48,8 +48,14 @@ def definitions(plan: Plan, taken: Iterable[str] = ()) -> list[str]:
             raise PkggenError(
                 f"{step.path.name}: pkggen needs the name {step.function} itself", "rename the step"
             )
-    edits = any(run.edits for variant in plan.variants for run in variant.runs)
-    return [_EDIT] * edits + [bash.script_function(s.function, s.text) for s in steps_of(plan)]
+    runs = [run for variant in plan.variants for run in variant.runs]
+    # These exist to set things for what follows. The rest keep their variables and folder.
+    sourced = {step for run in runs for step in run.configure}
+    sourced |= {step for variant in plan.variants for step in variant.helpers}
+    return [_EDIT] * any(run.edits for run in runs) + [
+        bash.script_function(step.function, step.text, subshell=step not in sourced)
+        for step in steps_of(plan)
+    ]
 
 
 def mentioned(variables: Mapping[str, str], code: Iterable[str]) -> list[str]:

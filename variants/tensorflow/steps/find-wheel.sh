@@ -1,7 +1,7 @@
 # Print the path of the staged wheel.
-local wheels=("$STAGE"/wheel/*.whl)
-if [[ ${#wheels[@]} -ne 1 || ! -f ${wheels[0]} ]]; then
+set -- "$STAGE"/wheel/*.whl
+if [[ $# -ne 1 || ! -f $1 ]]; then
   echo "error: expected exactly one wheel in $STAGE/wheel" >&2
   return 1
 fi
-echo "${wheels[0]}"
+echo "$1"

@@ -1,5 +1,5 @@
 # Install the staged headers and the wheel's, which include those of its dependencies.
-local wheel includedir=$DESTDIR$PREFIX/include/tensorflow
+includedir=$DESTDIR$PREFIX/include/tensorflow
 wheel=$(_find_wheel)
 mkdir -p "$includedir"
 [[ ! -d $STAGE/include ]] || cp -R "$STAGE/include/." "$includedir"

@@ -1,5 +1,4 @@
 # Write tensorflow.pc and tensorflow_cc.pc.
-local name
 mkdir -p "$DESTDIR$LIBDIR/pkgconfig"
 for name in tensorflow tensorflow_cc; do
   printf '%s\n' \

@@ -1,5 +1,4 @@
 # Keep the libraries under their SONAMEs: bazel-bin is only a link into a cache.
-local name
 mkdir -p "$STAGE/lib"
 for name in libtensorflow libtensorflow_cc libtensorflow_framework; do
   name=$(_library_file "$name" "${VERSION%%.*}")

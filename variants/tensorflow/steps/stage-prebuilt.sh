@@ -1,5 +1,4 @@
 # Stage a wheel that is already built. Libraries that lie beside it win over its own.
-local wheel name license
 mkdir -p "$STAGE/wheel" "$STAGE/lib"
 cp ./*.whl "$STAGE/wheel"
 wheel=$(_find_wheel)
@@ -11,5 +10,5 @@ for name in libtensorflow libtensorflow_cc libtensorflow_framework; do
     unzip -qj "$wheel" "tensorflow/$name" -d "$STAGE/lib"
   fi
 done
-license=$(unzip -Z1 "$wheel" | grep -E '^([^/]*\.dist-info/(licenses/)?|tensorflow/include/)LICENSE' | sed -n 1p)
-unzip -p "$wheel" "${license:?the wheel has no licence file}" >"$STAGE/LICENSE"
+licence_file=$(unzip -Z1 "$wheel" | grep -E '^([^/]*\.dist-info/(licenses/)?|tensorflow/include/)LICENSE' | sed -n 1p)
+unzip -p "$wheel" "${licence_file:?the wheel has no licence file}" >"$STAGE/LICENSE"
