@@ -82,9 +82,9 @@ def _check_patch(patch: PatchKeys, where: str) -> None:
 
 
 def _check_source(source: SourceKeys, where: str) -> None:
-    if sum(map(bool, (source.url, source.git, source.file))) != 1:
-        raise PkggenError(f"{where}: a source has a url, git or file", "give just one of them")
-    if bool(source.git) != bool(source.tag) or (source.kind == "git" and not source.git):
+    if sum(way is not None for way in (source.url, source.git, source.file, source.checkout)) != 1:
+        raise PkggenError(f"{where}: a source has a url, git, file or checkout", "give just one")
+    if bool(source.git) != bool(source.tag):
         raise PkggenError(f"{where}: git and tag go together", "give both or neither")
 
 

@@ -9,7 +9,8 @@ from urllib.parse import unquote, urlsplit
 from pkggen.errors import PkggenError
 from pkggen.recipe.document import Origin
 from pkggen.recipe.keys.layer import SourceKeys
-from pkggen.recipe.plan import Step
+from pkggen.recipe.keys.verify import Program
+from pkggen.recipe.plan import Language, Smoke, Step
 from pkggen.sources.lock import Lock
 from pkggen.sources.source import Kind, Pin, Source
 from pkggen.tomlfile import read_text
@@ -19,6 +20,7 @@ _ENDING = re.compile(rf"(?:{_ARCHIVE}|\.[A-Za-z]{{1,6}})?$")
 _COMMIT = re.compile(r"(?<![0-9a-z])[0-9a-f]{40}(?![0-9a-z])")
 # git's own rules for a ref, less what makepkg reads as a separator.
 _TAG = re.compile(r"(?![-./])(?!.*\.\.)[^\s~^:?*\[\\#]+")
+_LANGUAGES: dict[str, Language] = {".c": "C", ".cc": "C++", ".cpp": "C++", ".py": "Python"}
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,22 @@ class Locator:
             self._steps[path] = Step(name, read_text(path, file), path)
         return self._steps[path]
 
+    def smoke(self, program: Program, origin: Origin) -> Smoke:
+        path = find_file(program.file, origin)
+        if path is None or path.suffix not in _LANGUAGES:
+            raise PkggenError(
+                f'{origin}, verify.programs: there is no program "{program.file}"',
+                f"put a {', '.join(_LANGUAGES)} file of that name beside {origin.file}",
+            )
+        return Smoke(program, _LANGUAGES[path.suffix], path)
+
     def source(
         self, keys: SourceKeys, origin: Origin, version: str, stated: str | None = None
     ) -> Source:
         """`stated` is the sha512 to use for a local file that is missing."""
+        if keys.checkout is not None:
+            name, folder = keys.name or "checkout", keys.checkout or "."
+            return Source(name, "checkout", origin=str(origin), folder=folder)
         if keys.file:
             path = find_file(keys.file, origin)
             pin = self._sum(path) if path else Pin(sha512=stated)

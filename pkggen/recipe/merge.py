@@ -15,7 +15,7 @@ from pkggen.tomlfile import decode
 _ABOUT_THE_LAYER = {"when", "why", "recipe", "remove"}
 # A later entry that shares one of these values with an earlier one amends it.
 _AMENDABLE = {"patches", "known_fixes", "sources", "components"}
-_IDENTITY = ("name", "recipe", "file", "url", "git")
+_IDENTITY = ("name", "recipe", "file", "url", "git", "checkout")
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _append(entries: dict[object, Entry], key: str, new: Entry) -> None:
         for slot, old in entries.items():
             same = {k: new.value[k] == old.value.get(k) for k in _IDENTITY if k in new.value}
             if any(same.values()):
-                moved = not all(same.get(k, True) for k in ("file", "url", "git"))
+                moved = not all(same.get(k, True) for k in ("file", "url", "git", "checkout"))
                 kept = {} if moved else old.value
                 entries[slot] = Entry(kept | new.value, new.origin)
                 return

@@ -4,14 +4,18 @@ import datetime
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pkggen.recipe.document import Origin
 from pkggen.recipe.keys.layer import EditKeys, PatchKeys
 from pkggen.recipe.keys.top import Machine, TargetName, Upstream
+from pkggen.recipe.keys.verify import Program
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.settings import Choice
 from pkggen.sources.source import Source
 from pkggen.version import Version
+
+Language = Literal["C", "C++", "Python"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,15 @@ class Step:
 
     function: str
     text: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Smoke:
+    """A program that shows an installed package to work."""
+
+    keys: Program
+    language: Language
     path: Path
 
 
@@ -60,6 +73,7 @@ class Package:
     scope: Scope
     install: tuple[Step, ...]
     patches: tuple[Patch, ...]  # for the installed files
+    smoke: tuple[Smoke, ...]
 
 
 @dataclass(frozen=True)
@@ -98,6 +112,7 @@ class Plan:
     components: tuple["Plan", ...]
     after: tuple[str, ...]  # recipes that must be built before this one
     keep: tuple[str, ...]  # the maintainer's other files
+    official: tuple[str, ...]  # names that the AUR refuses
     missing_fixes: tuple[PatchKeys, ...]
     warnings: tuple[str, ...]
 

@@ -117,6 +117,7 @@ def _plan(workspace: Workspace, job: _Job, only: Sequence[str] = ()) -> Plan:
         components=(),
         after=recipe.joined("after"),
         keep=recipe.joined("keep"),
+        official=recipe.joined("official"),
         missing_fixes=missing_fixes(variants),
         warnings=(),
     )

@@ -105,6 +105,7 @@ def _packages(context: Context, variant: str) -> tuple[Package, ...]:
         ]
         taken |= {patch.source.name for patch in patches}
         needs = tuple(names[need] for need in scope.keys.needs if need in names and need != split)
+        programs = scope.keys.verify.programs
         packages.append(
             Package(
                 names[split],
@@ -114,6 +115,7 @@ def _packages(context: Context, variant: str) -> tuple[Package, ...]:
                 scope,
                 context.steps(scope, "install"),
                 tuple(patches),
+                tuple(map(context.locator.smoke, programs, scope.origins("verify.programs"))),
             )
         )
     return tuple(packages)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["archive", "patch", "file", "git"]
+Kind = Literal["archive", "patch", "file", "git", "checkout"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Source:
     pin: Pin = Pin()
     strip: int = 1  # leading folders to drop when an archive is unpacked
     origin: str = ""  # the file and layer that declared it
+    folder: str = ""  # a checkout: the user's own tree, where the build starts or relative to it
+
+    @property
+    def is_missing(self) -> bool:
+        """A local file that the workspace lacks."""
+        return not (self.url or self.path or self.kind == "checkout")
 
     @property
     def key(self) -> str:

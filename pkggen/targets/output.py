@@ -25,7 +25,11 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
     """The output's files by relative path: the same bytes on any machine."""
     target = target_of(plan)
     for source in plan.sources:
-        if source.kind == "git" or target.can_pin(source):
+        if source.kind == "checkout" and plan.target != "script":
+            raise PkggenError(
+                f"{source.origin}: only a build script can use a checkout", "give a url or git tag"
+            )
+        if source.kind in ("git", "checkout") or target.can_pin(source):
             continue
         if source.url:
             raise PkggenError(
@@ -36,7 +40,7 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
             f'{source.origin}: there is no file "{source.name}"',
             "put it beside that file, or take it out of the layer",
         )
-    return stamped(target.render(plan, previous), target)
+    return stamped(target.render(plan, previous), target.main_file(plan), target)
 
 
 def render_warnings(plan: Plan) -> Iterator[str]:
@@ -48,7 +52,7 @@ def render_warnings(plan: Plan) -> Iterator[str]:
                 f"the tag {source.tag} of {source.url} is not pinned; "
                 f"run `pkggen bump {plan.version} {plan.output}`"
             )
-    if absent := [source.name for source in plan.sources if not (source.url or source.path)]:
+    if absent := [source.name for source in plan.sources if source.is_missing]:
         yield f"{plan.output} cannot be built until you supply {', '.join(absent)}"
     if plan.missing_fixes:
         yield (
@@ -65,7 +69,7 @@ def reader(folder: Path) -> Previous:
 def changes(plan: Plan, folder: Path) -> list[Change]:
     """What `render` would change in the folder."""
     target, read = target_of(plan), reader(folder)
-    main_file = read(target.main_file) or b""
+    main_file = read(target.main_file(plan)) or b""
     found = []
     for name, file in render(plan, read).items():
         path, old = folder / name, read(name)
@@ -80,7 +84,7 @@ def changes(plan: Plan, folder: Path) -> list[Change]:
         )
         found.append(Change(path, old, file, None if safe else _backup(path, old)))
     # The main file goes last: until then its old stamp still vouches for the old files.
-    return sorted(found, key=lambda change: change.path == folder / target.main_file)
+    return sorted(found, key=lambda change: change.path == folder / target.main_file(plan))
 
 
 def writes(changed: list[Change]) -> Mapping[Path, File]:

@@ -15,12 +15,12 @@ _STAMP = re.compile(rb"\n(?:# pkggen:(?: [0-9a-f]{8})+\n)+\Z")
 _PER_LINE = 8
 
 
-def stamped(files: Mapping[str, File], target: Target) -> dict[str, File]:
+def stamped(files: Mapping[str, File], main_name: str, target: Target) -> dict[str, File]:
     digests = [_digest(name, file.content, target) for name, file in files.items()]
     lines = (digests[start : start + _PER_LINE] for start in range(0, len(digests), _PER_LINE))
     stamp = "\n" + "".join(f"# pkggen: {' '.join(line)}\n" for line in lines)
-    main = files[target.main_file]
-    return {**files, target.main_file: replace(main, content=main.content + stamp.encode())}
+    main = files[main_name]
+    return {**files, main_name: replace(main, content=main.content + stamp.encode())}
 
 
 def is_stamped(main_file: bytes) -> bool:
@@ -30,7 +30,7 @@ def is_stamped(main_file: bytes) -> bool:
 def is_untouched(name: str, content: bytes, main_file: bytes, target: Target) -> bool:
     """Whether the file is as pkggen wrote it, going by the main file that lies beside it."""
     stamp = _STAMP.search(main_file)
-    if name == target.main_file and stamp:
+    if stamp and content == main_file:
         content = content[: stamp.start()]
     return bool(stamp and _digest(name, content, target).encode() in stamp[0].split())
 

@@ -34,7 +34,7 @@ def command(
     gathered = gather(sources, app.network)
     if folder:
         place(gathered, folder)
-    warn(f'{s.origin}: there is no file "{s.name}"' for s in sources if s not in gathered)
+    warn(f'{s.origin}: there is no file "{s.name}"' for s in sources if s.is_missing)
     warn(
         f"{s.name} has no pin to verify it by; `pkggen bump` pins it" for s in gathered if not s.pin
     )

@@ -22,8 +22,9 @@ from pkggen.recipe.keys.text import (
     doc,
 )
 from pkggen.recipe.keys.verify import Verify
-from pkggen.sources.source import Kind
 from pkggen.tomlfile import Sha512, Table
+
+FileKind = Literal["archive", "patch", "file"]
 
 
 class SourceKeys(Table, frozen=True):
@@ -31,8 +32,9 @@ class SourceKeys(Table, frozen=True):
     git: Annotated[Url | None, doc("A repository; needs `tag`")] = None
     tag: Line | None = None
     file: Annotated[FileName | None, doc("A file of your own, beside the recipe")] = None
+    checkout: Annotated[Line | None, doc("Script target: a folder that the user has")] = None
     name: Annotated[FileName | None, doc("What the download is called")] = None
-    kind: Annotated[Kind | None, doc("By default, what the name's ending says")] = None
+    kind: Annotated[FileKind | None, doc("By default, what the name's ending says")] = None
     strip: Annotated[Count, doc("Leading folders to drop from an archive")] = 1
     why: Text = ""
 
@@ -70,6 +72,7 @@ class Wheel(Table, frozen=True):
     script: Annotated[Inside | None, doc("Run after Bazel, to write the wheel to a folder")] = None
     flags: Annotated[Lines, doc("For the script")] = ()
     folder: Annotated[Inside | None, doc("Where Bazel itself leaves the wheel")] = None
+    libraries: Annotated[Lines, doc("Those that `build --prebuilt` must be given")] = ()
 
 
 class Steps(Table, frozen=True):

@@ -55,6 +55,7 @@ class RecipeFile(Table, frozen=True):
     name: Annotated[Word | None, doc("Makes this a whole recipe, not additions to one")] = None
     default: Annotated[bool, doc("`bump` moves its Arch outputs when none is named")] = False
     after: Annotated[Words, doc("Recipes that come first when built together")] = ()
+    official: Annotated[Words, doc("Names in Arch's repositories, which the AUR refuses")] = ()
     upstream: Upstream | None = None
 
     maintainers: Lines | None = None

@@ -45,4 +45,4 @@ def _allowing(name: str) -> list[str]:
     return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
 
 
-TARGET = Target(_render, "sha512", "PKGBUILD")
+TARGET = Target(_render, "sha512", lambda _plan: "PKGBUILD")
