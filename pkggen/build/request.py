@@ -3,8 +3,8 @@
 A target's builder is the module pkggen.build.TARGET, which defines BUILDER.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pkggen.recipe.plan import Plan
@@ -14,7 +14,7 @@ from pkggen.sources.network import Network
 @dataclass(frozen=True)
 class Request:
     folder: Path  # where the results go; only the log is written there before success
-    work: Path  # kept between runs, so that a build can go on; no spaces, and open to `user`
+    work: Path  # kept between runs, so that a build can go on; no spaces, and the builder's own
     log: Path
     network: Network
     jobs: int
@@ -34,6 +34,8 @@ class Built:
 
     packages: tuple[Path, ...] = ()  # those that `verify` can install
     others: tuple[Path, ...] = ()  # wheels, a source package, ...
+    by_variant: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)  # to DIR/VARIANT/
+    tools: Mapping[str, str] = field(default_factory=dict)  # versions, for the manifest
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import shutil
 from pathlib import Path
 
 import click
@@ -31,6 +32,15 @@ def _settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
     return dict(text.partition("=")[::2] for text in given)
 
 
+def program(ctx: click.Context, param: click.Parameter, name: str | None) -> Path | None:
+    """A path or a name on PATH. Links stay, since a virtual environment's Python is one."""
+    if name is None:
+        return None
+    if not (found := shutil.which(name) or shutil.which(f"./{name}")):
+        raise click.BadParameter(f'there is no program "{name}"', ctx, param)
+    return Path(found).absolute()
+
+
 outputs_argument = click.argument(
     "outputs", metavar="[OUTPUT]...", nargs=-1, shell_complete=complete_outputs
 )
@@ -48,6 +58,12 @@ set_option = click.option(
     multiple=True,
     callback=_settings,
     help="Choose a setting; `explain` lists them. Repeatable.",
+)
+python_option = click.option(
+    "--python",
+    metavar="PATH",
+    callback=program,
+    help="The Python that has the packages' dependencies, if not the system's.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 

@@ -12,6 +12,7 @@ from pkggen.recipe.keys.layer import SourceKeys
 from pkggen.recipe.keys.verify import Program
 from pkggen.recipe.plan import Language, Smoke, Step
 from pkggen.sources.lock import Lock
+from pkggen.sources.pins import Digests
 from pkggen.sources.source import Kind, Pin, Source
 from pkggen.tomlfile import read_text
 
@@ -77,20 +78,30 @@ class Locator:
             raise PkggenError(f'{origin}: "{url}" is not a URL: {error}', "correct it") from error
         name = keys.name or last.removesuffix(".git")
         kind = "git" if keys.git else keys.kind or _kind(last, name)
-        if kind == "archive" and (ending := re.search(f"{_ARCHIVE}$", last)):
-            name = name.removesuffix(ending[0]) + ending[0]
+        if kind == "archive" and (ending := archive_ending(last)):
+            name = name.removesuffix(ending) + ending
         pin = self.lock.pin_of(Source(name, kind, url, keys.tag).key)
         name = download_name(name, keys.tag or url, version, pin)
         return Source(name, kind, url, keys.tag, None, pin, keys.strip, str(origin))
 
     def _sum(self, path: Path) -> Pin:
         if path not in self._pins:
-            with path.open("rb") as stream:
-                sha512 = hashlib.file_digest(stream, "sha512").hexdigest()
-                stream.seek(0)
-                sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-                self._pins[path] = Pin(sha512, sha256, stream.tell())
+            self._pins[path] = file_pin(path)
         return self._pins[path]
+
+
+def file_pin(path: Path) -> Pin:
+    digests = Digests()
+    with path.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            digests.update(chunk)
+    return digests.pin()
+
+
+def archive_ending(name: str) -> str:
+    """Like ".tar.gz"; empty if the name is no archive's."""
+    match = re.search(f"{_ARCHIVE}$", name)
+    return match[0] if match else ""
 
 
 def find_file(name: str, origin: Origin) -> Path | None:
@@ -111,6 +122,6 @@ def download_name(name: str, address: str, version: str, pin: Pin) -> str:
 
 
 def _kind(*names: str) -> Kind:
-    if any(re.search(f"{_ARCHIVE}$", name) for name in names):
+    if any(map(archive_ending, names)):
         return "archive"
     return "patch" if any(name.endswith((".patch", ".diff")) for name in names) else "file"

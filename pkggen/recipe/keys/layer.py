@@ -75,6 +75,11 @@ class Wheel(Table, frozen=True):
     libraries: Annotated[Lines, doc("Those that `build --prebuilt` must be given")] = ()
 
 
+class Resources(Table, frozen=True):
+    disk: Annotated[Count, doc("GiB for each run; `build` warns if there is less")] = 0
+    memory: Annotated[Count, doc("GiB")] = 0
+
+
 class Steps(Table, frozen=True):
     helpers: Annotated[tuple[Inside, ...], doc("Functions for other steps to call")] = ()
     prepare: Annotated[tuple[Inside, ...], doc("In the tree, after patches and edits")] = ()
@@ -134,6 +139,8 @@ class Layer(Table, frozen=True):
     bazel: Bazel = Bazel()
     wheel: Wheel = Wheel()
     steps: Steps = Steps()
+    tools: Annotated[Lines, doc("Programs that the steps call; `build` looks for them first")] = ()
+    resources: Resources = Resources()
 
     check: Check = Check()
     verify: Verify = Verify()

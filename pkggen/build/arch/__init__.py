@@ -1,0 +1,97 @@
+"""Building with makepkg, one variant at a time, never compiling the same thing twice."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pkggen.build import user
+from pkggen.build.arch.host import Host, environment, inspect_host
+from pkggen.build.process import run_builder
+from pkggen.build.request import Builder, Built, Request
+from pkggen.build.status import say
+from pkggen.build.work import remove
+from pkggen.recipe.plan import Plan, Variant
+from pkggen.sources.gather import gather, place
+from pkggen.targets import steps
+from pkggen.targets.arch.functions import stage_name
+from pkggen.targets.output import render
+
+
+def _build(plan: Plan, request: Request) -> Built:
+    host = inspect_host(plan, request)
+    rendered = {v.name: render(replace(plan, variants=(v,))) for v in plan.variants}
+    folder = user.make_folder(request.work / "makepkg")
+    _lay_out_sources(plan, request, folder)
+    remove(request.work / "packages")
+    packages = user.make_folder(request.work / "packages")
+    env = environment(host, request) | {"PKGDEST": str(packages)}
+    env |= dict.fromkeys(("BUILDDIR", "SRCDEST", "LOGDEST"), str(folder))
+    wheels = {}
+    for variant in plan.variants:
+        (folder / "PKGBUILD").write_bytes(rendered[variant.name]["PKGBUILD"].content)
+        user.hand_over(folder / "PKGBUILD")
+        _makepkg(plan, variant, request, host, folder, env)
+        stage = folder / "src" / stage_name(variant.name)
+        wheels[variant.name] = tuple(sorted(stage.glob("wheel/*.whl")))
+    remove(folder / "pkg")
+    made = tuple(sorted(path for path in packages.iterdir() if path.suffix != ".sig"))
+    signatures = tuple(sorted(packages.glob("*.sig")))
+    return Built(made, signatures, wheels, {"makepkg": host.makepkg, "python": host.python_version})
+
+
+def _lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:
+    """makepkg finds every source in place, verified, and so downloads nothing."""
+    gathered = gather(plan.sources, request.network)
+    src = user.make_folder(folder / "src")
+    for source in gathered:
+        remove(folder / source.name)
+        remove(src / source.name)
+    place(gathered, folder)
+    for source in gathered:
+        user.hand_over(folder / source.name)
+        if source.kind != "git":
+            # As makepkg would; but it does not when it only repackages.
+            (src / source.name).symlink_to(folder / source.name)
+
+
+def _makepkg(
+    plan: Plan, variant: Variant, request: Request, host: Host, folder: Path, env: Mapping[str, str]
+) -> None:
+    stamp = folder / "src" / stage_name(variant.name) / ".compiled"
+    inputs = _compile_inputs(plan, variant, request, host)
+    argv = [shutil.which("makepkg", path=env["PATH"]) or "makepkg", "--force", "--holdver"]
+    argv += ["--nocolor", "--noconfirm", *host.flags]
+    if stamp.is_file() and stamp.read_text() == inputs:
+        say(f"{variant.name}: already compiled; repackaging")
+        argv.append("--repackage")
+    else:
+        stamp.unlink(missing_ok=True)
+
+    def on_stage(stage: str) -> None:
+        # makepkg cannot stop after build(), but this is the next thing that it says.
+        if stage.startswith("Entering fakeroot") and not stamp.exists():
+            stamp.write_text(inputs)
+
+    run_builder(argv, folder, env, request, variant.name, on_stage)
+
+
+def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) -> str:
+    """A digest of all that goes into $STAGE. Install steps and metadata are not part of it."""
+    sources = [plan.source, *filter(None, [plan.bazel]), *plan.extras.values()]
+    inputs: list[object] = [plan.version, request.bazel, host.python, host.python_version]
+    inputs += [(source.key, source.pin.sha512) for source in sources]
+    inputs += [variant.scope.keys.options, *(step.text for step in variant.helpers)]
+    for run in variant.runs:
+        actions = steps.prepare_actions(run, lambda source: str(source.pin.sha512))
+        inputs += [line for action in actions for line in action if not line.startswith("#")]
+        inputs += [run.scope.keys.env, steps.build_lines(run)]
+        inputs += [step.text for step in run.prepare + run.configure + run.build]
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+BUILDER = Builder(
+    _build,
+    frozenset({"prebuilt", "source", "bazel", "python", "remote_cache", "remote_executor"}),
+)

@@ -1,0 +1,109 @@
+"""Getting makepkg to work on this machine, be it Arch or not."""
+
+import os
+import platform
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import installer
+
+from pkggen import bundled
+from pkggen.build import user
+from pkggen.build.arch.pacman import is_arch, not_installed
+from pkggen.build.bazel import with_bazel
+from pkggen.build.machine import missing_programs
+from pkggen.build.process import output_of
+from pkggen.build.python import python_for_builder, python_version
+from pkggen.build.request import Request
+from pkggen.build.status import say
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Plan
+from pkggen.targets.arch.metadata import makedepends, metadata
+from pkggen.targets.steps import uses_bazel
+
+_SUMS_GIT_SINCE = (6, 1)
+
+
+@dataclass(frozen=True)
+class Host:
+    makepkg: str  # its version
+    flags: tuple[str, ...]
+    python: Path
+    python_version: str
+
+
+def inspect_host(plan: Plan, request: Request) -> Host:
+    """Or one error with all that is missing."""
+    checks_packages = is_arch() and not request.prebuilt
+    lacking = _lacking(plan, request, checks_packages)
+    if lacking:
+        raise PkggenError(f"this machine cannot build {plan.output} yet", "\n".join(lacking))
+    if not is_arch():
+        say("note: pacman does not manage this machine, so dependencies are not checked")
+    version = re.search(r"(\d+)\.(\d+)\S*", output_of(["makepkg", "--version"]))
+    if not version:
+        raise PkggenError("makepkg does not say its version", "reinstall it")
+    flags = [] if checks_packages and not request.bazel else ["--nodeps"]
+    has_git = any(source.kind == "git" for source in plan.sources)
+    if has_git and (int(version[1]), int(version[2])) < _SUMS_GIT_SINCE:
+        # It would stop at the tag's sum. Every source was verified when it was fetched.
+        flags.append("--skipchecksums")
+    python = python_for_builder(request.python)
+    return Host(version[0], tuple(flags), python, python_version(python))
+
+
+def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
+    programs = ["makepkg", "fakeroot", "bsdtar"]
+    programs += ["patch"] * any(source.kind == "patch" for source in plan.sources)
+    programs += ["git"] * any(source.kind == "git" for source in plan.sources)
+    programs += ["bazel"] * (uses_bazel(plan) and not (plan.bazel or request.bazel))
+    programs += [tool for variant in plan.variants for tool in variant.scope.keys.tools]
+    lacking = []
+    if missing := missing_programs(programs, request.work):
+        lacking.append(f"install these programs: {' '.join(missing)}")
+    if checks_packages:
+        wanted = {name for variant in plan.variants for name in makedepends(plan, variant)}
+        wanted |= {*metadata(plan).relations["depends"]}
+        if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
+            lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
+    if platform.machine() != plan.machine:
+        lacking.append(f"the packages are for {plan.machine}, and this is {platform.machine()}")
+    return lacking
+
+
+def environment(host: Host, request: Request) -> dict[str, str]:
+    env = with_bazel(user.environment(request.work), request)
+    env |= {"PYTHON": str(host.python), "JOBS": str(request.jobs)}
+    _write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
+    if request.python or not is_arch():
+        env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
+    return env
+
+
+def _write_config(path: Path, jobs: int) -> None:
+    """The home is the work folder's, so the user's own makepkg.conf is read from here."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    own = [config / "pacman/makepkg.conf", Path.home() / ".makepkg.conf"]
+    lines = []
+    if not is_arch() and shutil.which("zstd"):
+        lines += ["PKGEXT=.pkg.tar.zst", f"COMPRESSZST=(zstd -c -z -q -T{jobs} -)"]
+    if not user.drops_root():
+        lines += [f"source {shlex.quote(str(file))}" for file in own if file.is_file()][:1]
+    path.write_text("".join(f"{line}\n" for line in lines))
+    user.hand_over(path)
+
+
+def _arch_layout(folder: Path) -> Path:
+    """With this on its path, any Python has `installer` and installs wheels as Arch's does."""
+    shutil.copytree(
+        Path(installer.__file__).parent,
+        folder / "installer",
+        ignore=shutil.ignore_patterns("__pycache__"),
+        dirs_exist_ok=True,
+    )
+    shutil.copyfile(bundled.TEMPLATES / "arch/sitecustomize.py", folder / "sitecustomize.py")
+    user.hand_over(folder)
+    return folder

@@ -1,0 +1,88 @@
+"""A wheel that is already built, in place of the compile."""
+
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+from packaging.tags import Tag
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
+from pkggen.build.elf import read_dynamic
+from pkggen.build.local import with_archive
+from pkggen.errors import PkggenError
+from pkggen.recipe.keys.layer import Bazel, Resources, Wheel
+from pkggen.recipe.plan import Plan, Run
+from pkggen.version import Version
+
+
+@dataclass(frozen=True)
+class Prebuilt:
+    wheel: Path
+    version: Version
+    tags: frozenset[Tag]
+    members: tuple[str, ...]
+    libraries: Mapping[str, Path]  # those beside the wheel, by SONAME
+
+
+def read_prebuilt(path: Path) -> Prebuilt:
+    """`path` is a wheel, or a folder with one wheel and libraries beside it or in lib/."""
+    wheels = sorted(path.glob("*.whl")) if path.is_dir() else [path]
+    if len(wheels) != 1:
+        raise PkggenError(f"--prebuilt: {path} has {len(wheels)} wheels", "it must have just one")
+    try:
+        _, version, _, tags = parse_wheel_filename(wheels[0].name)
+        with zipfile.ZipFile(wheels[0]) as archive:
+            members = tuple(archive.namelist())
+    except (InvalidWheelFilename, zipfile.BadZipFile) as error:
+        raise PkggenError(f"--prebuilt: {wheels[0]} is not a wheel: {error}") from error
+    beside = [*path.glob("*.so*"), *path.glob("lib/*.so*")] if path.is_dir() else []
+    found = ((read_dynamic(file), file.resolve()) for file in sorted(beside) if file.is_file())
+    libraries = {dynamic.soname: file for dynamic, file in found if dynamic and dynamic.soname}
+    # Post-releases and local builds are that release again.
+    release = version.base_version + "".join(map(str, version.pre or ()))
+    return Prebuilt(wheels[0], Version.parse(release, wheels[0].name), tags, members, libraries)
+
+
+def with_prebuilt(plan: Plan, prebuilt: Prebuilt, python_version: str, work: Path) -> Plan:
+    """The plan's one variant, with its `prebuilt` steps as its only run."""
+    [variant] = plan.variants
+    if not variant.prebuilt:
+        raise PkggenError(f"--prebuilt: the {plan.recipe} recipe has no `steps.prebuilt`")
+    if reasons := list(_objections(plan, prebuilt, python_version)):
+        raise PkggenError(f"--prebuilt: {prebuilt.wheel.name} cannot serve", "\n".join(reasons))
+    archive = work / "prebuilt.tar"
+    with tarfile.open(archive, "w", dereference=True) as tar:
+        for name, file in {prebuilt.wheel.name: prebuilt.wheel, **prebuilt.libraries}.items():
+            tar.add(file, Path(name).name)
+    keys = msgspec.structs.replace(
+        variant.scope.keys, env={}, bazel=Bazel(), wheel=Wheel(), resources=Resources()
+    )
+    run = Run("", replace(variant.scope, keys=keys), (), (), (), (), variant.prebuilt)
+    plan = replace(plan, bazel=None, extras={}, missing_fixes=())
+    return with_archive(replace(plan, variants=(replace(variant, runs=(run,)),)), archive, strip=0)
+
+
+def _objections(plan: Plan, prebuilt: Prebuilt, python_version: str) -> Iterator[str]:
+    names = {Path(member).name for member in prebuilt.members} | set(prebuilt.libraries)
+    for library in plan.variants[0].scope.keys.wheel.libraries:
+        if not any(name.startswith(f"{library}.so") for name in names):
+            yield f"it has no {library}: give a folder with the wheel and that library"
+    platforms = {tag.platform for tag in prebuilt.tags}
+    if not any(re.fullmatch(rf"any|(many)?linux\w*_{plan.machine}", name) for name in platforms):
+        yield f"it is for {', '.join(sorted(platforms))}, not for Linux on {plan.machine}"
+    if not any(_runs_on(tag, python_version) for tag in prebuilt.tags):
+        wanted = ", ".join(sorted({tag.interpreter for tag in prebuilt.tags}))
+        yield f"it is for {wanted}, not for Python {python_version}: name another with --python"
+
+
+def _runs_on(tag: Tag, python_version: str) -> bool:
+    major, minor = python_version.split(".")
+    match = re.fullmatch(rf"(cp|py){major}(\d*)", tag.interpreter)
+    if not match:
+        return False
+    forward_compatible = match[1] == "py" or tag.abi == "abi3"
+    return int(match[2] or 0) <= int(minor) if forward_compatible else match[2] == minor

@@ -1,0 +1,178 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pkggen.build import machine
+from pkggen.build.deliver import deliver
+from pkggen.build.local import with_source
+from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
+from pkggen.build.python import python_for_builder, python_version
+from pkggen.build.request import Builder, Request
+from pkggen.build.verify import verify
+from pkggen.build.work import remove, work_folder
+from pkggen.cli import options
+from pkggen.cli.app import App, pass_app
+from pkggen.cli.commands.verify import echo_results
+from pkggen.cli.options import EXISTING, FOLDER
+from pkggen.cli.report import report, shown, warn
+from pkggen.errors import PkggenError
+from pkggen.files import exclusive
+from pkggen.recipe.plan import Plan
+from pkggen.recipe.resolve import resolve
+from pkggen.targets.output import render_warnings
+from pkggen.version import Version
+
+_NOT_FOR_EVERY_TARGET = (
+    *("prebuilt", "source", "source_only", "bazel", "python", "remote_cache", "remote_executor"),
+)
+
+
+@dataclass(frozen=True)
+class _Options:
+    at: Version | None
+    settings: Mapping[str, str]
+    variants: tuple[str, ...]
+    folder: Path | None
+    prebuilt: Path | None
+    source: Path | None
+    source_only: bool
+    bazel: Path | None
+    python: Path | None
+    jobs: int | None
+    ram: int | None
+    remote_cache: str | None
+    remote_executor: str | None
+    clean: bool
+    no_check: bool
+    no_verify: bool
+
+
+@click.command("build")
+@options.output_argument
+@options.at_option
+@options.set_option
+@click.option("--variant", "variants", metavar="NAME", multiple=True, help="Only this. Repeatable.")
+@click.option("-o", "folder", metavar="DIR", type=FOLDER, help="For the results; dist/ by default.")
+@click.option("--prebuilt", type=EXISTING, help="Package this wheel, or folder; compile nothing.")
+@click.option("--source", type=EXISTING, help="An archive or tree in place of the main source.")
+@click.option("--source-only", is_flag=True, help="Debian: stop at the source package.")
+@click.option("--bazel", metavar="PATH", callback=options.program, help="A Bazel of your own.")
+@options.python_option
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Compilers at once.")
+@click.option("--ram", type=click.IntRange(1), metavar="MIB", help="Memory for them to share.")
+@click.option("--remote-cache", metavar="URL", help="Bazel's --remote_cache.")
+@click.option("--remote-executor", metavar="URL", help="Bazel's --remote_executor.")
+@click.option("--clean", is_flag=True, help="Do not go on from an earlier build.")
+@click.option("--no-check", is_flag=True, help="Do not run `check` first.")
+@click.option("--no-verify", is_flag=True, help="Do not run `verify` afterwards.")
+@pass_app
+def command(app: App, /, output: str | None, **given: Any) -> None:
+    """Build an output with its real builder, then verify the packages.
+
+    Run again after a failure, it goes on; a finished compile is only repackaged.
+
+    \b
+    Examples:
+      pkggen build tensorflow-rocm --variant opt-rocm --jobs 16
+      pkggen build tensorflow-cpu --variant cpu --prebuilt tensorflow_cpu-2.15.0-*.whl
+    """
+    opts = _Options(**given)
+    [output] = app.named([output] if output else [])
+    builder = _builder(app, output, opts)
+    prebuilt = read_prebuilt(opts.prebuilt) if opts.prebuilt else None
+    plan = _plan(app, output, opts, prebuilt)
+    work = work_folder(app.network.cache, app.root, output + "-prebuilt" * bool(prebuilt))
+    with exclusive(work):
+        if opts.clean:
+            _empty(work)
+        request = _request(app, plan, work, opts)
+        if prebuilt:
+            version = python_version(python_for_builder(opts.python))
+            plan = with_prebuilt(plan, prebuilt, version, work)
+        elif opts.source:
+            plan = with_source(plan, opts.source, work)
+        warn([*render_warnings(plan), *machine.shortages(plan, work)])
+        _build(builder, plan, request, opts)
+        if prebuilt:
+            _empty(work)
+        else:
+            report("note", f"the next build goes on from {work}; delete it to free the space")
+
+
+def _builder(app: App, output: str, opts: _Options) -> Builder:
+    target = app.workspace.output(output)[1].target
+    builder: Builder = import_module(f"pkggen.build.{target}").BUILDER
+    for name in _NOT_FOR_EVERY_TARGET:
+        if getattr(opts, name) and name not in builder.options:
+            raise click.UsageError(f"the {target} target has no --{name.replace('_', '-')}")
+    if opts.prebuilt and (opts.source or opts.bazel):
+        raise click.UsageError("--prebuilt compiles nothing, so it takes no --source or --bazel")
+    if opts.prebuilt and len(set(opts.variants)) > 1:
+        raise click.UsageError("a wheel is one variant's: give --prebuilt just one --variant")
+    for url in filter(None, (opts.remote_cache, opts.remote_executor)):
+        if not url.isprintable() or " " in url:
+            raise click.UsageError("a remote's URL has no spaces or control characters")
+    return builder
+
+
+def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> Plan:
+    at, settings = opts.at, dict(opts.settings)
+    if prebuilt:
+        if at not in (None, prebuilt.version):
+            raise click.UsageError(f"--at is {at}, but the wheel is {prebuilt.version}")
+        at = prebuilt.version
+    plan = resolve(app.workspace, output, at=at, settings=settings, variants=opts.variants)
+    choice = plan.settings.get("bazel")
+    if opts.bazel and choice and "system" in choice.setting.choices:
+        # The recipe may set things up for its own Bazel, such as a JDK.
+        settings["bazel"] = "system"
+        plan = resolve(app.workspace, output, at=at, settings=settings, variants=opts.variants)
+    if prebuilt and len(plan.variants) > 1:
+        report("note", f"packaging the wheel as {plan.variants[0].name}; --variant chooses another")
+        plan = replace(plan, variants=plan.variants[:1])
+    return replace(plan, bazel=None) if opts.bazel else plan
+
+
+def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
+    folder = opts.folder or app.root / "dist"
+    ram = opts.ram or machine.default_ram()
+    return Request(
+        folder=folder,
+        work=work,
+        log=folder / f"{plan.output}.log",
+        network=replace(app.network, offline=True) if opts.prebuilt else app.network,
+        jobs=opts.jobs or machine.default_jobs(ram),
+        ram=ram,
+        bazel=opts.bazel,
+        python=opts.python,
+        remote_cache=opts.remote_cache,
+        remote_executor=opts.remote_executor,
+        prebuilt=bool(opts.prebuilt),
+        source_only=opts.source_only,
+    )
+
+
+def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> None:
+    request.log.unlink(missing_ok=True)
+    built = builder.build(plan, request)
+    results = []
+    if built.packages and not opts.no_verify:
+        results = echo_results(verify(plan, built.packages, opts.python))
+    if any(result.status == "failed" for result in results):
+        raise PkggenError(
+            "the packages failed verification",
+            f"they are in {built.packages[0].parent}\nthe build's log is {request.log}",
+        )
+    local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
+    for path in deliver(plan, request, built, local, results):
+        click.echo(f"wrote {shown(path)}")
+
+
+def _empty(folder: Path) -> None:
+    """The folder itself stays, since it is the lock."""
+    for path in folder.iterdir():
+        remove(path)
