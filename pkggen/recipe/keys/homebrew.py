@@ -1,7 +1,34 @@
 """The `homebrew` table of a layer."""
 
-from pkggen.tomlfile import Table
+from typing import Annotated
+
+from msgspec import field
+
+from pkggen.recipe.keys.text import Inside, Lines, Text, Variable, doc
+from pkggen.tomlfile import Table, matching
+
+_Python = Annotated[str, matching(r"(?:3\.[0-9]{1,3})?", 'a Python release, like "3.13"')]
+
+
+class System(Table, frozen=True):
+    """One formula serves macOS and Linux, so `when` cannot tell them apart."""
+
+    depends: Annotated[Lines, doc("Formulas needed at run time, on this system alone")] = ()
+    makedepends: Annotated[Lines, doc("Formulas needed to build, on this system alone")] = ()
+    path: Annotated[
+        tuple[Inside, ...], doc('Folders to put first on PATH, like "coreutils/libexec/gnubin"')
+    ] = ()
+    env: Annotated[dict[Variable, Text], doc("Exported for the build, on this system alone")] = (
+        field(default_factory=dict)
+    )
 
 
 class Homebrew(Table, frozen=True):
-    pass
+    skip: Annotated[bool, doc("Leave this split out of the formula")] = False
+    python: Annotated[_Python, doc("The python@ formula that $PYTHON comes from")] = ""
+    wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, for pip to install")] = False
+    from_macos: Annotated[Lines, doc("Those of the dependencies that macOS provides")] = ()
+    dylib_targets: Annotated[bool, doc("On macOS, Bazel's target NAME.so is NAME.dylib")] = False
+    caveats: Annotated[Text, doc("What brew prints after it installs the formula")] = ""
+    macos: Annotated[System, doc("What holds on macOS alone")] = System()
+    linux: Annotated[System, doc("What holds on Linux alone")] = System()

@@ -1,0 +1,78 @@
+"""An SPDX expression as a formula's `license`."""
+
+import re
+from dataclasses import dataclass
+
+from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+from pkggen.errors import PkggenError
+from pkggen.recipe.merge import Scope
+from pkggen.targets.bash import indent
+from pkggen.targets.homebrew.ruby import WIDTH
+
+_OPERATORS = (("OR", "any_of"), ("AND", "all_of"))  # the loosest first
+
+
+@dataclass(frozen=True)
+class _Group:
+    key: str
+    members: tuple["_Group | str", ...]
+
+
+def license_lines(scope: Scope) -> list[str]:
+    if not scope.keys.license:
+        return []
+    try:
+        expression = canonicalize_license_expression(scope.keys.license)
+    except InvalidLicenseExpression as error:
+        raise PkggenError(
+            f'{scope.origin("license")}: license is "{scope.keys.license}"',
+            'it must be an SPDX expression, like "Apache-2.0" or "LicenseRef-Name"',
+        ) from error
+    first, *rest = _lines(_parse(re.findall(r"[()]|[^\s()]+", expression)))
+    return [f"license {first}", *rest]
+
+
+def _parse(tokens: list[str], level: int = 0) -> _Group | str:
+    """Takes from `tokens`, which are known to be a valid expression."""
+    if level == len(_OPERATORS):
+        return _operand(tokens)
+    operator, key = _OPERATORS[level]
+    members = [_parse(tokens, level + 1)]
+    while tokens[:1] == [operator]:
+        del tokens[0]
+        members.append(_parse(tokens, level + 1))
+    return _Group(key, tuple(members)) if members[1:] else members[0]
+
+
+def _operand(tokens: list[str]) -> _Group | str:
+    name = tokens.pop(0)
+    if name == "(":
+        inner = _parse(tokens)
+        del tokens[0]
+        return inner
+    word = ":cannot_represent" if name.startswith("LicenseRef-") else f'"{name}"'
+    if tokens[:1] == ["WITH"]:
+        word += f' => {{ with: "{tokens[1]}" }}'
+        del tokens[:2]
+    return word
+
+
+def _lines(node: _Group | str) -> list[str]:
+    if isinstance(node, str):
+        return [node]
+    names = [member for member in node.members if isinstance(member, str) and "=>" not in member]
+    line = f"{node.key}: [{', '.join(names)}]"
+    if len(names) == len(node.members) and len(line) <= WIDTH:
+        return [line]
+    body = []
+    for member in node.members:
+        lines = _lines(member)
+        if member not in names:
+            lines = [f"{{ {lines[0]} }}"] if len(lines) == 1 else ["{", *indent(_comma(lines)), "}"]
+        body += _comma(lines)
+    return [f"{node.key}: [", *indent(body), "]"]
+
+
+def _comma(lines: list[str]) -> list[str]:
+    return [*lines[:-1], f"{lines[-1]},"]

@@ -1,0 +1,121 @@
+"""The bundled formula: as Ruby reads it, and installed and tested on the miniature."""
+
+import re
+import zipfile
+
+import pytest
+
+from tests.support import miniature
+from tests.support.cli import pkggen
+from tests.support.homebrew import Brew
+from tests.support.tools import need
+
+LIBRARIES = ("libtensorflow", "libtensorflow_cc", "libtensorflow_framework")
+
+
+def rendered(folder, *args, mac=False):
+    brew = Brew(folder / "brew", mac=mac)
+    pkggen(folder, "render", "libtensorflow", "-o", brew.tap, *args)
+    return brew
+
+
+def test_it_is_bundled_at_2_20_with_the_published_sum(tmp_path):
+    info = rendered(tmp_path).info("libtensorflow")
+    stanzas = info["stanzas"]
+    assert (info["class"], info["version"]) == ("Libtensorflow", "2.20.0")
+    assert stanzas["url"] == [
+        ["https://github.com/tensorflow/tensorflow/archive/refs/tags/v2.20.0.tar.gz"]
+    ]
+    assert stanzas["sha256"] == [
+        ["a640d1f97be316a09301dfc9347e3d929ad4d9a2336e3ca23c32c93b0ff7e5d0"]
+    ]
+    assert not {"revision", "version", "keg_only"} & stanzas.keys()
+    assert info["caveats"] is None
+    assert list(info["dependencies"].items()) == [
+        ("bazelisk", ["build"]),
+        ("python@3.13", ["build"]),
+        ("pkgconf", ["test"]),
+        ("patchelf", ["build"]),
+    ]
+    tags = ["v2.21.0", "v2.22.0-rc0", "tflite-v0.1.7"]
+    assert [tag for tag in tags if re.match(info["livecheck"], tag)] == ["v2.21.0"]
+
+
+def test_the_versioned_formula_is_keg_only_and_follows_its_series(tmp_path):
+    brew = rendered(tmp_path, "--at", "2.11.0", "--set", "versioned=true", mac=True)
+    info = brew.info("libtensorflow@2.11")
+    assert (info["class"], info["version"]) == ("LibtensorflowAT211", "2.11.0")
+    assert info["stanzas"]["keg_only"] == [["versioned_formula"]]
+    assert info["dependencies"].keys() == {"bazelisk", "python@3.10", "pkgconf", "coreutils"}
+    tags = ["v2.11.1", "v2.12.0", "v2.110.0"]
+    assert [tag for tag in tags if re.match(info["livecheck"], tag)] == ["v2.11.1"]
+
+
+def test_a_release_too_old_for_homebrew_is_refused(tmp_path):
+    result = pkggen(tmp_path, "render", "libtensorflow", "--at", "2.3.0", status=1)
+    assert "python@3.10" in result.stderr
+
+
+def empty_wheels(folder, *names):
+    for name in names:
+        with zipfile.ZipFile(folder / f"{name}-0.1-py3-none-any.whl", "w") as wheel:
+            about = f"{name}-0.1.dist-info"
+            wheel.writestr(
+                f"{about}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 0.1"
+            )
+            wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+            wheel.writestr(f"{about}/RECORD", "")
+
+
+def installed(folder, version, name, *settings, mac=False):
+    """Pin the miniature in TensorFlow's place, and install the formula."""
+    need("bazel", "patchelf", "pkgconf")
+    archive = miniature.archive(folder, version)
+    (folder / "pkggen.toml").write_text(f'[[layer]]\nsource.url = "{archive.as_uri()}"\n')
+    pkggen(folder, "bump", version, "libtensorflow", "--no-check", mirror="")
+    brew = rendered(folder, *(f"--set={setting}=true" for setting in settings), mac=mac)
+    empty_wheels(brew.wheels, "numpy", "wheel", "keras_preprocessing", "opt_einsum")
+    empty_wheels(brew.wheels, "packaging", "requests")
+    return brew, brew.prefix / "Cellar" / name / version, brew.install(name)
+
+
+def links(keg):
+    return {
+        path.name: str(path.readlink()) for path in (keg / "lib").iterdir() if path.is_symlink()
+    }
+
+
+@pytest.mark.slow
+def test_2_20_on_linux_with_the_wheel(tmp_path):
+    brew, keg, output = installed(tmp_path, "2.20.0", "libtensorflow", "with_python")
+    assert links(keg) == {
+        **{f"{name}.so": f"{name}.so.2" for name in LIBRARIES},
+        **{f"{name}.so.2": f"{name}.so.2.20.0" for name in LIBRARIES},
+    }
+    assert (keg / "LICENSE").is_file()
+    builds = (brew.prefix / "bazel.log").read_text().splitlines()[::2]
+    assert [line.split()[:3] for line in builds] == [["7.4.1", "build", "--jobs=2"]] * 2
+    (wheel,) = keg.glob("share/libtensorflow/*.whl")
+    assert f"pip install {brew.prefix}/opt/libtensorflow/share/libtensorflow/*.whl" in output
+    assert wheel.name.startswith("tensorflow-2.20.0-")
+
+    with (brew.prefix / "pip.conf").open("a") as settings:
+        settings.write("\nno-deps = true\n")
+    tested = brew.test("libtensorflow")
+    assert all(step in tested for step in ("==> cc test.c", "==> c++ ", "installed tensorflow"))
+
+
+@pytest.mark.slow
+def test_2_11_versioned_on_a_pretend_mac(tmp_path):
+    name = "libtensorflow@2.11"
+    brew, keg, _ = installed(tmp_path, "2.11.0", name, "versioned", mac=True)
+    assert links(keg) == {
+        **{f"{name}.dylib": f"{name}.2.dylib" for name in LIBRARIES},
+        **{f"{name}.2.dylib": f"{name}.2.11.0.dylib" for name in LIBRARIES},
+    }
+    assert sorted(path.name for path in keg.iterdir()) == ["LICENSE", "include", "lib"]
+    assert "5.3.0 build --macos_minimum_os=15" in (brew.prefix / "bazel.log").read_text()
+    assert "==> c++ " in brew.test(name)
+
+    (keg / "lib/pkgconfig/tensorflow.pc").write_text("Name: x\nDescription: x\nVersion: 1\n")
+    assert "c_api.h: No such file" in brew.test(name, status=1)
