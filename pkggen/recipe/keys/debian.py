@@ -1,7 +1,75 @@
 """The `debian` table of a layer."""
 
-from pkggen.tomlfile import Table
+from typing import Annotated, Literal
+
+from msgspec import field
+
+from pkggen.recipe.keys.text import Line, Lines, Text, doc
+from pkggen.tomlfile import Table, matching
+
+_CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
+
+# dpkg drops the spaces that end a line, and the empty lines around a field.
+_FULL = rf"[^{_CONTROL}]*[^\s{_CONTROL}]"
+Prose = Annotated[
+    str,
+    matching(rf"{_FULL}(?:\n+{_FULL})*\n?", "text with no tab, and no space at the end of a line"),
+]
+# A layer is checked before its placeholders are filled; the target refuses one that is left.
+_PLACEHOLDER = r"\{[a-z][a-z0-9_]*\}"
+Name = Annotated[str, matching(r"[a-z0-9][a-z0-9+./-]*", "a name of a-z, 0-9 and +./-")]
+Release = Annotated[str, matching(rf"(?:[A-Za-z0-9+.-]|{_PLACEHOLDER})+", 'a name like "jammy"')]
+Number = Annotated[
+    str, matching(rf"(?:[0-9]+(?:\.[0-9]+)?|{_PLACEHOLDER})?", 'a version like "9" or "3.10"')
+]
+Helper = Annotated[
+    str,
+    matching(
+        r"dh_(?!auto_|dwz(?![\s\S])|autoreconf)[a-z0-9_]+",
+        'a debhelper command that pkggen does not replace, like "dh_strip"',
+    ),
+]
+Glob = Annotated[
+    str,
+    matching(
+        rf"(?!.*\.\.)[A-Za-z0-9_](?:[A-Za-z0-9_./*?@+=~\[\]-]|{_PLACEHOLDER})*",
+        'a relative path or glob with no spaces and no "..", like "usr/lib/*/libz.so.*"',
+    ),
+]
+Hint = Annotated[
+    str, matching(rf"[a-z0-9][\w.+-]*(?: {_FULL})?", "a lintian tag, and perhaps its context")
+]
+
+
+class Override(Table, frozen=True):
+    tag: Hint
+    why: Annotated[Prose, doc("Becomes the comment above the override")]
 
 
 class Debian(Table, frozen=True):
-    pass
+    # Of one binary package.
+    long_description: Annotated[tuple[Prose, ...], doc("Paragraphs, wrapped by you")] = ()
+    section: Annotated[Name | None, doc("By default, what the package's name suggests")] = None
+    multi_arch: Literal["same", "foreign", "allowed"] | None = None
+    recommends: Lines = ()
+    breaks: Lines = ()
+    install: Annotated[tuple[Glob, ...], doc("Its part of what the install steps leave")] = ()
+    news: Annotated[Prose | None, doc("Shown by apt-listchanges at the next upgrade")] = None
+    lintian: Annotated[tuple[Override, ...], doc("lintian overrides")] = ()
+
+    # Of the source package.
+    distribution: Annotated[Release, doc("For the changelog")] = "unstable"
+    copyright: Annotated[tuple[Prose, ...], doc('Like "1995-2024 A Name"')] = ()
+    license_text: Annotated[Prose | None, doc("For a licence not in common-licenses")] = None
+    notes: Annotated[tuple[Text, ...], doc("Paragraphs for debian/README.source")] = ()
+    needs_patch: Annotated[Text, doc("Refuse, for this reason, until a layer gives a patch")] = ""
+
+    # Of the build.
+    gcc: Annotated[Number, doc("The version of gcc and g++, if not the default")] = ""
+    python: Annotated[Number, doc("The version that $PYTHON must have")] = ""
+    pip: Annotated[Lines, doc("Requirements for a private venv, which becomes $PYTHON")] = ()
+    test_pip: Annotated[Lines, doc("Requirements for the Python autopkgtests' venv")] = ()
+    bazel_tests: Annotated[Lines, doc("Targets for `bazel test`; -//x leaves one out")] = ()
+    dh: Annotated[dict[Helper, tuple[Line, ...]], doc("Arguments for debhelper's commands")] = (
+        field(default_factory=dict)
+    )

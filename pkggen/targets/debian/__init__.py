@@ -1,0 +1,48 @@
+"""Debian and Ubuntu: the debian/ folder of a source package."""
+
+import sys
+
+from pkggen.files import File
+from pkggen.recipe.plan import Plan
+from pkggen.targets import Previous, Target
+from pkggen.targets.debian import changelog, layout
+from pkggen.targets.debian.autopkgtest import autopkgtests
+from pkggen.targets.debian.control import control
+from pkggen.targets.debian.lint import lint
+from pkggen.targets.debian.people import warnings
+from pkggen.targets.debian.rules import package_files, rules
+from pkggen.targets.debian.script import script
+from pkggen.targets.debian.upstream import copyright_file, readme, watch
+
+
+def _render(plan: Plan, previous: Previous) -> dict[str, File]:
+    lint(plan)
+    for warning in warnings(plan):
+        print(f"warning: {warning}", file=sys.stderr)
+    texts = {
+        "rules": rules(plan),
+        "control": control(plan),
+        "copyright": copyright_file(plan),
+        "source/format": "3.0 (quilt)\n",
+        "clean": f"{layout.WORK}/\n",
+        "README.source": readme(plan),
+        "watch": watch(plan),
+        "lay-out": layout.script(plan),
+        "steps": script(plan),
+        **package_files(plan),
+        **autopkgtests(plan),
+    }
+    files = {
+        f"debian/{name}": File(text.encode(), executable=text.startswith("#!"))
+        for name, text in texts.items()
+        if text
+    }
+    local = {source.name: File(source.path.read_bytes()) for source in plan.sources if source.path}
+    return files | changelog.logs(plan, previous) | local
+
+
+def _generated_part(name: str, content: bytes) -> bytes:
+    return b"" if changelog.is_log(name) else content
+
+
+TARGET = Target(_render, "sha256", lambda _plan: "debian/rules", _generated_part)

@@ -1,0 +1,88 @@
+"""Where a source package keeps its sources, and debian/lay-out, which puts them there.
+
+Everything but the main source goes, as it was downloaded, into one more upstream tarball:
+dpkg-source ignores a zip, and through quilt it would lose an empty file that a patch creates.
+"""
+
+import hashlib
+import re
+
+from pkggen.recipe.plan import Plan
+from pkggen.sources.source import Source
+from pkggen.targets import bash
+from pkggen.targets.bash import quote
+from pkggen.targets.debian.names import upstream_version
+from pkggen.targets.templating import fill_template
+
+# Everything that a build makes lies here, so that the source tree stays as it was.
+WORK = "debian/work"
+
+
+def extras(plan: Plan) -> tuple[Source, ...]:
+    return plan.sources[1:]
+
+
+def file_name(source: Source) -> str:
+    """A git tag travels as the tar that its pin is the sum of."""
+    return f"{source.name}.tar" if source.kind == "git" else source.name
+
+
+def extras_folder(plan: Plan) -> str:
+    """Named for its content, since a repository refuses other bytes under a name that it has."""
+    # A download's name changes with its content; its pin may yet be filled in.
+    names = (f"{s.name} {s.pin.sha256 if s.path else s.key}\n" for s in extras(plan))
+    return f"extras-{hashlib.sha256(''.join(names).encode()).hexdigest()[:8]}"
+
+
+def tree_name(plan: Plan) -> str:
+    return f"{plan.name}-{upstream_version(plan)}"
+
+
+def orig_name(plan: Plan) -> str:
+    return f"{plan.name}_{upstream_version(plan)}.orig.tar.{_compression(plan.source) or 'gz'}"
+
+
+def extras_name(plan: Plan) -> str:
+    return f"{plan.name}_{upstream_version(plan)}.orig-{extras_folder(plan)}.tar.gz"
+
+
+def is_repacked(plan: Plan) -> bool:
+    return _compression(plan.source) is None
+
+
+def unpack(source: Source, path: str, folder: str) -> str:
+    """The command that unpacks an archive or a git tag. `path` and `folder` are bash words."""
+    strip = source.strip if source.kind != "git" else 0
+    return f"bsdtar -xf {path} -C {folder}" + f" --strip-components {strip}" * bool(strip)
+
+
+def script(plan: Plan) -> str:
+    main = bash.under("downloads", quote(file_name(plan.source)))
+    return fill_template(
+        "debian/lay-out.j2",
+        tree=quote(tree_name(plan)),
+        orig=quote(orig_name(plan)),
+        main=main,
+        unpack=unpack(plan.source, main, '"$new/$tree"') if is_repacked(plan) else "",
+        gets=["\n".join(_get(source)) for source in plan.sources],
+        any_git=any(source.kind == "git" for source in plan.sources),
+        extras=[quote(file_name(source)) for source in extras(plan)],
+        extras_folder=extras_folder(plan),
+        extras_name=quote(extras_name(plan)),
+    )
+
+
+def _compression(source: Source) -> str | None:
+    """None for a source that dpkg-source cannot take as it is."""
+    ending = re.search(r"\.(?:tar\.(gz|xz|bz2)|tgz)$", source.name)
+    return (
+        (ending[1] or "gz") if ending and source.kind == "archive" and source.strip == 1 else None
+    )
+
+
+def _get(source: Source) -> list[str]:
+    name, digest = quote(source.name), source.pin.sha256 or "SKIP"
+    if source.kind == "git":
+        words = [digest, quote(source.url or ""), quote(source.tag or "")]
+        return bash.command(f"get_tag {name}", words + list(filter(None, [source.pin.commit])))
+    return bash.command(f"get {name}", [digest, *map(quote, filter(None, [source.url]))])
