@@ -1,0 +1,3 @@
+# configure.py guesses some of this from the platform and the release. The last line wins.
+"$PYTHON" configure.py
+_tensorflow_bazelrc >>.bazelrc

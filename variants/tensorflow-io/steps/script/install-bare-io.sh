@@ -1,0 +1,3 @@
+# Install the wheel that lacks the plug-in, so that pip can install TensorFlow.
+"$PYTHON" -m pip install --no-deps "$STAGE"/wheel/*.whl
+rm -r "$STAGE/wheel"
