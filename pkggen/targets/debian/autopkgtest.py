@@ -40,8 +40,7 @@ def _stanza(plan: Plan, smoke: Smoke, name: str, packages: str) -> dict[str, str
         tools = "python3-venv, @builddeps@"
         restrictions += ", needs-internet"
     else:
-        tools = "python3"
-        restrictions += ", needs-recommends"
+        tools = "python3, @recommends@"
     return {"Tests": name, "Depends": f"{packages}, {tools}", "Restrictions": restrictions}
 
 

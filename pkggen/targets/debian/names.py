@@ -9,6 +9,11 @@ def architecture(plan: Plan) -> str:
     return ARCHITECTURES[plan.machine]
 
 
+def triplet(plan: Plan) -> str:
+    """The GNU type, which for these machines is the multiarch folder's name too."""
+    return f"{plan.machine}-linux-gnu"
+
+
 def upstream_version(plan: Plan) -> str:
     return plan.version.spelt("~")
 

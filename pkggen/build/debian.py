@@ -1,0 +1,153 @@
+"""Building with dpkg-buildpackage, natively or cross."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pkggen.build import user
+from pkggen.build.bazel import with_bazel
+from pkggen.build.machine import missing_programs
+from pkggen.build.process import output_of, run_builder
+from pkggen.build.python import python_for_builder, python_version
+from pkggen.build.request import Builder, Built, Request
+from pkggen.build.status import say
+from pkggen.build.verify.debian import is_cross, is_foreign_program
+from pkggen.build.work import remove
+from pkggen.errors import PkggenError
+from pkggen.files import write_together
+from pkggen.recipe.plan import Plan
+from pkggen.sources.gather import gather, place
+from pkggen.targets import Previous, steps
+from pkggen.targets.debian import layout
+from pkggen.targets.debian.names import architecture, triplet
+from pkggen.targets.output import reader, render
+
+# The package that has each program.
+_TO_PACK = {"dpkg-buildpackage": "dpkg-dev"}
+_TO_COMPILE = {"dh": "debhelper", "make": "make"}
+
+
+def _build(plan: Plan, request: Request) -> Built:
+    files = render(plan, _rendered(plan))
+    _require_programs(plan, request)
+    # The same path each time, so that Bazel finds what it compiled before.
+    folder = request.work / "dpkg"
+    remove(folder)
+    write_together({folder / n: file for n, file in files.items() if n.startswith("debian/")})
+    env = user.environment(request.work)
+    if not request.source_only:
+        _check_build_depends(plan, folder)
+        env = _for_compiling(env, plan, request)
+
+    # With every source in place, debian/lay-out downloads nothing.
+    place(gather(plan.sources, request.network), folder / "downloads")
+    user.hand_over(folder)
+    run_builder([str(folder / "debian/lay-out"), "downloads"], folder, env, request, plan.name)
+    remove(folder / "downloads")
+    tree = folder / layout.tree_name(plan)
+    run_builder(_command(plan, request), tree, env, request, plan.name)
+    remove(tree)
+
+    made = sorted(path for path in folder.iterdir() if path.is_file())
+    names = {package.name for package in plan.packages}
+    packages = tuple(p for p in made if p.suffix == ".deb" and p.name.partition("_")[0] in names)
+    version = re.search(r"\d[\w.]*\w", output_of(["dpkg-buildpackage", "--version"]))
+    tools = {"dpkg": version[0]} if version else {}
+    return Built(packages, tuple(path for path in made if path not in packages), tools=tools)
+
+
+def _rendered(plan: Plan) -> Previous:
+    """The folder that `render` writes, which has the changelog."""
+    origin = plan.scope.origin("source")
+    assert origin  # a Plan has a source, and files are first looked for in the workspace
+    return reader(origin.folders[0] / "out" / plan.output)
+
+
+def _command(plan: Plan, request: Request) -> list[str]:
+    # -sa: a private repository or a PPA may not have the upstream tarballs yet.
+    argv = ["dpkg-buildpackage", "--no-sign", "--no-check-builddeps", "-sa"]
+    if request.source_only:
+        return [*argv, "--build=source", "--no-pre-clean"]
+    return argv + (_cross_flags(plan) if is_cross(plan) else [])
+
+
+def _cross_flags(plan: Plan) -> list[str]:
+    return [f"-a{architecture(plan)}", "-Pcross,nocheck"]
+
+
+def _require_programs(plan: Plan, request: Request) -> None:
+    packages = dict(_TO_PACK)
+    if not request.source_only:
+        packages |= _TO_COMPILE
+        if is_cross(plan):
+            packages[f"{triplet(plan)}-gcc"] = f"crossbuild-essential-{architecture(plan)}"
+    if any(source.kind == "git" for source in plan.sources):
+        packages["git"] = "git"
+    if layout.is_repacked(plan):
+        packages["bsdtar"] = "libarchive-tools"
+    if missing := missing_programs(packages, request.work):
+        raise PkggenError(
+            f"{plan.output} cannot be built here without {', '.join(missing)}",
+            f"on Debian or Ubuntu, install: {' '.join(packages[name] for name in missing)}",
+        )
+
+
+def _check_build_depends(plan: Plan, folder: Path) -> None:
+    """Before any download."""
+    argv = ["dpkg-checkbuilddeps", *(_cross_flags(plan) if is_cross(plan) else [])]
+    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, errors="replace")
+    if not done.returncode:
+        return
+    unmet = done.stderr.strip().rpartition(": ")[2]
+    if not is_cross(plan):
+        raise PkggenError(
+            f"{plan.output} has unmet build dependencies: {unmet}",
+            "install them, or drop one that you have by other means with `remove.makedepends`",
+        )
+    # They often come from a sysroot, which dpkg knows nothing of.
+    say(f"warning: this cross build goes on without these build dependencies: {unmet}")
+
+
+def _for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict[str, str]:
+    options = env.get("DEB_BUILD_OPTIONS", "").split()
+    jobs, ram = _limit("parallel", options, request.jobs), _limit("ram", options, request.ram)
+    options = [option for option in options if not option.startswith(("parallel=", "ram="))]
+    options += [f"parallel={jobs}", f"ram={ram}", *["nocheck"] * is_cross(plan)]
+    env = {**env, "DEB_BUILD_OPTIONS": " ".join(options)}
+    if python := _python(plan, request, env):
+        env["PYTHON"] = str(python)
+    if not steps.uses_bazel(plan):
+        return env
+    env |= {"BAZEL": str(request.bazel)} if request.bazel else {}
+    return with_bazel(env, replace(request, jobs=jobs, ram=ram))
+
+
+def _limit(name: str, options: list[str], given: int) -> int:
+    """Both DEB_BUILD_OPTIONS and the command line set limits, so the lower holds."""
+    found = (re.fullmatch(rf"{name}=([1-9][0-9]{{0,8}})", option) for option in options)
+    return min([given, *(int(match[1]) for match in found if match)])
+
+
+def _python(plan: Plan, request: Request, env: Mapping[str, str]) -> Path | None:
+    """A Python for the packages' machine is meant for `verify`."""
+    given = request.python if request.python and not is_foreign_program(request.python) else None
+    wanted = plan.variants[0].scope.keys.debian.python
+    if not wanted:
+        return given and python_for_builder(given)
+    found = given or shutil.which(env.get("PYTHON") or f"python{wanted}", path=env["PATH"])
+    if not found or python_version(Path(found)) != wanted:
+        raise PkggenError(
+            f"{plan.output} is set to be built for Python {wanted}, "
+            + (f"which {found} is not" if found else "which is not on PATH"),
+            f"name one with --python, or change the settings: see `pkggen explain {plan.output}`",
+        )
+    return python_for_builder(Path(found))
+
+
+BUILDER = Builder(
+    _build,
+    frozenset({"source", "source_only", "bazel", "python", "remote_cache", "remote_executor"}),
+)

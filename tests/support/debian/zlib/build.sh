@@ -1,0 +1,2 @@
+./configure --prefix="$PREFIX" --libdir="$LIBDIR"
+make -j"$JOBS" install DESTDIR="$STAGE"

@@ -1,0 +1,1 @@
+cp -a "$STAGE/." "$DESTDIR"
