@@ -9,7 +9,9 @@ import sys
 import tarfile
 from pathlib import Path
 
-from tests.support.tools import need
+from tests.support import miniature
+from tests.support.cli import pkggen
+from tests.support.tools import make_reachable, make_writable, need
 
 TAP = "tests/tap"
 
@@ -48,7 +50,9 @@ class Brew:
         need("ruby", "bsdtar")
         self.prefix = Path(prefix)
         self.tap = self.prefix / "Library/Taps/tests/homebrew-tap"
-        harness = shlex.quote(str(Path(__file__).with_name("brew.rb")))
+        # A copy, which the user that builds run as can read.
+        shutil.copytree(Path(__file__).parent, self.prefix / "Library/Homebrew")
+        harness = shlex.quote(str(self.prefix / "Library/Homebrew/brew.rb"))
         start = f"export HOMEBREW_PREFIX={shlex.quote(str(self.prefix))}\n"
         self.program(
             "bin/brew", f'{start}exec {shutil.which("ruby")} --disable-gems {harness} "$@"'
@@ -65,7 +69,7 @@ class Brew:
             self.program(f"system/{name}", f"echo '{name}: command not found' >&2\nexit 127")
         self.wheels = self.prefix / "wheels"
         self.wheels.mkdir()
-        settings = ["no-index = true", "no-compile = false", f"find-links = {self.wheels.as_uri()}"]
+        settings = ["no-index = true", "no-deps = true", f"find-links = {self.wheels.as_uri()}"]
         (self.prefix / "pip.conf").write_text("\n".join(["[global]", *settings]))
         if mac:
             self._become_a_mac()
@@ -87,10 +91,14 @@ class Brew:
         (self.prefix / name).parent.mkdir(parents=True, exist_ok=True)
         (self.prefix / name).symlink_to(target)
 
-    @property
-    def env(self):
-        """For a pkggen that must find this brew."""
+    def for_pkggen(self):
+        """Give the prefix to the user that builds run as, and return an environment that has it."""
+        make_writable(self.prefix)
+        make_reachable(os.environ["PKGGEN_CACHE"])
         return {"PATH": f"{self.prefix}/bin:{os.environ['PATH']}"}
+
+    def commands(self):
+        return [line.split() for line in (self.prefix / "commands").read_text().splitlines()]
 
     def __call__(self, *args, status=0):
         argv = [self.prefix / "bin/brew", *args]
@@ -161,10 +169,19 @@ def pack(path, files):
     return path
 
 
-def hello_workspace(folder, more="", files=None):
+def pin_miniature(folder, version):
+    """Have the workspace's libtensorflow build the miniature."""
+    need("bazel", "patchelf", "pkgconf")
+    archive = miniature.archive(folder, version)
+    (folder / "pkggen.toml").write_text(f'[[layer]]\nsource.url = "{archive.as_uri()}"\n')
+    pkggen(folder, "bump", version, "libtensorflow", "--no-check", mirror="")
+
+
+def hello_workspace(folder, more="", files=None, tree=HELLO_TREE):
     """A workspace with a plain C library's recipe, which has no `homebrew` key of its own."""
-    archive = pack(folder / "hello-1.2.3.tar.gz", HELLO_TREE)
+    archive = pack(folder / "hello-1.2.3.tar.gz", tree)
     recipe = HELLO.replace("@URL@", archive.as_uri()) + more
     own = {"recipe.toml": recipe, **HELLO_FILES, **(files or {})}
     write_files(folder / "workspace/variants/hello", own)
+    pkggen(folder / "workspace", "bump", "1.2.3", "libhello", "--no-check", mirror="")
     return folder / "workspace"

@@ -61,12 +61,13 @@ def install(full_name)
     formula.prefix.mkpath
     formula.install
     raise "Empty installation" if formula.prefix.empty?
-  rescue
+  rescue StandardError, SignalException
     FileUtils.rm_rf formula.prefix.parent
     raise
   ensure
     FileUtils.chmod_R "u+w", ".", force: true
   end
+  (formula.prefix/"INSTALL_RECEIPT.json").write JSON.generate(source: { tap: File.dirname(full_name) })
   puts formula.caveats if formula.caveats
 end
 
@@ -93,7 +94,7 @@ def describe(full_name)
                 livecheck: livecheck&.[](:regex)&.source)
 end
 
-File.write(HOMEBREW_PREFIX/"commands", "#{ARGV.join(" ")}\n", mode: "a")
+File.write(HOMEBREW_PREFIX/"commands", "#{ARGV.join(" ")}\n", mode: "a") unless ARGV[0].start_with?("--")
 begin
   case ARGV
   in ["--repository", tap] then puts tap_folder(tap)
@@ -101,8 +102,13 @@ begin
     raise "Tap is already installed!" if tap_folder(tap).exist?
 
     (tap_folder(tap)/"Formula").mkpath
-  in ["untap", tap] then FileUtils.rm_r tap_folder(tap)
-  in ["list", "--formula", "-1"] then puts HOMEBREW_PREFIX.glob("Cellar/*").map(&:basename)
+  in ["untap", tap]
+    receipts = HOMEBREW_PREFIX.glob("Cellar/*/*/INSTALL_RECEIPT.json")
+    raise "Refusing to untap #{tap}" if receipts.any? { |receipt| receipt.read.include?(tap) }
+
+    FileUtils.rm_r tap_folder(tap)
+  in ["--cellar"] then puts HOMEBREW_PREFIX/"Cellar"
+  in ["--version"] then puts "Homebrew stand-in"
   in ["install", "--build-from-source", *, name] then install(name)
   in ["test", *, name] then run_test(name)
   in ["uninstall", "--formula", name] then FileUtils.rm_r HOMEBREW_PREFIX/"Cellar"/name.split("/").last

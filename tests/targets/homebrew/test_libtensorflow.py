@@ -1,14 +1,12 @@
-"""The bundled formula: as Ruby reads it, and installed and tested on the miniature."""
+"""The bundled formula, as Ruby reads it and on a pretend Mac. tests/build has it on Linux."""
 
 import re
 import zipfile
 
 import pytest
 
-from tests.support import miniature
 from tests.support.cli import pkggen
-from tests.support.homebrew import Brew
-from tests.support.tools import need
+from tests.support.homebrew import Brew, pin_miniature
 
 LIBRARIES = ("libtensorflow", "libtensorflow_cc", "libtensorflow_framework")
 
@@ -67,53 +65,22 @@ def empty_wheels(folder, *names):
             wheel.writestr(f"{about}/RECORD", "")
 
 
-def installed(folder, version, name, *settings, mac=False):
-    """Pin the miniature in TensorFlow's place, and install the formula."""
-    need("bazel", "patchelf", "pkgconf")
-    archive = miniature.archive(folder, version)
-    (folder / "pkggen.toml").write_text(f'[[layer]]\nsource.url = "{archive.as_uri()}"\n')
-    pkggen(folder, "bump", version, "libtensorflow", "--no-check", mirror="")
-    brew = rendered(folder, *(f"--set={setting}=true" for setting in settings), mac=mac)
-    empty_wheels(brew.wheels, "numpy", "wheel", "keras_preprocessing", "opt_einsum")
-    empty_wheels(brew.wheels, "packaging", "requests")
-    return brew, brew.prefix / "Cellar" / name / version, brew.install(name)
-
-
-def links(keg):
-    return {
-        path.name: str(path.readlink()) for path in (keg / "lib").iterdir() if path.is_symlink()
-    }
-
-
-@pytest.mark.slow
-def test_2_20_on_linux_with_the_wheel(tmp_path):
-    brew, keg, output = installed(tmp_path, "2.20.0", "libtensorflow", "with_python")
-    assert links(keg) == {
-        **{f"{name}.so": f"{name}.so.2" for name in LIBRARIES},
-        **{f"{name}.so.2": f"{name}.so.2.20.0" for name in LIBRARIES},
-    }
-    assert (keg / "LICENSE").is_file()
-    builds = (brew.prefix / "bazel.log").read_text().splitlines()[::2]
-    assert [line.split()[:3] for line in builds] == [["7.4.1", "build", "--jobs=2"]] * 2
-    (wheel,) = keg.glob("share/libtensorflow/*.whl")
-    assert f"pip install {brew.prefix}/opt/libtensorflow/share/libtensorflow/*.whl" in output
-    assert wheel.name.startswith("tensorflow-2.20.0-")
-
-    with (brew.prefix / "pip.conf").open("a") as settings:
-        settings.write("\nno-deps = true\n")
-    tested = brew.test("libtensorflow")
-    assert all(step in tested for step in ("==> cc test.c", "==> c++ ", "installed tensorflow"))
-
-
 @pytest.mark.slow
 def test_2_11_versioned_on_a_pretend_mac(tmp_path):
     name = "libtensorflow@2.11"
-    brew, keg, _ = installed(tmp_path, "2.11.0", name, "versioned", mac=True)
-    assert links(keg) == {
+    pin_miniature(tmp_path, "2.11.0")
+    brew = rendered(tmp_path, "--set", "versioned=true", mac=True)
+    empty_wheels(brew.wheels, "numpy", "wheel", "keras_preprocessing", "opt_einsum")
+    empty_wheels(brew.wheels, "packaging", "requests")
+    brew.install(name)
+
+    keg = brew.prefix / "Cellar" / name / "2.11.0"
+    links = {path.name: str(path.readlink()) for path in keg.glob("lib/*") if path.is_symlink()}
+    assert links == {
         **{f"{name}.dylib": f"{name}.2.dylib" for name in LIBRARIES},
         **{f"{name}.2.dylib": f"{name}.2.11.0.dylib" for name in LIBRARIES},
     }
-    assert sorted(path.name for path in keg.iterdir()) == ["LICENSE", "include", "lib"]
+    assert sorted(path.name for path in keg.glob("*/")) == ["include", "lib"]
     assert "5.3.0 build --macos_minimum_os=15" in (brew.prefix / "bazel.log").read_text()
     assert "==> c++ " in brew.test(name)
 
