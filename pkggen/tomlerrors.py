@@ -103,5 +103,6 @@ def _shape(kind: inspect.Type) -> tuple[Any, str]:
 
 def _wrong(value: object, expected: str, place: str, key: str) -> PkggenError:
     shown = json.dumps(value, default=str, ensure_ascii=False)
+    shown = re.sub(r"(?<=://)[^/\s]*@", "...@", shown)  # a password
     shown = shown if len(shown) <= 70 else f"{shown[:67]}..."
     return PkggenError(f"{place}: {key or 'this'} is {shown}", f"it must be {expected}")

@@ -62,8 +62,12 @@ def with_prebuilt(plan: Plan, prebuilt: Prebuilt, python_version: str, work: Pat
         variant.scope.keys, env={}, bazel=Bazel(), wheel=Wheel(), resources=Resources()
     )
     run = Run("", replace(variant.scope, keys=keys), (), (), (), (), variant.prebuilt)
-    plan = replace(plan, bazel=None, extras={}, missing_fixes=())
-    return with_archive(replace(plan, variants=(replace(variant, runs=(run,)),)), archive, strip=0)
+    # Somebody else's binaries go in as they are, which also spares makepkg's slowest pass.
+    options = (*(option for option in keys.options if option != "strip"), "!strip")
+    scope = replace(variant.scope, keys=msgspec.structs.replace(keys, options=options))
+    variants = (replace(variant, scope=scope, runs=(run,)),)
+    plan = replace(plan, bazel=None, extras={}, missing_fixes=(), variants=variants)
+    return with_archive(plan, archive, strip=0)
 
 
 def _objections(plan: Plan, prebuilt: Prebuilt, python_version: str) -> Iterator[str]:

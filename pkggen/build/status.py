@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from pkggen.build.log import Reader
 
 _SECONDS_BETWEEN_LINES = 30
-_HOUSEKEEPING = ("Making", "Retrieving", "Checking", "Entering", "Leaving", "Tidying", "Finished")
+_HOUSEKEEPING = (
+    *("Making", "Retrieving", "Validating", "Extracting", "Removing", "Checking"),
+    *("Entering", "Leaving", "Tidying", "Finished"),
+)
 
 
 @contextmanager

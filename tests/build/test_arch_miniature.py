@@ -1,0 +1,154 @@
+"""The bundled recipe's own steps take the miniature through real Bazel and makepkg."""
+
+import hashlib
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from pkggen import bundled
+from tests.support import miniature
+from tests.support.arch import makepkg
+from tests.support.building import build, manifest, package, unpack
+from tests.support.cli import pkggen
+from tests.support.tools import make_writable, need
+from tests.support.workspace import configure
+
+pytestmark = pytest.mark.slow
+
+ROCM = ["tensorflow-rocm", "tensorflow-opt-rocm"]
+ROCM += [f"python-{name}" for name in ROCM]
+SYSTEM_BAZEL = 'set = { bazel = "system", gpu_targets = ["gfx1030"] }\n'
+BUILD_INFO = """
+import ctypes, sys
+info = ctypes.CDLL(sys.argv[1]).TF_MiniatureBuildInfo
+info.restype = ctypes.c_char_p
+print(info().decode())
+"""
+NGINX = """
+daemon off; master_process off; pid nginx.pid; error_log stderr;
+events {{}}
+http {{
+  access_log access.log;
+  client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+  uwsgi_temp_path temp; scgi_temp_path temp;
+  server {{
+    listen 127.0.0.1:{port}; root store; client_max_body_size 0;
+    dav_methods PUT; create_full_put_path on;
+  }}
+}}
+"""
+
+
+@contextmanager
+def nginx(folder):
+    need("nginx")
+    (folder / "store").mkdir(parents=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (folder / "nginx.conf").write_text(NGINX.format(port=port))
+    with subprocess.Popen(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]) as server:
+        try:
+            while not (folder / "nginx.pid").exists():
+                assert server.poll() is None
+                time.sleep(0.02)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def what_reached_the_compiler(folder, name):
+    library = unpack(package(folder, name), folder / name) / "usr/lib/libtensorflow.so"
+    line = subprocess.check_output([sys.executable, "-c", BUILD_INFO, library], text=True)
+    return dict(pair.split("=") for pair in line.split())
+
+
+def assert_four_working_packages(folder):
+    made = manifest(folder)
+    assert {result["status"] for result in made["verify"]} == {"passed"}
+    assert len([result for result in made["verify"] if "program" in result["check"]]) == 6
+    assert all(package(folder, name) for name in ROCM)
+    assert len(list(folder.glob("dist/*/*.whl"))) == 2
+    for file in made["files"]:
+        content = (folder / "dist" / file["name"]).read_bytes()
+        assert file["sha512"] == hashlib.sha512(content).hexdigest()
+    plain, opt = (what_reached_the_compiler(folder, name) for name in ROCM[:2])
+    assert (plain["bmi2"], plain["avx"], opt["bmi2"], opt["avx"]) == ("0", "0", "1", "1")
+    assert {(info["rocm"], info["amdgpu"]) for info in (plain, opt)} == {("1", "gfx1030")}
+
+
+def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
+    need("bazel")
+    tree = miniature.tree(tmp_path, "2.11.0")
+    first = configure(tmp_path / "first", SYSTEM_BAZEL)
+    step = first / "steps/install-wheel.sh"
+    step.parent.mkdir()
+    step.write_text("instal -d here\n")
+    with nginx(tmp_path / "nginx") as url:
+        args = ("tensorflow-rocm", "--at", "2.11.0", "--source", tree, "--remote-cache", url)
+
+        failed = build(first, *args, "--no-check", "--variant", "rocm", status=1).stderr
+        assert "makepkg failed in package_python-tensorflow-rocm()" in failed
+        assert "instal: command not found" in failed
+        assert [path.name for path in (first / "dist").iterdir()] == ["tensorflow-rocm.log"]
+
+        shutil.copy(bundled.VARIANTS / "tensorflow/steps/install-wheel.sh", step)
+        progress = build(first, *args, "--no-check").stderr.splitlines()
+        assert "rocm: already compiled; repackaging" in progress
+        assert [line for line in progress if line.endswith("build()")] == ["opt-rocm: build()"]
+        assert (first / "dist/tensorflow-rocm.log").read_text().count("Build completed") == 1
+        assert any(line.endswith(" actions") for line in progress)
+        assert_four_working_packages(first)
+        assert manifest(first)["local"] == {"source": str(tree)}
+
+        second = configure(tmp_path / "second", SYSTEM_BAZEL)
+        progress = build(second, *args, "--no-check", "--variant", "rocm", "--no-verify").stderr
+    [summary] = [line for line in progress.splitlines() if " processes: " in line]
+    assert "remote cache hit" in summary
+    assert "local" not in summary
+    assert '"GET /cas/' in (tmp_path / "nginx/access.log").read_text()
+
+
+def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
+    need("bazel")
+    hosts, tag = tmp_path / "hosts", "v2.20.0-rocm-enhanced"
+    fork = hosts / "github.com/ROCmSoftwarePlatform/tensorflow-upstream.git"
+    miniature.git_repository(fork, "2.20.0", tag)
+    work = configure(tmp_path / "work", SYSTEM_BAZEL)
+    pkggen(
+        work, "bump", "2.20.0", "tensorflow-rocm", "--repin", "--no-check", mirror=hosts.as_uri()
+    )
+    configure(work, 'set.gpu_targets = ["gfx1030"]')
+    done = build(work, "tensorflow-rocm", "--bazel", "bazel", "--no-check", mirror=hosts.as_uri())
+    assert done.stderr.count(" processes: ") == 4
+    assert_four_working_packages(work)
+    made = manifest(work)
+    assert made["local"] == {"bazel": shutil.which("bazel")}
+    assert [len(source["commit"]) for source in made["sources"]] == [40]
+
+
+def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):
+    """With a pinned Bazel, for which a launcher of this machine's stands in."""
+    need("bazel")
+    hosts = tmp_path / "hosts"
+    archives = hosts / "github.com/tensorflow/tensorflow/archive"
+    miniature.archive(archives, "2.11.0").rename(archives / "v2.11.0.tar.gz")
+    bazel = hosts / "github.com/bazelbuild/bazel/releases/download/5.4.0"
+    bazel.mkdir(parents=True)
+    launcher = '#!/bin/sh\necho "$1" >>"$HOME/calls"\nexec /usr/bin/bazel "$@"\n'
+    (bazel / "bazel_nojdk-5.4.0-linux-x86_64").write_text(launcher)
+    text = 'without = ["opt-rocm"]\n[[layer]]\nremove.env = ["JAVA_HOME"]'
+    clone = configure(tmp_path / "tensorflow-rocm", text)
+    pkggen(clone, "bump", "2.11.0", "--repin", "--render", "--no-check", mirror=hosts.as_uri())
+    pkggen(clone, "fetch", "-o", clone)
+    make_writable(clone)
+
+    makepkg(clone, "--nodeps", "--nobuild")
+    makepkg(clone, "--nodeps", "--noextract")
+    assert "build\nshutdown\n" in (tmp_path / "tensorflow-rocm.home/calls").read_text()
+    assert len(list(clone.glob("*.pkg.tar*"))) == 2
+    assert "--config=rocm" in (clone / "src/tensorflow-rocm/.tf_configure.bazelrc").read_text()

@@ -1,0 +1,6 @@
+install -D -t "$DESTDIR$LIBDIR" "$STAGE/libsmall.so.1.0"
+ln -s libsmall.so.1.0 "$DESTDIR$LIBDIR/libsmall.so.1"
+ln -s libsmall.so.1 "$DESTDIR$LIBDIR/libsmall.so"
+install -D -t "$DESTDIR$LIBDIR/pkgconfig" "$STAGE/small.pc"
+install -D -t "$DESTDIR$PREFIX/include" "$STAGE/small.h"
+install -D /dev/null "$DESTDIR$LICENSEDIR/LICENSE"

@@ -1,0 +1,7 @@
+#include <cstdio>
+
+extern "C" {
+#include <small.h>
+}
+
+int main() { std::printf("%d\n", add(1, 2)); }

@@ -1,0 +1,3 @@
+import small
+
+print(small.add(1, 2))

@@ -1,0 +1,126 @@
+import difflib
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.cli import pkggen, snapshot, start_pkggen
+from tests.support.tools import need
+from tests.support.workspace import ARCH_OUTPUTS, configure
+
+FILES = {".SRCINFO", ".gitignore", "PKGBUILD"}
+
+
+@pytest.fixture
+def clone(tmp_path):
+    folder = tmp_path / "tensorflow-rocm"
+    folder.mkdir()
+    pkggen(folder, "bump", "2.11.0", "--render")
+    return folder
+
+
+def test_an_empty_folder_gets_the_three_files_under_out(tmp_path):
+    result = pkggen(tmp_path, "render", "tensorflow-rocm")
+    assert set(snapshot(tmp_path)) == {f"out/tensorflow-rocm/{name}" for name in FILES}
+    assert "lacks fixes that other packagers needed: tensorflow-2.20.0-python-3.14" in result.stderr
+    assert len(result.stderr.splitlines()) == 2
+    assert "up to date" in pkggen(tmp_path, "render", "tensorflow-rocm").stdout
+
+
+def test_every_output_renders(tmp_path):
+    pkggen(tmp_path, "render", "--all", "-o", tmp_path / "all")
+    listed = json.loads(pkggen(tmp_path, "list", "--json").stdout)
+    assert {path.name for path in (tmp_path / "all").iterdir()} == {row["output"] for row in listed}
+
+
+def test_the_bytes_depend_on_the_workspace_alone(tmp_path):
+    pkggen(tmp_path, "render", *ARCH_OUTPUTS)
+    (other := tmp_path / "elsewhere").mkdir()
+    odd = {"PATH": "", "TZ": "Asia/Tokyo", "LC_ALL": "C", "PYTHONHASHSEED": "7", "HOME": "/none"}
+    assert start_pkggen(other, "render", *ARCH_OUTPUTS, env=odd).communicate()[0]
+    assert snapshot(other / "out") == snapshot(tmp_path / "out")
+
+
+def test_a_bump_shows_as_a_few_lines(tmp_path):
+    def lines(version):
+        pkggen(tmp_path, "render", "tensorflow-rocm", "--at", version, "-o", tmp_path / version)
+        return (tmp_path / version / "PKGBUILD").read_text().splitlines()
+
+    added = [line for line in difflib.ndiff(lines("2.15.0"), lines("2.15.1")) if line[0] == "+"]
+    assert len(added) == 3  # the version, its sum and the stamp
+
+
+def test_check_shows_drift_and_writes_nothing(clone):
+    pkggen(clone, "render", "--check")
+    configure(clone, '[[layer]]\ndepends = ["extra"]')
+    before = snapshot(clone)
+    assert "+\tdepends = extra" in pkggen(clone, "render", "--check", status=1).stdout
+    assert snapshot(clone) == before
+
+
+def test_drift_after_an_upgrade_is_explained(clone):
+    lock = clone / "pkggen.lock"
+    lock.write_text(lock.read_text().replace('pkggen = "', 'pkggen = "0.0.0+'))
+    (clone / "PKGBUILD").unlink()
+    assert "wrote the lock and this is" in pkggen(clone, "render", "--check", status=1).stderr
+
+
+def test_pkggens_own_files_are_replaced_without_a_copy_even_in_a_new_clone(clone, tmp_path):
+    second = shutil.copytree(clone, tmp_path / "co-maintainer")
+    pkggen(second, "bump", "2.15.0", "--render")
+    assert set(snapshot(second)) == {*FILES, "pkggen.lock"}
+
+
+@pytest.mark.parametrize("name", sorted(FILES))
+def test_an_edited_file_is_saved_and_never_over_an_earlier_copy(clone, name):
+    rendered = (clone / name).read_bytes()
+    for edit, copy in ((b"# one\n", f"{name}.orig"), (b"# two\n", f"{name}.orig.2")):
+        (clone / name).write_bytes(rendered + edit)
+        assert f"it is saved as {copy}" in pkggen(clone, "render").stderr
+    copies = {key: data for key, data in snapshot(clone).items() if ".orig" in key}
+    assert copies == {
+        f"{name}.orig": rendered + b"# one\n",
+        f"{name}.orig.2": rendered + b"# two\n",
+    }
+    assert (clone / name).read_bytes() == rendered
+
+
+def test_a_stranger_is_saved_too(tmp_path):
+    (tmp_path / "PKGBUILD").write_text("pkgname=mine\n")
+    pkggen(tmp_path, "render", "tensorflow-cpu", "-o", tmp_path)
+    assert (tmp_path / "PKGBUILD.orig").read_text() == "pkgname=mine\n"
+
+
+def test_a_local_patch_is_copied_beside_the_pkgbuild_and_follows_its_original(tmp_path):
+    configure(tmp_path, '[[layer]]\npatches = [{ file = "mine.patch" }]')
+    for content in (b"first\r\n", b"second"):
+        (tmp_path / "mine.patch").write_bytes(content)
+        pkggen(tmp_path, "render", "tensorflow-cpu")
+        files = snapshot(tmp_path / "out/tensorflow-cpu")
+        assert (set(files), files["mine.patch"]) == ({*FILES, "mine.patch"}, content)
+
+
+def test_git_sees_only_the_packages_files(clone):
+    need("git")
+    wanted = {"my [1]*.patch", "LICENSE", "LICENSES/MIT.txt", "mine.sh"}
+    unwanted = {"tensorflow-2.11.0.tar.gz", "src/PKGBUILD", "PKGBUILD.orig", "my 1x.patch"}
+    for name in wanted | unwanted:
+        (clone / name).parent.mkdir(exist_ok=True)
+        (clone / name).write_text("true\n")
+    layer = {"patches": [{"file": "my [1]*.patch"}], "steps": {"build": ["mine.sh"]}}
+    configure(clone, {"keep": ["LICENSE", "LICENSES/MIT.txt"], "layer": [layer]})
+    pkggen(clone, "render")
+    subprocess.run(["git", "init", "-q"], cwd=clone, check=True)
+    seen = subprocess.check_output(["git", "ls-files", "-zo", "--exclude-standard"], cwd=clone)
+    assert set(seen.decode().split("\0")[:-1]) == {*FILES, *wanted, "pkggen.toml", "pkggen.lock"}
+
+
+def test_what_render_warns_of(tmp_path):
+    def warnings(version):
+        return pkggen(tmp_path, "render", "tensorflow-rocm", "--at", version).stderr
+
+    assert "supply build-against-actual-mkl.patch, fix_occupancy_block.patch" in warnings("2.3.0")
+    assert "v2.19.0-rocm-enhanced of https://github.com/ROCm" in warnings("2.19.0")
+    assert "its settings for 2.22.0 are assumed" in warnings("2.22.0")
+    assert "assumed" not in warnings("2.21.0")
