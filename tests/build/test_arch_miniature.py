@@ -30,7 +30,7 @@ info.restype = ctypes.c_char_p
 print(info().decode())
 """
 NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log stderr;
+daemon off; master_process off; pid nginx.pid; error_log stderr crit;
 events {{}}
 http {{
   access_log access.log;
@@ -100,7 +100,7 @@ def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
         progress = build(first, *args, "--no-check").stderr.splitlines()
         assert "rocm: already compiled; repackaging" in progress
         assert [line for line in progress if line.endswith("build()")] == ["opt-rocm: build()"]
-        assert (first / "dist/tensorflow-rocm.log").read_text().count("Build completed") == 1
+        assert (first / "dist/tensorflow-rocm.log").read_text().count(" processes: ") == 1
         assert any(line.endswith(" actions") for line in progress)
         assert_four_working_packages(first)
         assert manifest(first)["local"] == {"source": str(tree)}

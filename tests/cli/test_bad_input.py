@@ -62,7 +62,7 @@ LOCKS = {
     "format = 2\nnew = 1": "has format 2, and this pkggen reads up to format 1",
     "": 'the key "format" is missing',
     "format = 1\n<<<<<<< HEAD\n=======\n>>>>>>> b\n": "line 2: has git's merge conflict markers",
-    f'format = 1\n{OUTPUT}release = 1\nversion = "$(id)"': "tensorflow-rocm.version: '$(id)' is not",
+    f'format = 1\n{OUTPUT}release = 1\nversion = "$(id)"': "rocm.version: '$(id)' is not",
     f'format = 1\n{OUTPUT}release = 0\nversion = "2.11.0"': "it must be 1 or more",
     f'format = 1\n{OUTPUT}release = "1;id"\nversion = "2.11.0"': "it must be a number",
     'format = 1\npin."https://example.org/a".sha512 = "SKIP"': "it must be 128 hexadecimal digits",

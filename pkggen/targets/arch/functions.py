@@ -121,7 +121,7 @@ class Functions:
         return bash.function("build", bash.paragraphs(env, builds))
 
     def _compile_name(self, variant: Variant, run: Run) -> str:
-        parts = ("_compile", variant.name != "default" and variant.name, run.name)
+        parts = ("_compile", "tree" if variant.name == "default" else variant.name, run.name)
         return bash.identifier("_".join(part for part in parts if part))
 
     def _compile(self, variant: Variant, run: Run) -> str:
