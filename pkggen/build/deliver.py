@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pkggen import __version__
 from pkggen.build.request import Built, Request
 from pkggen.build.verify.result import Result
@@ -59,13 +61,19 @@ def deliver(
     return [*(request.folder / name for name in files), place]
 
 
-def settings_built_with(folder: Path, output: str) -> dict[str, str]:
+class BuiltWith(msgspec.Struct, frozen=True):
+    """What `verify` needs of a manifest, to resolve the same Plan again."""
+
+    settings: dict[str, str] = msgspec.field(default_factory=dict)
+    local: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+def built_with(folder: Path, output: str) -> BuiltWith:
     """From the manifest that lies beside some packages, if there is one."""
     try:
-        settings = json.loads(manifest_path(folder, output).read_bytes())["settings"]
-        return {str(key): str(text) for key, text in settings.items()}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return {}
+        return msgspec.json.decode(manifest_path(folder, output).read_bytes(), type=BuiltWith)
+    except (OSError, msgspec.DecodeError):
+        return BuiltWith()
 
 
 def _known(pin: Pin) -> dict[str, Any]:

@@ -22,7 +22,6 @@ from pkggen.files import write_together
 from pkggen.recipe.plan import Plan
 from pkggen.sources.gather import gather, place
 from pkggen.targets.homebrew import tap_files
-from pkggen.targets.homebrew.audit import audit
 from pkggen.targets.homebrew.keg import formula_name, keg_of
 from pkggen.targets.homebrew.smoke import smoke_lines
 from pkggen.targets.output import render
@@ -76,8 +75,6 @@ def _build(plan: Plan, request: Request) -> Built:
             f"{brew.name} is already installed, and brew can only build it in that one's place",
             f"run `brew uninstall {brew.name}` first",
         )
-    for warning in audit(plan):
-        say(f"warning: {warning}")
     files = tap_files(plan, b"", _local_copies(plan, request))
     remove(results := request.work / "results")
     results.mkdir()

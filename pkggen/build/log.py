@@ -14,6 +14,7 @@ _SUMMARY = re.compile(r"INFO: (\d+ process(?:es)?\b.*)")
 _ERRORS = (
     re.compile(r"^\S+:\d+(:\d+)?: (fatal )?error\b|undefined reference to|^CMake Error"),
     re.compile(r"^(ERROR|FATAL): |^(\w+\.)*\w+(Error|Exception): |FAILED at|command not found"),
+    re.compile(r"^(\S+: )?(error|fatal): "),
 )
 _GIVING_UP = re.compile(r"==> ERROR|\s*Aborting|make(\[\d+\])?: \*\*\*|dpkg-buildpackage: error")
 _COLOUR = re.compile(r"\x1b(\[[0-9;]*[A-Za-z]|\(B)")

@@ -10,7 +10,7 @@ from pkggen.build.log import Reader
 _SECONDS_BETWEEN_LINES = 30
 _HOUSEKEEPING = (
     *("Making", "Retrieving", "Validating", "Extracting", "Removing", "Checking"),
-    *("Entering", "Leaving", "Tidying", "Finished"),
+    *("Entering", "Leaving", "Tidying", "Finished", "dh_"),
 )
 
 

@@ -9,7 +9,7 @@ from pkggen.recipe.plan import Plan
 # The other keys belong to a run.
 _OF_A_PACKAGE = {
     *("package", "description", "features", "homepage", "license", "epoch", "needs", "depends"),
-    *("optdepends", "provides", "conflicts", "replaces", "steps.install"),
+    *("optdepends", "provides", "conflicts", "replaces", "skip", "steps.install"),
 }
 
 

@@ -29,11 +29,12 @@ class Locator:
     """Remembers what it has read, since every variant asks for the same files."""
 
     lock: Lock
+    own_files: dict[str, None] = field(default_factory=dict)  # steps and programs at the top
     _steps: dict[Path, Step] = field(default_factory=dict)
     _pins: dict[Path, Pin] = field(default_factory=dict)
 
     def step(self, file: str, origin: Origin) -> Step:
-        path = find_file(file, origin)
+        path = self._find(file, origin)
         if path is None:
             raise PkggenError(
                 f'{origin}: there is no step "{file}"', f"put it beside {origin.file}"
@@ -49,7 +50,7 @@ class Locator:
         return self._steps[path]
 
     def smoke(self, program: Program, origin: Origin) -> Smoke:
-        path = find_file(program.file, origin)
+        path = self._find(program.file, origin)
         if path is None or path.suffix not in _LANGUAGES:
             raise PkggenError(
                 f'{origin}, verify.programs: there is no program "{program.file}"',
@@ -83,6 +84,12 @@ class Locator:
         pin = self.lock.pin_of(Source(name, kind, url, keys.tag).key)
         name = download_name(name, keys.tag or url, version, pin)
         return Source(name, kind, url, keys.tag, None, pin, keys.strip, str(origin))
+
+    def _find(self, name: str, origin: Origin) -> Path | None:
+        path = find_file(name, origin)
+        if path and path == origin.folders[0] / name:
+            self.own_files[name] = None
+        return path
 
     def _sum(self, path: Path) -> Pin:
         if path not in self._pins:

@@ -124,8 +124,9 @@ class Plan:
     @property
     def packages(self) -> tuple[Package, ...]:
         """Split by split, so that libraries come before what needs them."""
-        rows = zip(*(variant.packages for variant in self.variants), strict=True)
-        return tuple(package for row in rows for package in row)
+        every = [package for variant in self.variants for package in variant.packages]
+        splits = list(dict.fromkeys(package.split for package in every))
+        return tuple(sorted(every, key=lambda package: splits.index(package.split)))
 
     @property
     def sources(self) -> tuple[Source, ...]:

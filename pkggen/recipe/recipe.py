@@ -67,7 +67,13 @@ class Recipe:
     @cached_property
     def words(self) -> frozenset[str]:
         """What a `when` may name. "key=" stands for any value of that setting."""
-        words = {*get_args(TargetName), *get_args(Machine), *self.outputs, *self.variants}
+        words = {
+            "prebuilt",
+            *get_args(TargetName),
+            *get_args(Machine),
+            *self.outputs,
+            *self.variants,
+        }
         words |= {*self.joined("splits"), *self.joined("runs")}
         words |= {value for axis in self.axes.values() for value in axis.values}
         for key, setting in self.settings.items():

@@ -41,6 +41,7 @@ class _Job:
     release: Release
     lock: Lock
     settings: Mapping[str, Choice]
+    prebuilt: bool = False
 
 
 def resolve(
@@ -50,12 +51,17 @@ def resolve(
     at: Version | None = None,
     settings: Mapping[str, str] | None = None,
     variants: Sequence[str] = (),
+    prebuilt: bool = False,
 ) -> Plan:
-    """`at`, `settings` and `variants` are the command line's --at, --set and --variant."""
+    """The options are the command line's --at, --set, --variant and --prebuilt."""
     recipe_name, keys = workspace.output(output)
     recipe = workspace.recipe(recipe_name, keys.include)
     lock = workspace.lock(recipe_name)
     where = f"{recipe.where('output', output)}, output.{output}"
+    if keys.machine == "any" and keys.target != "arch":
+        raise PkggenError(
+            f'{where}: machine is "any"', "only an Arch output can be; name a machine"
+        )
     release = lock.output.get(output)
     if release is None:
         if not (keys.version or at):
@@ -70,7 +76,7 @@ def resolve(
             raise unknown(f"setting of {output}:", key, choices, "--set")
         choices[key] = choose(key, choices[key].setting, text, "--set")
 
-    job = _Job(output, recipe, keys, release, lock, choices)
+    job = _Job(output, recipe, keys, release, lock, choices, prebuilt)
     plan = _plan(workspace, job, variants)
     return replace(plan, components=tuple(_components(workspace, job, plan.variants[0].scope)))
 
@@ -116,7 +122,7 @@ def _plan(workspace: Workspace, job: _Job, only: Sequence[str] = ()) -> Plan:
         variants=variants,
         components=(),
         after=recipe.joined("after"),
-        keep=recipe.joined("keep"),
+        keep=(*recipe.joined("keep"), *context.locator.own_files),
         official=recipe.joined("official"),
         missing_fixes=missing_fixes(variants),
         warnings=(),
@@ -138,6 +144,7 @@ def _context(job: _Job) -> Context:
         "bazel_version": "{bazel_version}",
     }
     words = {job.name, job.output.target, job.output.machine, *setting_words(job.settings)}
+    words |= {"prebuilt"} if job.prebuilt else set()
     return Context(
         job.recipe,
         job.output.name or job.name,

@@ -88,6 +88,13 @@ def _run(context: Context, name: str, covers: Sequence[str], scope: Scope) -> Ru
 
 def _packages(context: Context, variant: str) -> tuple[Package, ...]:
     scopes = {split: context.scope(variant, [split], context.runs) for split in context.splits}
+    if all(scope.keys.skip for scope in scopes.values()):
+        origin = scopes[context.splits[0]].origin("skip")
+        raise PkggenError(
+            f"{origin}: skip leaves {context.name} with no package",
+            "name a split in the layer's `when`; `without` leaves a whole variant out",
+        )
+    scopes = {split: scope for split, scope in scopes.items() if not scope.keys.skip}
     names = {split: scope.keys.package or context.name for split, scope in scopes.items()}
     taken: set[str] = set()
     packages = []

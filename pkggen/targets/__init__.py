@@ -1,12 +1,10 @@
 """From a Plan to a packaging system's files. Each target is a module that defines TARGET."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Literal
 
-from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
 from pkggen.sources.source import Source
@@ -22,6 +20,7 @@ class Target:
     main_file: Callable[[Plan], str]  # takes the stamp, so it must allow # comments
     # A file less what its owner may add to it, which `render` carries over.
     generated_part: Callable[[str, bytes], bytes] = lambda _name, content: content
+    warnings: Callable[[Plan], Iterable[str]] = lambda _plan: ()
 
     def can_pin(self, source: Source) -> bool:
         """Whether the source's pin has what this target's files need."""
@@ -29,7 +28,5 @@ class Target:
 
 
 def target_of(plan: Plan) -> Target:
-    if find_spec(f"{__name__}.{plan.target}") is None:
-        raise PkggenError(f"{plan.output}: this pkggen has no {plan.target} target")
     target: Target = import_module(f"{__name__}.{plan.target}").TARGET
     return target

@@ -25,9 +25,10 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
     """The output's files by relative path: the same bytes on any machine."""
     target = target_of(plan)
     for source in plan.sources:
-        if source.kind == "checkout" and plan.target != "script":
+        if source.kind == "checkout" and plan.target not in ("arch", "script"):
             raise PkggenError(
-                f"{source.origin}: only a build script can use a checkout", "give a url or git tag"
+                f"{source.origin}: the {plan.target} target cannot use a checkout",
+                "give a url or git tag",
             )
         if source.kind in ("git", "checkout") or target.can_pin(source):
             continue
@@ -46,6 +47,7 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
 def render_warnings(plan: Plan) -> Iterator[str]:
     for part in (plan, *plan.components):
         yield from part.warnings
+    yield from target_of(plan).warnings(plan)
     for source in plan.sources:
         if source.kind == "git" and not target_of(plan).can_pin(source):
             yield (

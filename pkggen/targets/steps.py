@@ -68,6 +68,12 @@ def exports(env: Mapping[str, str]) -> list[str]:
     return [f"export {name}={quote(value)}" for name, value in env.items()]
 
 
+def shared_env(runs: Iterable[Run]) -> dict[str, str]:
+    """What every one of the runs has."""
+    first, *others = (run.scope.keys.env for run in runs)
+    return {k: v for k, v in first.items() if all(env.get(k) == v for env in others)}
+
+
 def prepare_actions(run: Run, locate: Locate) -> list[list[str]]:
     """In a fresh tree: the lines of each patch, edit and step."""
     actions = [_patch(patch, locate) for patch in run.patches]
@@ -89,6 +95,13 @@ def install_lines(package: Package, locate: Locate) -> list[str]:
     """From $STAGE to $DESTDIR."""
     lines = [step.function for step in package.install]
     return lines + [line for patch in package.patches for line in _patch(patch, locate)]
+
+
+def bazel_flags(run: Run) -> list[str]:
+    """What goes between `bazel build` and the targets."""
+    bazel = run.scope.keys.bazel
+    flags = [*(f"--config={config}" for config in bazel.configs), *bazel.flags]
+    return flags + ["--"] * any(target.startswith("-") for target in bazel.targets)
 
 
 def uses_bazel(plan: Plan) -> bool:
@@ -120,9 +133,8 @@ def _bazel(run: Run) -> list[str]:
     bazel = run.scope.keys.bazel
     if not bazel.targets:
         return []
-    words = [*(f"--config={config}" for config in bazel.configs), *bazel.flags]
-    words += ["--"] * any(target.startswith("-") for target in bazel.targets)
-    lines = bash.command("bazel build", [quote(word) for word in (*words, *bazel.targets)])
+    words = [quote(word) for word in (*bazel_flags(run), *bazel.targets)]
+    lines = bash.command("bazel build", words)
     # Each tree has a server of its own, which would keep its gigabytes for hours.
     return [*lines, "bazel shutdown"]
 

@@ -69,7 +69,9 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
         wanted |= {*metadata(plan).relations["depends"]}
         if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
             lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
-    if platform.machine() != plan.machine:
+    if plan.source.kind == "checkout":
+        lacking.append("name the checkout with --source")
+    if plan.machine not in ("any", platform.machine()):
         lacking.append(f"the packages are for {plan.machine}, and this is {platform.machine()}")
     return lacking
 

@@ -20,7 +20,6 @@ from pkggen.targets.arch.metadata import RELATIONS, Base, Pkg, metadata
 from pkggen.version import Version
 
 _RELATION = re.compile(r"([^<>=]+)([<>=]*)(.*)")
-_CONFIG = "[options]\nArchitecture = {machine}\nSigLevel = Never\n"
 
 
 def _pkginfo(path: Path) -> dict[str, list[str]]:
@@ -124,7 +123,7 @@ def _install(
     # The root has nothing else, so other people's packages are taken as read. Its own are not.
     depends = {entry for path in packages.values() for entry in _pkginfo(path).get("depend", ())}
     foreign = sorted(d for d in depends if _name(d) not in {p.name for p in plan.packages})
-    argv = [*start, *_scratch_options(scratch, plan.machine), "--noconfirm", "--noscriptlet"]
+    argv = [*start, *_scratch_options(scratch), "--noconfirm", "--noscriptlet"]
     argv += [f"--assume-installed={_satisfying(entry)}" for entry in foreign]
     argv += ["-U", *map(str, packages.values())]
     done = subprocess.run(
@@ -147,13 +146,13 @@ def _install(
     )
 
 
-def _scratch_options(scratch: Path, machine: str) -> list[str]:
+def _scratch_options(scratch: Path) -> list[str]:
     """Every path that pacman reads or writes, so that none is the system's."""
     options = []
     for name in ("root", "dbpath", "cachedir", "hookdir", "gpgdir"):
         (scratch / name).mkdir()
         options += [f"--{name}={scratch / name}"]
-    (scratch / "pacman.conf").write_text(_CONFIG.format(machine=machine))
+    (scratch / "pacman.conf").write_text("[options]\nArchitecture = auto\nSigLevel = Never\n")
     return [*options, f"--config={scratch / 'pacman.conf'}", f"--logfile={scratch / 'log'}"]
 
 

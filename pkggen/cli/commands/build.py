@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -120,17 +121,19 @@ def _builder(app: App, output: str, opts: _Options) -> Builder:
 
 
 def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> Plan:
-    at, settings = opts.at, dict(opts.settings)
+    at = opts.at
     if prebuilt:
         if at not in (None, prebuilt.version):
             raise click.UsageError(f"--at is {at}, but the wheel is {prebuilt.version}")
         at = prebuilt.version
-    plan = resolve(app.workspace, output, at=at, settings=settings, variants=opts.variants)
+    wanted = partial(
+        resolve, app.workspace, output, at=at, variants=opts.variants, prebuilt=bool(prebuilt)
+    )
+    plan = wanted(settings=opts.settings)
     choice = plan.settings.get("bazel")
     if opts.bazel and choice and "system" in choice.setting.choices:
         # The recipe may set things up for its own Bazel, such as a JDK.
-        settings["bazel"] = "system"
-        plan = resolve(app.workspace, output, at=at, settings=settings, variants=opts.variants)
+        plan = wanted(settings={**opts.settings, "bazel": "system"})
     if prebuilt and len(plan.variants) > 1:
         report("note", f"packaging the wheel as {plan.variants[0].name}; --variant chooses another")
         plan = replace(plan, variants=plan.variants[:1])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from pkggen.build.deliver import settings_built_with
+from pkggen.build.deliver import built_with
 from pkggen.build.verify import verifier_of, verify
 from pkggen.build.verify.result import Result
 from pkggen.cli.app import App, pass_app
@@ -86,10 +86,14 @@ def _by_plan(
         if group.setdefault(identity.name, path) != path:
             raise PkggenError(f"{path.name} is the second {identity.name}", "give just one of them")
     for (output, version), group in groups.items():
-        recorded = settings_built_with(next(iter(group.values())).parent, output)
-        every = _all_variants(app, output)
+        recorded = built_with(next(iter(group.values())).parent, output)
         plan = resolve(
-            app.workspace, output, at=version, settings=recorded | dict(settings), variants=every
+            app.workspace,
+            output,
+            at=version,
+            settings={**recorded.settings, **settings},
+            variants=_all_variants(app, output),
+            prebuilt="prebuilt" in recorded.local,
         )
         known = {package.name for package in plan.packages}
         for name in group.keys() - known:

@@ -24,7 +24,6 @@ class System(Table, frozen=True):
 
 
 class Homebrew(Table, frozen=True):
-    skip: Annotated[bool, doc("Leave this split out of the formula")] = False
     python: Annotated[_Python, doc("The python@ formula that $PYTHON comes from")] = ""
     wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, for pip to install")] = False
     from_macos: Annotated[Lines, doc("Those of the dependencies that macOS provides")] = ()

@@ -32,7 +32,7 @@ class SourceKeys(Table, frozen=True):
     git: Annotated[Url | None, doc("A repository; needs `tag`")] = None
     tag: Line | None = None
     file: Annotated[FileName | None, doc("A file of your own, beside the recipe")] = None
-    checkout: Annotated[Line | None, doc("Script target: a folder that the user has")] = None
+    checkout: Annotated[Line | None, doc('A folder that the user has, like ".."')] = None
     name: Annotated[FileName | None, doc("What the download is called")] = None
     kind: Annotated[FileKind | None, doc("By default, what the name's ending says")] = None
     strip: Annotated[Count, doc("Leading folders to drop from an archive")] = 1
@@ -98,7 +98,7 @@ class Component(Table, frozen=True):
 
 
 class Layer(Table, frozen=True):
-    when: Annotated[Line, doc('Terms that must all hold, like "arch rocm >=2.11 !opt"')] = ""
+    when: Annotated[Line, doc('Terms that must all hold, like "arch lib >=2.11 !opt"')] = ""
     why: Annotated[Text, doc("For the reader")] = ""
     recipe: Annotated[Word | None, doc("In pkggen.toml: the recipe that it is meant for")] = None
     unsupported: Annotated[Text, doc("Refuse this combination, for this reason")] = ""
@@ -109,6 +109,7 @@ class Layer(Table, frozen=True):
     ] = field(default_factory=dict)
 
     package: Annotated[Line, doc("The package's name")] = ""
+    skip: Annotated[bool, doc("Leave this package out")] = False
     description: Line = ""
     features: Annotated[Lines, doc('Follow the description, as "(with A and B)"')] = ()
     homepage: Url | None = None

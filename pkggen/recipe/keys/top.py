@@ -11,7 +11,7 @@ from pkggen.tomlfile import Table
 FORMAT = 1
 
 TargetName = Literal["arch", "debian", "homebrew", "script"]
-Machine = Literal["x86_64", "aarch64", "s390x"]
+Machine = Literal["x86_64", "aarch64", "s390x", "any"]
 Value = bool | int | Line | Lines
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-from pkggen import bundled
 from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
@@ -11,7 +10,6 @@ from pkggen.targets import Previous, Target
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.pkgbuild import pkgbuild
 from pkggen.targets.arch.srcinfo import srcinfo
-from pkggen.targets.steps import steps_of
 from pkggen.targets.templating import fill_template
 
 _OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
@@ -19,9 +17,8 @@ _OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
 
 def package_files(plan: Plan) -> list[str]:
     """The files that belong in the package's repository, if they exist."""
-    local = [source.name for source in plan.sources if not source.url]
-    steps = [s.path.name for s in steps_of(plan) if not s.path.is_relative_to(bundled.VARIANTS)]
-    return list(dict.fromkeys([*_OWN_FILES, *local, *steps, *plan.keep]))
+    local = [source.name for source in plan.sources if source.path or source.is_missing]
+    return list(dict.fromkeys([*_OWN_FILES, *local, *plan.keep]))
 
 
 def _render(plan: Plan, _previous: Previous) -> dict[str, File]:

@@ -36,6 +36,9 @@ class Functions:
         return bash.expand(text, self.versions) if follows else quote(text)
 
     def locate(self, source: Source) -> str:
+        if source.kind == "checkout":
+            folder = quote(source.folder)
+            return folder if source.folder.startswith("/") else bash.under("startdir", folder)
         return bash.under("srcdir", self.word(source, source.name))
 
     def around(self, packages: Sequence[str]) -> list[str]:
@@ -61,8 +64,7 @@ class Functions:
 
     @property
     def _shared_env(self) -> dict[str, str]:
-        first, *others = (run.scope.keys.env for _, run in self._runs)
-        return {k: v for k, v in first.items() if all(env.get(k) == v for env in others)}
+        return steps.shared_env(run for _, run in self._runs)
 
     def _actions(self, run: Run) -> list[list[str]]:
         return steps.prepare_actions(run, self.locate)
@@ -94,6 +96,9 @@ class Functions:
     def _unpack(self, source: Source) -> str:
         if source.kind == "git":
             return f"cp -a {self.locate(source)}/. ."
+        if source.kind == "checkout":
+            # What is committed: the checkout itself holds this very folder.
+            return f"git -C {self.locate(source)} archive HEAD | bsdtar -xf -"
         strip = f" --strip-components {source.strip}" if source.strip else ""
         return f"bsdtar -xf {self.locate(source)}{strip}"
 

@@ -2,11 +2,10 @@
 
 import re
 
-from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
-
 from pkggen.errors import PkggenError, unknown
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.plan import Plan
+from pkggen.targets.spdx import spdx_expression
 
 _NAME = r"[A-Za-z0-9@_+][A-Za-z0-9@._+-]*"
 _VERSION = r"(?:[0-9]+:)?[A-Za-z0-9][A-Za-z0-9._+]*(?:-[0-9]+(?:\.[0-9]+)?)?"
@@ -52,11 +51,4 @@ def _lint_scope(scope: Scope) -> None:
     for entry in scope.entries.get("options", ()):
         if (option := entry.value.removeprefix("!")) not in _OPTIONS:
             raise unknown("makepkg option", option, _OPTIONS, f"{entry.origin}, options")
-    try:
-        if scope.keys.license:
-            canonicalize_license_expression(scope.keys.license)
-    except InvalidLicenseExpression as error:
-        raise PkggenError(
-            f'{scope.origin("license")}: license is "{scope.keys.license}"',
-            'it must be an SPDX expression, like "Apache-2.0" or "LicenseRef-Name"',
-        ) from error
+    spdx_expression(scope)

@@ -81,7 +81,7 @@ def metadata(plan: Plan) -> Base:
             "makedepends": _by_variants({v.name: makedepends(plan, v) for v in plan.variants}),
         },
         options=tuple(dict.fromkeys(o for v in plan.variants for o in v.scope.keys.options)),
-        sources=plan.sources,
+        sources=tuple(source for source in plan.sources if source.kind != "checkout"),
         # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
         noextract=tuple(s.name for s in plan.sources if s.kind in ("archive", "file")),
         packages=tuple(packages),
@@ -91,7 +91,7 @@ def metadata(plan: Plan) -> Base:
 def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
     """The recipe's, and the tools that the PKGBUILD itself calls."""
     implied = ["bazel"] * (uses_bazel(plan) and plan.bazel is None)
-    implied += ["git"] * any(source.kind == "git" for source in plan.sources)
+    implied += ["git"] * any(source.kind in ("git", "checkout") for source in plan.sources)
     return tuple(sorted({*variant.scope.keys.makedepends, *implied}))
 
 

@@ -96,6 +96,8 @@ def _relation(entry: str, versions: Mapping[str, str]) -> str:
 
 
 def _sources(base: Base, functions: Functions) -> list[str]:
+    if not base.sources:
+        return []
     entries = [functions.word(source, source_entry(source)) for source in base.sources]
     packed = [functions.word(s, s.name) for s in base.sources if s.name in base.noextract]
     return [

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
 from pkggen.targets import Previous, Target
+from pkggen.targets.homebrew.audit import audit
 from pkggen.targets.homebrew.bottle import without_bottle
 from pkggen.targets.homebrew.downloads import place_in_tap
 from pkggen.targets.homebrew.formula import formula
@@ -31,4 +32,4 @@ def _generated_part(name: str, content: bytes) -> bytes:
     return without_bottle(content) if name.startswith("Formula/") else content
 
 
-TARGET = Target(_render, "sha256", formula_file, _generated_part)
+TARGET = Target(_render, "sha256", formula_file, _generated_part, audit)

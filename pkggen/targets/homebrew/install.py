@@ -11,7 +11,7 @@ from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.downloads import resources
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.ruby import string
-from pkggen.targets.homebrew.script import bodies, build_function, shared_env
+from pkggen.targets.homebrew.script import bodies, build_function
 
 _LIBRARY_TARGET = re.compile(r"(.*:)([\w+.-]+)\.so", re.ASCII)
 
@@ -57,7 +57,7 @@ def _inreplace(edit: Edit) -> list[str]:
 
 
 def _environment(keg: Keg) -> list[str]:
-    env, bazel = shared_env(keg), []
+    env, bazel = steps.shared_env(keg.runs), []
     if steps.uses_bazel(keg.plan):
         if version := keg.plan.variants[0].scope.keys.bazel.version:
             env = {"USE_BAZEL_VERSION": version} | env
@@ -131,9 +131,10 @@ def _bazel_arguments(run: Run) -> list[str]:
     bazel = run.scope.keys.bazel
     if not bazel.targets:
         return []
-    flags = [*(f"--config={config}" for config in bazel.configs), *bazel.flags]
-    flags += ["--"] * any(target.startswith("-") for target in bazel.targets)
-    words = [*map(string, flags), *(_target(run, target) for target in bazel.targets)]
+    words = [
+        *map(string, steps.bazel_flags(run)),
+        *(_target(run, target) for target in bazel.targets),
+    ]
     return [
         *ruby.array("args = ", ['"--jobs=#{ENV.make_jobs}"', *words]),
         'args.unshift "--macos_minimum_os=#{MacOS.version}" if OS.mac?',

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Edit, Package, Patch, Plan, Run
+from pkggen.recipe.plan import Edit, Patch, Plan, Run
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Keg:
 
 
 def formula_name(plan: Plan) -> str:
-    package = _packages(plan)[0]
+    package = plan.packages[0]
     if not _NAME.fullmatch(package.name):
         raise PkggenError(
             f'{package.scope.origin("package") or plan.output}: "{package.name}" '
@@ -70,18 +70,8 @@ def keg_of(plan: Plan) -> Keg:
         replace(run, patches=run.patches[len(patches) :], edits=run.edits[len(edits) :])
         for run in runs
     )
-    variant = replace(plan.variants[0], runs=runs, packages=_packages(plan))
+    variant = replace(plan.variants[0], runs=runs)
     return Keg(formula_name(plan), patches, edits, replace(plan, variants=(variant,)))
-
-
-def _packages(plan: Plan) -> tuple[Package, ...]:
-    kept = tuple(p for p in plan.variants[0].packages if not p.scope.keys.homebrew.skip)
-    if not kept:
-        raise PkggenError(
-            f"{plan.scope.origin('homebrew.skip')}: homebrew.skip leaves {plan.output} empty",
-            "name a split in the layer's `when`",
-        )
-    return kept
 
 
 def _refuse_what_cannot_be(plan: Plan) -> None:

@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
-
-from pkggen.errors import PkggenError
 from pkggen.recipe.merge import Scope
 from pkggen.targets.bash import indent
 from pkggen.targets.homebrew.ruby import WIDTH
+from pkggen.targets.spdx import spdx_expression
 
 _OPERATORS = (("OR", "any_of"), ("AND", "all_of"))  # the loosest first
 
@@ -20,15 +18,8 @@ class _Group:
 
 
 def license_lines(scope: Scope) -> list[str]:
-    if not scope.keys.license:
+    if not (expression := spdx_expression(scope)):
         return []
-    try:
-        expression = canonicalize_license_expression(scope.keys.license)
-    except InvalidLicenseExpression as error:
-        raise PkggenError(
-            f'{scope.origin("license")}: license is "{scope.keys.license}"',
-            'it must be an SPDX expression, like "Apache-2.0" or "LicenseRef-Name"',
-        ) from error
     first, *rest = _lines(_parse(re.findall(r"[()]|[^\s()]+", expression)))
     return [f"license {first}", *rest]
 

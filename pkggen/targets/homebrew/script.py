@@ -15,15 +15,9 @@ def build_function(run: Run) -> str:
     return bash.identifier(f"build_{run.name}" if run.name else "build")
 
 
-def shared_env(keg: Keg) -> dict[str, str]:
-    """What every run has. Ruby sets that, and each run's function the rest."""
-    first, *others = (run.scope.keys.env for run in keg.runs)
-    return {k: v for k, v in first.items() if all(env.get(k) == v for env in others)}
-
-
 def bodies(keg: Keg) -> dict[str, list[str]]:
     """The functions that `install` calls, by name. One with nothing to do is left out."""
-    found = {build_function(run): _build(run, shared_env(keg)) for run in keg.runs}
+    found = {build_function(run): _build(run, steps.shared_env(keg.runs)) for run in keg.runs}
     lines = (steps.install_lines(package, _locate) for package in keg.plan.packages)
     found["package"] = [line for package in lines for line in package]
     return {name: body for name, body in found.items() if body}

@@ -1,3 +1,3 @@
-python=$("$PYTHON" -c 'import sys; print("python%d.%d" % sys.version_info[:2])')
-install -D -t "$DESTDIR$LIBDIR/$python/site-packages" "$STAGE/small.py"
+folder=$("$PYTHON" -c 'import sys; print("python%d.%d" % sys.version_info[:2])')
+install -D -t "$DESTDIR$LIBDIR/$folder/site-packages" "$STAGE/small.py"
 install -D /dev/null "$DESTDIR$LICENSEDIR/LICENSE"

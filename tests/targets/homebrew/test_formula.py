@@ -276,7 +276,7 @@ def test_any_other_edit_is_saved(hello):
         ('package = "../escape"', "cannot be a formula's name"),
         ('package = "7zip"', "cannot be a formula's name"),
         ('license = "BSD-like"', "SPDX"),
-        ("homebrew.skip = true", "leaves libhello empty"),
+        ("skip = true", "leaves libhello with no package"),
         ('homebrew.python = "python3"', "homebrew.python"),
         ('sources = [{ name = "a", file = "greet.c", kind = "archive", strip = 2 }]', "strip is 2"),
     ],
