@@ -8,4 +8,5 @@ _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 VARIANTS = _ROOT / "variants"
 CHECKSUMS = _ROOT / "checksums"
+EXAMPLES = _ROOT / "examples"
 TEMPLATES = _ROOT / "templates"

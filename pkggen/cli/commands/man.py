@@ -1,0 +1,44 @@
+import inspect
+import re
+
+import click
+
+from pkggen import __version__
+from pkggen.targets.templating import fill_template
+
+_ROFF = str.maketrans({"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti"})
+
+
+@click.command("man")
+@click.pass_context
+def command(ctx: click.Context) -> None:
+    """Print the manual page.
+
+    \b
+    Example:
+      pkggen man | man -l -
+    """
+    root = ctx.find_root()
+    group = root.command
+    assert isinstance(group, click.Group)
+    commands = filter(None, (group.get_command(root, name) for name in group.list_commands(root)))
+    sections = [_section(click.Context(each, root, each.name)) for each in commands]
+    page = fill_template("pkggen.1.j2", version=__version__, main=_section(root), commands=sections)
+    click.echo(page, nl=False)
+
+
+def _section(ctx: click.Context) -> dict[str, object]:
+    names = ["pkggen", ctx.info_name or ""] if ctx.parent else ["pkggen"]
+    options = (param for param in ctx.command.params if isinstance(param, click.Option))
+    records = (option.get_help_record(ctx) for option in options)
+    paragraphs = inspect.cleandoc(ctx.command.help or "").split("\n\n")
+    return {
+        "usage": _roff(" ".join([*names, *ctx.command.collect_usage_pieces(ctx)])),
+        "text": [_roff(text) for text in paragraphs if not text.startswith("\b")],
+        "examples": [_roff(text[2:]) for text in paragraphs if text.startswith("\b")],
+        "options": [tuple(map(_roff, record)) for record in records if record],
+    }
+
+
+def _roff(text: str) -> str:
+    return re.sub(r"(?m)^\.", r"\\&.", text.translate(_ROFF))

@@ -1,0 +1,63 @@
+"""The files that start a workspace of one's own."""
+
+from pathlib import Path
+
+from pkggen import bundled
+from pkggen.errors import PkggenError, unknown
+from pkggen.files import File
+from pkggen.recipe.keys.text import Word
+from pkggen.recipe.workspace import LOCK_FILE, Workspace
+from pkggen.sources.lock import format_lock
+from pkggen.targets.templating import fill_template
+from pkggen.tomlfile import decode
+
+
+def copyable() -> dict[str, Path]:
+    """The bundled recipes and the examples, by name."""
+    recipes = (*bundled.VARIANTS.glob("*/recipe.toml"), *bundled.EXAMPLES.glob("*/recipe.toml"))
+    return {recipe.parent.name: recipe.parent for recipe in sorted(recipes)}
+
+
+def copy_of(workspace: Workspace, name: str) -> dict[Path, File]:
+    if name not in copyable():
+        error = unknown("recipe", name, copyable())
+        error.fix += f"\n`pkggen init --new {name}` starts one of your own"
+        raise error
+    source, folder = copyable()[name], _recipe_folder(workspace, name)
+    files = {
+        folder / path.relative_to(source): File(path.read_bytes())
+        for path in sorted(source.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    # The lock comes along, so that an upgrade of pkggen no longer moves the versions.
+    lock, path = workspace.lock(name), workspace.root / "checksums" / f"{name}.lock"
+    return files | ({path: File(format_lock(lock))} if lock.output or lock.pin else {})
+
+
+def new_recipe(workspace: Workspace, name: str) -> dict[Path, File]:
+    decode(name, Word, "--new")
+    if name in workspace.recipe_names or name in workspace.outputs():
+        raise PkggenError(f'--new: there is already a recipe or output "{name}"', "choose another")
+    folder = _recipe_folder(workspace, name)
+    steps = (bundled.TEMPLATES / "new").glob("*.sh")
+    recipe = fill_template("new/recipe.toml.j2", name=name)
+    files = {folder / step.name: File(step.read_bytes()) for step in sorted(steps)}
+    return {folder / "recipe.toml": File(recipe.encode()), **files}
+
+
+def _recipe_folder(workspace: Workspace, name: str) -> Path:
+    if workspace.clone and (workspace.root / ".SRCINFO").exists():
+        raise PkggenError(
+            "this is a package's clone, and the AUR refuses subfolders",
+            "put your layers in pkggen.toml, or run this in another folder",
+        )
+    folder = workspace.root / "variants" / name
+    if folder.exists():
+        raise PkggenError(f"variants/{name} is already there", "edit it, or move it away first")
+    return folder
+
+
+def init_warnings(workspace: Workspace) -> list[str]:
+    if (workspace.root / LOCK_FILE).exists():
+        return [f"a folder with variants/ keeps its locks in checksums/, so {LOCK_FILE} is unused"]
+    return []
