@@ -4,9 +4,12 @@ import difflib
 import hashlib
 import json
 import subprocess
+import tempfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
+from pkggen.build.work import remove
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from tests.support import miniature, real
@@ -86,6 +89,17 @@ def stand_ins(folder):
     return lock
 
 
+@contextmanager
+def cache_for_builds():
+    """An environment with a cache that the builder's user can reach, unlike pytest's folders."""
+    folder = Path(tempfile.mkdtemp(prefix="pkggen-test-", dir="/var/tmp"))
+    folder.chmod(0o755)
+    try:
+        yield {"PKGGEN_CACHE": str(folder)}
+    finally:
+        remove(folder)
+
+
 def repository(dest, files, *tags):
     need("git")
     dest.mkdir(parents=True)
@@ -123,3 +137,17 @@ def _zipped(folder, name, prefix):
         for path in sorted(path for path in (HERE / name).rglob("*") if path.is_file()):
             archive.write(path, f"{prefix}{path.relative_to(HERE / name)}")
     return (folder / f"{name}.zip").read_bytes()
+
+
+def stub(folder, name, body=""):
+    """A program in `folder` that notes its arguments in FOLDER/NAME.calls, for `calls`."""
+    folder.mkdir(exist_ok=True)
+    note = """{ printf '%s\\0' "$@"; printf '\\1\\0'; } >>"$0.calls\""""
+    (folder / name).write_text(f"#!/bin/bash\n{note}\n{body}\n")
+    (folder / name).chmod(0o755)
+    return folder / name
+
+
+def calls(program):
+    text = Path(f"{program}.calls").read_bytes().decode()
+    return [call.split("\0") for call in text.split("\0\1\0")[:-1]]

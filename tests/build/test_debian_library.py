@@ -1,0 +1,84 @@
+"""A plain C library, with no Bazel, built natively: the example of docs/debian.md."""
+
+import os
+import platform
+import shutil
+import tomllib
+
+import pytest
+import tomli_w
+
+from tests.support import debian, real
+from tests.support.cli import ROOT, pkggen
+from tests.support.debian import run
+from tests.support.tools import need
+
+EXAMPLE = debian.HERE / "zlib"
+
+
+@pytest.fixture
+def zlib(tmp_path):
+    need("dpkg-buildpackage", "dh")
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    recipe = tmp_path / "pkggen.toml"
+    recipe.write_text(recipe.read_text().replace("x86_64", platform.machine()))
+    return tmp_path
+
+
+def build(folder, source, *args, status=0):
+    with debian.cache_for_builds() as env:
+        # Unoptimised, since the time goes into the compiler.
+        env["DEB_BUILD_OPTIONS"] = "noopt"
+        options = ["--source", source, "--no-check", *args]
+        return pkggen(folder, "build", "zlib", *options, status=status, env=env)
+
+
+def test_zlib_builds_and_passes_verify_lintian_and_its_autopkgtest(zlib):
+    need("lintian")
+    said = build(zlib, real.debian_source("zlib")).stdout
+    assert "C program version.c: zlib 1.2.13" in said
+    assert "0 failed, 0 not run" in said
+    run("lintian", "--fail-on=error", *zlib.glob("dist/*.changes"))
+
+    for deb in zlib.glob("dist/*.deb"):
+        run("dpkg-deb", "--extract", deb, zlib / "root")
+    run("tar", "-xf", *zlib.glob("dist/*.debian.tar.xz"), cwd=zlib)
+    [libdir] = zlib.glob("root/usr/lib/*-linux-gnu")
+    env = {
+        **os.environ,
+        "AUTOPKGTEST_TMP": str(zlib),
+        "PKG_CONFIG_LIBDIR": f"{libdir}/pkgconfig",
+        "PKG_CONFIG_SYSROOT_DIR": str(zlib / "root"),
+        "LD_LIBRARY_PATH": str(libdir),
+    }
+    assert run("debian/tests/version-c", cwd=zlib, env=env) == "zlib 1.2.13\n"
+
+
+def test_splits_with_steps_of_their_own_need_no_lists(zlib):
+    """From a tree, which has to be repacked for dpkg-source."""
+    (zlib / "tree").mkdir()
+    (zlib / "tree/text").write_text("from the tree\n")
+    (zlib / "build.sh").write_text('cp text "$STAGE"')
+    (zlib / "install.sh").write_text('install -Dm644 "$STAGE/text" "$DESTDIR$LICENSEDIR/text"')
+    recipe = tomllib.loads((zlib / "pkggen.toml").read_text())
+    for layer in recipe["layer"][1:]:
+        layer.update(steps={"install": ["install.sh"]}, debian={}, verify={})
+    (zlib / "pkggen.toml").write_text(tomli_w.dumps(recipe))
+    build(zlib, zlib / "tree")
+    for name in ("libz1", "libz1-dev"):
+        listing = run("dpkg-deb", "--contents", *zlib.glob(f"dist/{name}_*.deb"))
+        assert listing.count("/text\n") == 1
+        assert f"./usr/share/doc/{name}/text\n" in listing
+
+
+def test_unmet_build_dependency_stops_a_native_build(zlib):
+    with (zlib / "pkggen.toml").open("a") as recipe:
+        recipe.write('[[layer]]\nmakedepends = ["make>=999"]\n')
+    error = build(zlib, EXAMPLE, status=1).stderr
+    assert "unmet build dependencies: make (>= 999)" in error
+
+
+def test_docs_show_this_example():
+    docs = (ROOT / "docs/debian.md").read_text()
+    for name in ("pkggen.toml", "build.sh", "install.sh"):
+        assert (EXAMPLE / name).read_text() in docs
