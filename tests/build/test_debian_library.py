@@ -1,4 +1,4 @@
-"""A plain C library, with no Bazel, built natively: the example of docs/debian.md."""
+"""A plain C library, with no Bazel, built natively: the zlib example."""
 
 import os
 import platform
@@ -13,15 +13,16 @@ from tests.support.cli import ROOT, pkggen
 from tests.support.debian import run
 from tests.support.tools import need
 
-EXAMPLE = debian.HERE / "zlib"
+EXAMPLE = ROOT / "examples/zlib"
 
 
 @pytest.fixture
 def zlib(tmp_path):
     need("dpkg-buildpackage", "dh")
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
-    recipe = tmp_path / "pkggen.toml"
-    recipe.write_text(recipe.read_text().replace("x86_64", platform.machine()))
+    recipe = (EXAMPLE / "recipe.toml").read_text()
+    native = f'target = "debian", machine = "{platform.machine()}"'
+    (tmp_path / "pkggen.toml").write_text(recipe.replace('target = "debian"', native))
     return tmp_path
 
 
@@ -30,7 +31,7 @@ def build(folder, source, *args, status=0):
         # Unoptimised, since the time goes into the compiler.
         env["DEB_BUILD_OPTIONS"] = "noopt"
         options = ["--source", source, "--no-check", *args]
-        return pkggen(folder, "build", "zlib", *options, status=status, env=env)
+        return pkggen(folder, "build", "zlib-debian", *options, status=status, env=env)
 
 
 def test_zlib_builds_and_passes_verify_lintian_and_its_autopkgtest(zlib):
@@ -61,8 +62,9 @@ def test_splits_with_steps_of_their_own_need_no_lists(zlib):
     (zlib / "build.sh").write_text('cp text "$STAGE"')
     (zlib / "install.sh").write_text('install -Dm644 "$STAGE/text" "$DESTDIR$LICENSEDIR/text"')
     recipe = tomllib.loads((zlib / "pkggen.toml").read_text())
-    for layer in recipe["layer"][1:]:
-        layer.update(steps={"install": ["install.sh"]}, debian={}, verify={})
+    for layer in recipe["layer"]:
+        layer.update(debian={}, verify={})
+    recipe["layer"].append({"steps": {"install": ["install.sh"]}})
     (zlib / "pkggen.toml").write_text(tomli_w.dumps(recipe))
     build(zlib, zlib / "tree")
     for name in ("libz1", "libz1-dev"):
@@ -78,7 +80,7 @@ def test_unmet_build_dependency_stops_a_native_build(zlib):
     assert "unmet build dependencies: make (>= 999)" in error
 
 
-def test_docs_show_this_example():
-    docs = (ROOT / "docs/debian.md").read_text()
-    for name in ("pkggen.toml", "build.sh", "install.sh"):
-        assert (EXAMPLE / name).read_text() in docs
+def test_docs_show_the_example():
+    shown = (ROOT / "docs/debian.md").read_text().partition("## A plain C library")[2]
+    layers = tomllib.loads(shown.split("```")[1])["layer"]
+    assert layers == tomllib.loads((EXAMPLE / "recipe.toml").read_text())["layer"][-3:]

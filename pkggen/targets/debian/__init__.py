@@ -1,7 +1,5 @@
 """Debian and Ubuntu: the debian/ folder of a source package."""
 
-import sys
-
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
 from pkggen.targets import Previous, Target
@@ -17,8 +15,6 @@ from pkggen.targets.debian.upstream import copyright_file, readme, watch
 
 def _render(plan: Plan, previous: Previous) -> dict[str, File]:
     lint(plan)
-    for warning in warnings(plan):
-        print(f"warning: {warning}", file=sys.stderr)
     texts = {
         "rules": rules(plan),
         "control": control(plan),
@@ -45,4 +41,4 @@ def _generated_part(name: str, content: bytes) -> bytes:
     return b"" if changelog.is_log(name) else content
 
 
-TARGET = Target(_render, "sha256", lambda _plan: "debian/rules", _generated_part)
+TARGET = Target(_render, "sha256", lambda _plan: "debian/rules", _generated_part, warnings)

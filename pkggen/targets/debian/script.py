@@ -140,10 +140,11 @@ class _Part:
 
 
 def _tests(run: Run) -> list[str]:
-    bazel, targets = run.scope.keys.bazel, run.scope.keys.debian.bazel_tests
+    targets = run.scope.keys.debian.bazel_tests
     if not targets:
         return []
-    words = [*(f"--config={config}" for config in bazel.configs), *bazel.flags, "--", *targets]
+    words = steps.bazel_flags(run)
+    words += ["--"] * (words[-1:] != ["--"]) + list(targets)
     return [
         'if [[ " $DEB_BUILD_OPTIONS " != *" nocheck "* && -z $cross ]]; then',
         *bash.indent([*bash.command("bazel test", [*map(quote, words)]), "bazel shutdown"]),

@@ -1,2 +1,0 @@
-./configure --prefix="$PREFIX" --libdir="$LIBDIR"
-make -j"$JOBS" install DESTDIR="$STAGE"

@@ -1,1 +1,0 @@
-cp -a "$STAGE/." "$DESTDIR"
