@@ -8,6 +8,7 @@ from typing import Any
 from pkggen.errors import PkggenError, unknown
 from pkggen.recipe.keys.layer import Layer, PatchKeys, SourceKeys
 from pkggen.recipe.keys.top import FORMAT, RecipeFile
+from pkggen.recipe.placeholders import has_placeholders
 from pkggen.recipe.when import When, parse_when
 from pkggen.tomlfile import Table, decode, read_toml
 
@@ -30,6 +31,7 @@ class ParsedLayer:
     values: Mapping[str, Any]  # only the keys that were written
     when: When
     origin: Origin
+    has_placeholders: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def parse_document(data: Mapping[str, Any], label: str, folders: tuple[Path, ...
     ):
         origin = Origin(label, number, layer.when, folders)
         _check_layer(layer, str(origin))
-        layers.append(ParsedLayer(values, parse_when(layer.when, f"{origin}, when"), origin))
+        when = parse_when(layer.when, f"{origin}, when")
+        layers.append(ParsedLayer(values, when, origin, has_placeholders(values)))
     return Document(label, keys, tuple(layers))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,8 +18,7 @@ _AMENDABLE = {"patches", "known_fixes", "sources", "components"}
 _IDENTITY = ("name", "recipe", "file", "url", "git", "checkout")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     value: Any
     origin: Origin
 
@@ -46,15 +45,16 @@ def merge(layers: Iterable[ParsedLayer], placeholders: Mapping[str, str]) -> Sco
     flat: dict[str, Entry | dict[object, Entry]] = {}
     idle = set()
     for layer in layers:
-        values = fill(dict(layer.values), placeholders, layer.origin)
+        values = layer.values
+        if layer.has_placeholders:
+            values = fill(values, placeholders, layer.origin)
+            # What a placeholder brought in has to pass the same checks.
+            decode(values, Layer, str(layer.origin))
         for key, names in flatten(values.get("remove", {})):
             for name in names:
                 if not _remove(flat, key, name):
                     idle.add(f'{layer.origin}: there is no "{name}" in {key} to remove')
         settings = {key: value for key, value in values.items() if key not in _ABOUT_THE_LAYER}
-        if values != layer.values:
-            # What a placeholder brought in has to pass the same checks.
-            decode(settings, Layer, str(layer.origin))
         for key, value in flatten(settings):
             if isinstance(value, list):
                 entries = flat.setdefault(key, {})

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import msgspec
 
 from pkggen.errors import PkggenError, unknown
+from pkggen.recipe.document import ParsedLayer
 from pkggen.recipe.keys.layer import PatchKeys, SourceKeys
 from pkggen.recipe.locate import Locator
 from pkggen.recipe.merge import Scope, merge
@@ -35,10 +37,16 @@ class Context:
         cases = [words | {split, run} for split, run in product(splits, runs)]
         layers = (
             layer
-            for layer in self.recipe.layers
+            for layer in self._possible
             if any(layer.when.holds(case, self.version.release) for case in cases)
         )
         return merge(layers, {**self.placeholders, **axes, "variant": variant})
+
+    @cached_property
+    def _possible(self) -> list[ParsedLayer]:
+        """Most layers are for other releases; they need asking only once."""
+        release = self.version.release
+        return [layer for layer in self.recipe.layers if layer.when.allows(release)]
 
     def steps(self, scope: Scope, phase: str) -> tuple[Step, ...]:
         entries = scope.entries.get(f"steps.{phase}", ())

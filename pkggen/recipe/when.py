@@ -28,6 +28,11 @@ _Test = Callable[[Set[str], Version], bool]
 class When:
     terms: tuple[tuple[_Test, ...], ...]  # each term holds if one of its alternatives does
     words: tuple[str, ...]
+    on_release: tuple[tuple[_Test, ...], ...]  # those of the terms that name no word
+
+    def allows(self, release: Version) -> bool:
+        """Whether it could hold at this release, given the right words."""
+        return all(any(test(frozenset(), release) for test in term) for term in self.on_release)
 
     def holds(self, words: Set[str], release: Version) -> bool:
         return all(any(test(words, release) for test in term) for term in self.terms)
@@ -39,9 +44,12 @@ def parse_when(text: str, where: str) -> When:
     tight = re.sub(rf", *(?={_OPERATOR})", " ", tight)
     tight = "|".join(part.strip() for part in tight.split("|"))
     terms = [term.split("|") for term in tight.split()]
+    tests = tuple(tuple(_test(atom, where) for atom in term) for term in terms)
+    words = [[atom.removeprefix("!") for atom in term if _WORD.fullmatch(atom)] for term in terms]
     return When(
-        tuple(tuple(_test(atom, where) for atom in term) for term in terms),
-        tuple(atom.removeprefix("!") for term in terms for atom in term if _WORD.fullmatch(atom)),
+        tests,
+        tuple(word for term in words for word in term),
+        tuple(term for term, named in zip(tests, words, strict=True) if not named),
     )
 
 

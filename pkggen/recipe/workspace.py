@@ -74,11 +74,8 @@ class Workspace:
         return found
 
     def output(self, name: str) -> tuple[str, Output]:
-        # Outputs tend to be named after their recipe; starting there spares reading the rest.
-        own = [recipe for recipe in self.recipe_names if not (bundled.VARIANTS / recipe).is_dir()]
-        likely = [recipe for recipe in self.recipe_names if recipe in name]
-        for recipe in dict.fromkeys([*own, *likely, *self.recipe_names]):
-            if output := self.recipe(recipe).outputs.get(name):
+        for found, recipe, output in self._outputs_like(name):
+            if found == name:
                 return recipe, output
         raise unknown("output", name, self.outputs())
 
@@ -95,18 +92,14 @@ class Workspace:
         """The output whose AUR clone this folder is."""
         if self.has_variants:
             return None
-        name = self.root.resolve().name
-        if (self.root / ".SRCINFO").is_file():
-            text = read_text(self.root / ".SRCINFO", ".SRCINFO")
-            if match := re.search(r"^[ \t]*pkgbase[ \t]*=[ \t]*(\S+)", text, re.MULTILINE):
-                name = match[1]
-        for key, (_, output) in self.outputs().items():
-            if output.target == "arch" and name in (key, output.name):
-                return key
-        return None
+        outputs = self._outputs_like(self._pkgbase)
+        return next((name for name, _, output in outputs if self._is_clone_of(name, output)), None)
 
-    def output_folder(self, output: str) -> Path:
-        return self.root if output == self.clone else self.root / "out" / output
+    def output_folder(self, name: str) -> Path:
+        # The first test spares reading every recipe, where the folder is nobody's clone.
+        if self._is_clone_of(name, self.output(name)[1]) and name == self.clone:
+            return self.root
+        return self.root / "out" / name
 
     def lock_path(self, recipe: str) -> Path:
         if self.has_variants:
@@ -129,6 +122,25 @@ class Workspace:
                 if path.is_relative_to(folder):
                     return f"bundled {path.relative_to(folder.parent)}"
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    def _outputs_like(self, word: str) -> Iterator[tuple[str, str, Output]]:
+        """Outputs tend to be named after their recipe; starting there spares reading the rest."""
+        own = [recipe for recipe in self.recipe_names if not (bundled.VARIANTS / recipe).is_dir()]
+        likely = [recipe for recipe in self.recipe_names if recipe in word]
+        for recipe in dict.fromkeys([*own, *likely, *self.recipe_names]):
+            yield from ((name, recipe, keys) for name, keys in self.recipe(recipe).outputs.items())
+
+    @cached_property
+    def _pkgbase(self) -> str:
+        """What the folder says it is: by its .SRCINFO, or else by its name."""
+        if (self.root / ".SRCINFO").is_file():
+            text = read_text(self.root / ".SRCINFO", ".SRCINFO")
+            if match := re.search(r"^[ \t]*pkgbase[ \t]*=[ \t]*(\S+)", text, re.MULTILINE):
+                return match[1]
+        return self.root.resolve().name
+
+    def _is_clone_of(self, name: str, output: Output) -> bool:
+        return output.target == "arch" and self._pkgbase in (name, output.name)
 
     @cached_property
     def _flat(self) -> tuple[Document, ...]:

@@ -1,13 +1,13 @@
 """Writing bash in which text stays text. All of it works in bash 3.2."""
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 WIDTH = 80
 
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_CLOSES_ITS_QUOTES = re.compile(r"""\s*#.*|(?:[^'"\\]|\\.?|'[^']*'|"(?:[^"\\]|\\.)*+")*+""")
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 
@@ -97,11 +97,8 @@ def _can_indent(lines: Sequence[str]) -> bool:
     for line in lines:
         if re.search(r"(?<!<)<<(?!<)|\S\\$", line):
             return False
-        if not line.lstrip().startswith("#") and re.search("['\"]", line):
-            try:
-                shlex.split(line.removesuffix("\\"))
-            except ValueError:
-                return False
+        if not _CLOSES_ITS_QUOTES.fullmatch(line):
+            return False
     return True
 
 

@@ -1,14 +1,18 @@
-"""The Jinja environment. Templates hold layout only: values reach them already quoted."""
+"""Filling templates. They hold layout only: values reach them already quoted."""
 
 from functools import cache
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from pkggen import bundled
 
+if TYPE_CHECKING:
+    import jinja2
+
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled.TEMPLATES),
         undefined=jinja2.StrictUndefined,
@@ -19,6 +23,11 @@ def _environment() -> jinja2.Environment:
         comment_start_string="{##",
         comment_end_string="##}",
     )
+
+
+def fill_blanks(template: str, /, **values: str) -> str:
+    """For a template with only {names}. Importing Jinja would add a third to `render`'s time."""
+    return (bundled.TEMPLATES / template).read_text(encoding="utf-8").format_map(values)
 
 
 def fill_template(template: str, /, **values: object) -> str:

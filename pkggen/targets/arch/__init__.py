@@ -10,7 +10,7 @@ from pkggen.targets import Previous, Target
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.pkgbuild import pkgbuild
 from pkggen.targets.arch.srcinfo import srcinfo
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import fill_blanks
 
 _OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
 
@@ -26,11 +26,11 @@ def _render(plan: Plan, _previous: Previous) -> dict[str, File]:
         if source.name in (*_OWN_FILES, "src", "pkg"):
             raise PkggenError(f'{source.origin}: a source cannot be "{source.name}"', "rename it")
     base = metadata(plan)
-    allowed = dict.fromkeys(line for name in package_files(plan) for line in _allowing(name))
+    allowed = dict.fromkeys(f"!/{path}" for name in package_files(plan) for path in _allowing(name))
     texts = {
         "PKGBUILD": pkgbuild(plan, base),
         ".SRCINFO": srcinfo(base),
-        ".gitignore": fill_template("arch/gitignore.j2", allowed=allowed),
+        ".gitignore": fill_blanks("arch/gitignore.in", allowed="\n".join(allowed)),
     }
     local = {source.name: File(source.path.read_bytes()) for source in plan.sources if source.path}
     return {name: File(text.encode()) for name, text in texts.items()} | local

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from pkggen.recipe.plan import Plan, Run, Variant
@@ -52,17 +53,17 @@ class Functions:
         select = self._select([*packages, *helpers, *definitions])
         return [self._prepare(), self._build(), *packages, select, *helpers, *definitions]
 
-    @property
+    @cached_property
     def _runs(self) -> list[tuple[Variant, Run]]:
         return [(variant, run) for variant in self.plan.variants for run in variant.runs]
 
-    @property
+    @cached_property
     def _shared_actions(self) -> list[list[str]]:
         """The patches and edits that every tree starts with."""
         each = zip(*(self._actions(run) for _, run in self._runs), strict=False)
         return [same[0] for same in takewhile(lambda s: s.count(s[0]) == len(s), each)]
 
-    @property
+    @cached_property
     def _shared_env(self) -> dict[str, str]:
         return steps.shared_env(run for _, run in self._runs)
 

@@ -14,7 +14,7 @@ from pkggen.targets.arch.metadata import (
     without,
 )
 from pkggen.targets.bash import quote
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import fill_blanks
 
 
 def pkgbuild(plan: Plan, base: Base) -> str:
@@ -22,23 +22,40 @@ def pkgbuild(plan: Plan, base: Base) -> str:
     if plan.version.pre:
         versions["_pkgver"] = str(plan.version)
     functions = Functions(plan, versions)
-    return fill_template(
-        "arch/PKGBUILD.j2",
-        maintainers=plan.maintainers,
-        contributors=plan.contributors,
-        switches=[switch(variant.name) for variant in plan.variants if len(plan.variants) > 1],
-        variables=[
-            *_names(plan, base),
-            *_about(base, versions),
-            *_base_relations(base, versions),
-            *_sources(base, functions),
-        ],
-        split_depends=[
-            "\n".join(bash.array(f"{_array_of(split)}=", [quote(entry) for entry in entries]))
-            for split, entries in base.split_depends.items()
-        ],
-        functions=functions.around([_package(base, p, functions) for p in base.packages]),
+    variables = [
+        *_names(plan, base),
+        *_about(base, versions),
+        *_base_relations(base, versions),
+        *_sources(base, functions),
+    ]
+    arrays = [
+        "\n".join(bash.array(f"{_array_of(split)}=", [quote(entry) for entry in entries]))
+        for split, entries in base.split_depends.items()
+    ]
+    packages = [_package(base, pkg, functions) for pkg in base.packages]
+    return fill_blanks(
+        "arch/PKGBUILD.in",
+        people=_paragraph(_people(plan)),
+        switches=_paragraph(_switches(plan)),
+        variables="\n".join(variables),
+        blocks="\n\n".join([*arrays, *functions.around(packages)]),
     )
+
+
+def _paragraph(lines: list[str]) -> str:
+    return "\n".join([*lines, "", ""]) if lines else ""
+
+
+def _people(plan: Plan) -> list[str]:
+    return [
+        *(f"# Maintainer: {name}" for name in plan.maintainers),
+        *(f"# Contributor: {name}" for name in plan.contributors),
+    ]
+
+
+def _switches(plan: Plan) -> list[str]:
+    lines = [f"{switch(variant.name)}=1" for variant in plan.variants]
+    return ["# Set a variant to 0 to leave it out.", *lines] if len(lines) > 1 else []
 
 
 def _names(plan: Plan, base: Base) -> list[str]:
