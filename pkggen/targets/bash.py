@@ -7,7 +7,7 @@ WIDTH = 80
 
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_CLOSES_ITS_QUOTES = re.compile(r"""\s*#.*|(?:[^'"\\]|\\.?|'[^']*'|"(?:[^"\\]|\\.)*+")*+""")
+_CLOSES_ITS_QUOTES = re.compile(r"""\s*#.*|(?:[^'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*""")
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 
@@ -97,7 +97,7 @@ def _can_indent(lines: Sequence[str]) -> bool:
     for line in lines:
         if re.search(r"(?<!<)<<(?!<)|\S\\$", line):
             return False
-        if not _CLOSES_ITS_QUOTES.fullmatch(line):
+        if not _CLOSES_ITS_QUOTES.fullmatch(f"{line} "):
             return False
     return True
 

@@ -1,0 +1,134 @@
+"""The jobs. Each yields rows: what was compared, the two figures, and the bar for their ratio."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from benchmarks.timing import Command, makepkg, pkggen, race
+from tests.support import real
+from tests.support.server import Server
+from tests.support.tools import make_writable
+from tests.support.workspace import configure, tarball
+
+# It was never released, so it has no pin, and its layers are 2.14.1's.
+VERSION = "2.14.2"
+ARCHIVE = f"github.com/tensorflow/tensorflow/archive/v{VERSION}.tar.gz"
+LATENCY = 0.15
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    peer: str
+    ours: float
+    theirs: float
+    at_most: float  # ours / theirs
+    unit: str = "s"
+
+
+def render(folder, rounds):
+    rendered = folder / "out/tensorflow-rocm"
+    ours = pkggen(
+        folder,
+        "render",
+        "tensorflow-rocm",
+        "-o",
+        folder / "timed",
+        before=lambda: shutil.rmtree(folder / "timed", ignore_errors=True),
+    )
+    race([pkggen(folder, "render", "tensorflow-rocm")], 1)
+    make_writable(rendered)
+    imports = Command([sys.executable, "-c", "import click, jinja2"], folder)
+    mine, floor = race([ours, imports], rounds * 5)
+    yield Row("render", "import click, jinja2", mine.seconds, floor.seconds, 1.75)
+    mine, peer = race([ours, makepkg(rendered, "--printsrcinfo")], rounds)
+    yield Row("render", "makepkg --printsrcinfo", mine.seconds, peer.seconds, 1 / 15)
+
+
+def bump(folder, rounds):
+    work, theirs = folder / "work", folder / "makepkg"
+    theirs.mkdir()
+    with Server(latency=LATENCY) as serve:
+        urls = [serve.add(ARCHIVE, real.tensorflow_tar_gz())]
+        urls += [serve.add(f"example.org/{n}.patch", _new_file(n)) for n in range(7)]
+        patches = [{"url": f"https://example.org/{n}.patch"} for n in range(7)]
+        configure(work, {"set": {"bazel": "system"}, "layer": [{"patches": patches}]})
+        head = "pkgname=peer\npkgver=1\npkgrel=1\narch=(any)\nsha512sums=()\n"
+        (theirs / "PKGBUILD").write_text(f"{head}source=({' '.join(urls)})\npackage() {{ :; }}\n")
+        config = "source /etc/makepkg.conf\nINTEGRITY_CHECK=(sha512)\n"
+        (theirs / "makepkg.conf").write_text(config)
+        make_writable(theirs)
+
+        def forget():
+            shutil.rmtree(work / "cache", ignore_errors=True)
+            for path in (work / "pkggen.lock", *theirs.glob("*.gz"), *theirs.glob("*.patch")):
+                path.unlink(missing_ok=True)
+
+        args = ("--mirror", f"https://={serve.url}/", "bump", VERSION, "tensorflow-cpu")
+        for job, flags, before, bar in (
+            ("bump --no-check, cold", ["--no-check"], forget, 1 / 1.5),
+            ("bump --no-check, cached", ["--no-check"], lambda: None, 1 / 2),
+            ("bump with its checks, cold", [], forget, 1.5),
+        ):
+            peer = makepkg(theirs, "-g", "--config", "makepkg.conf", before=before)
+            mine, other = race([pkggen(work, *args, *flags, before=before), peer], rounds)
+            yield Row(job, "makepkg -g", mine.seconds, other.seconds, bar)
+
+
+def check(folder, rounds):
+    archive = real.tensorflow_tar_gz()
+    args = ("--offline", "check", "tensorflow-cpu", "--at", "2.14.1", "--source", archive)
+    cold = pkggen(folder, *args, before=lambda: shutil.rmtree(folder / "cache", ignore_errors=True))
+    edits = ({"layer": [{"env": {f"NEW_{n}": "1"}}]} for n in range(rounds + 1))
+    again = pkggen(folder, *args, before=lambda: configure(folder, next(edits)))
+    mine, repeat, peer = race([cold, again, Command(["tar", "tzf", archive], folder)], rounds)
+    yield Row("check, cold", "tar tzf", mine.seconds, peer.seconds, 2)
+    yield Row("check, after a recipe edit", "tar tzf", repeat.seconds, peer.seconds, 1)
+    yield Row("check, cold", "the limit", mine.mib, 200e6 / 2**20, 1, "MiB")
+
+
+def tenfold_recipes(folder, rounds):
+    def workspace(name, outputs=1, layers=1, sources=1):
+        place = folder / name
+        patches = [{"file": f"{n}.patch"} for n in range(sources)]
+        first = {"source": {"file": "a.tar.gz"}, "patches": patches}
+        more = [{"depends": [f"d{n}"], "env": {f"E{n}": "{version}"}} for n in range(layers)]
+        named = {f"o{n}": {"version": "1.0"} for n in range(outputs)}
+        configure(place, {"name": "many", "output": named, "layer": [first, *more]})
+        (place / "a.tar.gz").write_bytes(tarball({"README": ""}))
+        for n in range(sources):
+            (place / f"{n}.patch").write_bytes(_new_file(n))
+        return pkggen(place, "render", *named, before=lambda: shutil.rmtree(place / "out", True))
+
+    for what, few in (("outputs", 20), ("layers", 300), ("sources", 100)):
+        pair = [workspace(f"{what}{count}", **{what: count}) for count in (10 * few, few)]
+        many, some = race(pair, rounds)
+        yield Row(f"render, {10 * few} {what}", f"{few} {what}", many.seconds, some.seconds, 10)
+
+
+def tenfold_archives(folder, rounds):
+    def bumping(serve, name, mib):
+        place = folder / name
+        source = {"url": f"{serve.url}/{name}-{{version}}.tar.gz"}
+        configure(place, {"name": name, "output": {name: {}}, "layer": [{"source": source}]})
+        script = (
+            f"mkdir top; head -c {mib}M /dev/urandom >top/data; tar c top | gzip -1 >a; rm -r top"
+        )
+        subprocess.run(["sh", "-ec", script], cwd=place, check=True)
+        serve.add(f"{name}-1.0.tar.gz", place / "a")
+        return pkggen(
+            place, "bump", "1.0", name, before=lambda: shutil.rmtree(place / "cache", True)
+        )
+
+    with Server() as serve:
+        large, small = race([bumping(serve, "large", 500), bumping(serve, "small", 50)], rounds)
+    yield Row("bump, 500 MiB", "50 MiB", large.seconds, small.seconds, 10)
+    yield Row("bump, 500 MiB", "50 MiB", large.mib, small.mib, 1.2, "MiB")
+
+
+def _new_file(number):
+    return f"--- /dev/null\n+++ b/added-{number}\n@@ -0,0 +1 @@\n+new\n".encode()
+
+
+JOBS = (render, bump, check, tenfold_recipes, tenfold_archives)
