@@ -1,7 +1,67 @@
-"""The `check` table of a layer."""
+"""The `check` table of a layer: what `pkggen check` needs to know of a project."""
 
-from pkggen.tomlfile import Table
+from typing import Annotated, Literal
+
+from msgspec import field
+
+from pkggen.recipe.keys.text import Inside, Line, Lines, Variable, Word, doc
+from pkggen.tomlfile import Table, matching
+
+CheckName = Literal[
+    "source",
+    "patch",
+    "patch-url",
+    "edit",
+    "bazel-config",
+    "bazel-target",
+    "bazel-version",
+    "wheel-flag",
+    "choice",
+    "variable",
+    "requirement",
+    "toolchain",
+    "dependency",
+]
+
+
+class Waiver(Table, frozen=True):
+    check: CheckName
+    why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
+    subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
+
+
+class Macro(Table, frozen=True):
+    name: Annotated[Line, doc("A Bazel macro; * matches any text")]
+    makes: Annotated[Lines, doc('Its targets, like "lib{name}.so"; * matches any text')]
+
+
+class Choices(Table, frozen=True):
+    env: Annotated[Variable, doc("A variable that holds words, between commas or spaces")]
+    file: Annotated[Inside, doc("A Python or Starlark file in the tree")]
+    list: Annotated[Variable, doc("The list there that has the valid words")]
+
+
+class Requirements(Table, frozen=True):
+    files: Annotated[tuple[Inside, ...], doc("setup.py; the first that exists is read")] = ()
+    list: Annotated[Variable | None, doc("Its list, if not setup()'s install_requires")] = None
+    split: Annotated[Word | None, doc("The split that holds the wheel")] = None
+    prefix: Annotated[Line, doc('Makes a package name of a PyPI name, like "python-"')] = ""
+
+
+class Variables(Table, frozen=True):
+    outside: Annotated[Lines, doc("Those that a program outside the tree reads; globs")] = ()
+    skip: Annotated[Lines, doc("Files that the build never runs; globs")] = ()
 
 
 class Check(Table, frozen=True):
-    pass
+    waive: Annotated[tuple[Waiver, ...], doc("Findings to accept, each with its reason")] = ()
+    macros: Annotated[tuple[Macro, ...], doc("Targets that have no literal name")] = ()
+    choices: Annotated[tuple[Choices, ...], doc("Variables whose words the tree lists")] = ()
+    requirements: Requirements = Requirements()
+    variables: Variables = Variables()
+    python_names: Annotated[
+        dict[Line, Line], doc('The package of each PyPI name; "" if there is none')
+    ] = field(default_factory=dict)
+    compilers: Annotated[
+        dict[Line, Line], doc("The package of each program or path; * matches any text")
+    ] = field(default_factory=dict)

@@ -1,0 +1,64 @@
+"""Each --config must be defined: by .bazelrc and its imports, by configure, or by a step."""
+
+import re
+from collections.abc import Iterator
+
+from pkggen.checks.case import Case, code, did_you_mean, entries_like
+from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.checks.readers.bazelrc import COMMANDS, Rc, configs_in, read_rc
+from pkggen.checks.tree import Tree
+from pkggen.recipe.merge import Entry
+
+NAME = "bazel-config"
+_CONFIGURE = ("configure", "configure.py", "configure.sh")
+_WRITTEN = re.compile(rf"\b(?:{'|'.join(COMMANDS)}):([\w.+-]+|[%{{$])")
+
+
+def check(case: Case, tree: Tree) -> Iterator[Result]:
+    if not (asked := list(_asked(case))):
+        return
+    rc = read_rc(tree.text)
+    scripts = [step.text for step in case.steps] + [tree.text(file) or "" for file in _CONFIGURE]
+    written = set(_WRITTEN.findall(code("\n".join(scripts))))
+    defined = written | set(rc.configs)
+    doubt = _doubt(case, tree, rc, written)
+    for key, entry, name in asked:
+        missing = next((used for used in _uses(rc, name) if used not in defined), None)
+        if missing is None:
+            continue
+        if doubt:
+            yield Unchecked("bazel-config", f"--config={missing}: {doubt}")
+            continue
+        message = f"--config={name}" + f" uses --config={missing}, which" * (missing != name)
+        if command := rc.elsewhere.get(missing):
+            message += f" is defined only for `bazel {command}`"
+        else:
+            message += " is not defined in .bazelrc, or by configure"
+        drop = case.drop(entry.origin, key, entry.value)
+        fix = did_you_mean(name, defined, drop) if missing == name else f"define it, or {drop}"
+        yield Finding("bazel-config", "error", name, str(entry.origin), message, fix)
+
+
+def _asked(case: Case) -> Iterator[tuple[str, Entry, str]]:
+    for key, entry in entries_like(case.run.scope, r"(\w+_)?configs"):
+        yield key, entry, entry.value
+    flags = case.entries("bazel.flags")
+    for place, name in configs_in([flag.value for flag in flags]):
+        yield "bazel.flags", flags[place], name
+
+
+def _uses(rc: Rc, name: str) -> list[str]:
+    found = [name]
+    for config in found:
+        found += [used for used in dict.fromkeys(rc.configs.get(config, ())) if used not in found]
+    return found
+
+
+def _doubt(case: Case, tree: Tree, rc: Rc, written: set[str]) -> str:
+    if rc.unread:
+        return f".bazelrc imports {rc.unread[0]}, which is not in the tree"
+    if written & set("%{$"):
+        return "a script writes configs whose names it computes"
+    if not tree.has(".bazelrc") and (case.run.prepare or case.run.configure):
+        return "the tree has no .bazelrc, and a step may write one"
+    return ""

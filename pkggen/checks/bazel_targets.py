@@ -1,0 +1,121 @@
+"""Each target must be in its package's BUILD file, by name or through a macro's rule."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from pkggen.checks.case import Case, did_you_mean
+from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.checks.readers.python import parse
+from pkggen.checks.tree import Tree
+from pkggen.recipe.keys.check import Macro
+from pkggen.recipe.merge import Entry
+
+NAME = "bazel-target"
+_BUILD_FILES = ("BUILD.bazel", "BUILD")
+_EVERY = ("all", "*", "all-targets")
+
+
+@dataclass
+class _Package:
+    named: set[str] = field(default_factory=set)
+    made: set[str] = field(default_factory=set)  # globs, from the recipe's rules for macros
+    computed: set[str] = field(default_factory=set)  # globs, for names that are expressions
+
+
+def check(case: Case, tree: Tree) -> Iterator[Result]:
+    for entry in case.entries("bazel.targets"):
+        label = re.sub("^@@?//", "//", entry.value.removeprefix("-"))
+        folder, _, name = label.removeprefix("//").partition(":")
+        if label.startswith("@"):
+            yield Unchecked(NAME, f"{label} is in another repository")
+        elif posixpath.basename(folder) == "...":
+            below = folder.removesuffix("...")
+            if not any(f"{package}/".startswith(below) for package in _packages(tree)):
+                yield _missing(case, entry, f"the tree has no package below //{below}", {})
+        else:
+            yield from _target(case, tree, entry, folder, name or posixpath.basename(folder))
+
+
+def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Iterator[Result]:
+    file = next(filter(tree.has, (posixpath.join(folder, n) for n in _BUILD_FILES)), None)
+    if file is None:
+        near = {package: f"//{package}:{name}" for package in _packages(tree)}
+        yield _missing(case, entry, f"the tree has no package //{folder}", near, folder)
+        return
+    if name in _EVERY or tree.has(posixpath.join(folder, name)):
+        return
+    key = (NAME, tree.text(file) or "", case.keys.macros)
+    if key not in tree.memo:
+        tree.memo[key] = _read(*key[1:])
+    package = tree.memo[key]
+    if not isinstance(package, _Package):
+        yield Unchecked(NAME, f"{entry.value}: {file} cannot be parsed")
+    elif name in package.named or any(fnmatchcase(name, glob) for glob in package.made):
+        return
+    elif any(fnmatchcase(name, glob) for glob in package.computed):
+        yield Unchecked(NAME, f"{entry.value}: {file} computes names that may match it")
+    else:
+        near = {n: f"//{folder}:{n}" for n in package.named | package.made if "*" not in n}
+        yield _missing(case, entry, f"{file} has no such target", near, name)
+
+
+def _missing(case: Case, entry: Entry, reason: str, near: dict[str, str], word: str = "") -> Result:
+    """`near` gives the whole label for each word that might have been meant."""
+    fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.value))
+    fix = re.sub(r'(?<=^did you mean ")[^"]*', lambda match: near.get(match[0], match[0]), fix)
+    if "target" in reason:
+        fix += "\nif a macro makes it, give the rule in check.macros"
+    message = f"{entry.value}: {reason}"
+    return Finding("bazel-target", "error", entry.value, str(entry.origin), message, fix)
+
+
+def _packages(tree: Tree) -> set[str]:
+    files = tree.paths(lambda path: path.rpartition("/")[2] in _BUILD_FILES)
+    return {posixpath.dirname(file) for file in files}
+
+
+def _read(text: str, macros: Sequence[Macro]) -> _Package | None:
+    if not (module := parse(text)):
+        return None
+    package, nodes = _Package(), list(ast.walk(module))
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        given = {keyword.arg: keyword.value for keyword in call.keywords}
+        outputs = [*getattr(given.get("outs"), "elts", ()), *filter(None, [given.get("out")])]
+        package.named.update(glob for glob in map(_glob, outputs) if "*" not in glob)
+        if "name" not in given:
+            continue
+        name, rule = _glob(given["name"]), ast.unparse(call.func)
+        forms = [form for m in macros if fnmatchcase(rule, m.name) for form in m.makes]
+        if "*" not in name:
+            package.named.add(name)
+            package.made.update(form.replace("{name}", name) for form in forms)
+            if rule.endswith("_binary"):  # Bazel's own implicit outputs
+                package.made.update((f"{name}.stripped", f"{name}.dwp", f"{name}_deploy.jar"))
+        else:
+            # A name that is all variable comes from some text in the file, as a rule.
+            names = {name} if name.strip("*") else _texts(nodes)
+            package.computed.update(
+                f.replace("{name}", n) for n in names for f in ("{name}", *forms)
+            )
+    return package
+
+
+def _texts(nodes: Sequence[ast.AST]) -> set[str]:
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return {text for text in texts if isinstance(text, str) and "*" not in text}
+
+
+def _glob(node: ast.expr) -> str:
+    """What a name can be, with * for what is computed."""
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.BinOp(left, ast.Add(), right):
+            return _glob(left) + _glob(right)
+        case ast.BinOp(form, ast.Mod()) | ast.Call(ast.Attribute(form, "format")):
+            return re.sub(r"%\w|\{\w*\}", "*", _glob(form))
+    return "*"

@@ -1,0 +1,150 @@
+"""A run's patches and edits, each tried on the result of those before it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pkggen.checks.case import Case, did_you_mean, quoted
+from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
+from pkggen.checks.readers.patch import Trial, try_patch
+from pkggen.checks.tree import Tree
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Edit, Patch
+from pkggen.sources.fetch import Fetched, Unavailable
+
+_SHOWN = 6  # lines of detail
+
+Downloads = Mapping[str, Fetched | PkggenError]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    tree: Tree
+    results: tuple[Result, ...] = ()
+    left_out: tuple[str, ...] = ()  # patches whose changes the tree lacks
+
+
+def label(patch: Patch) -> str:
+    return patch.keys.file or patch.keys.name or patch.source.name
+
+
+def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
+    state = Prepared(tree)
+    actions: list[Patch | Edit] = [*case.run.patches, *case.run.edits]
+    for done, action in enumerate(actions, 1):
+        # Variants mostly start alike, and share that work.
+        key = (case.plan.version, *actions[:done])
+        if not isinstance(known := tree.memo.get(key), Prepared):
+            if isinstance(action, Patch):
+                known = _patch(case, state, action, downloads)
+            else:
+                known = _edit(case, state, action)
+        state = tree.memo[key] = known
+    return state
+
+
+def unusable(case: Case, downloads: Downloads) -> Iterator[Result]:
+    """The patches that no tree could tell us about."""
+    for patch in case.variant.patches:
+        name, error = label(patch), downloads.get(patch.source.key)
+        if isinstance(error, Unavailable):
+            message = f"{name} was not tried: {error.message}"
+            fix = error.fix or "check its URL"
+            yield Finding("patch", "warning", name, str(patch.origin), message, fix)
+        elif isinstance(error, PkggenError):
+            yield Finding("source", "error", name, str(patch.origin), error.message, error.fix)
+        elif patch.keys.stage == "package" and not patch.source.is_missing:
+            yield Unchecked("patch", f"{name} is for installed files, which only a build makes")
+
+
+def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> Prepared:
+    name, got = label(patch), downloads.get(patch.source.key)
+    file = got.path if isinstance(got, Fetched) else patch.source.path
+    results: list[Result] = []
+    try:
+        trial = _try(state.tree, patch, file) if file else Trial("not tried")
+    except PkggenError as error:
+        trial = Trial("not tried")
+        message, fix = f"{name} was not tried: {error.message}", error.fix or "try it by hand"
+        results.append(Finding("patch", "warning", name, str(patch.origin), message, fix))
+    if patch.keys.copy_to and file:
+        results.append(Unchecked("patch", f"{name} is only copied, for the build to apply"))
+    else:
+        results += [Verdict(name, trial.outcome), *_explain(case, state, patch, trial)]
+    return Prepared(
+        state.tree.changed(trial.changes),
+        (*state.results, *results),
+        state.left_out + (name,) * (trial.outcome in ("fails", "not tried")),
+    )
+
+
+def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
+    if patch.keys.copy_to:
+        return Trial("applies", changes={patch.keys.copy_to: file.read_bytes()})
+    folder = (patch.keys.dir or "").rstrip("/")
+    real = tree.resolve(folder)
+    if real is None or (real and not tree.paths(lambda path: path.startswith(f"{real}/"))):
+        return Trial("fails", (f"the tree has no folder {folder}",))
+    return try_patch(tree, file, patch.keys.strip, real)
+
+
+def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterator[Finding]:
+    name, version = label(patch), case.plan.version
+    details = list(trial.details[:_SHOWN])
+    details += [f"and {len(trial.details) - _SHOWN} more"] * (len(trial.details) > _SHOWN)
+    severity: Severity = "error"
+    if trial.outcome == "already applied":
+        head, fix = f"{name} is already applied in {version}", _retire(case, patch)
+    elif trial.outcome == "fails":
+        head, fix = f"{name} does not apply to {version}", f"rebase it, or {_retire(case, patch)}"
+        details += _after(state)
+    elif trial.outcome == "applies with fuzz":
+        head, fix = f"{name} applies with fuzz", "see that it lands where it should, and refresh it"
+        severity = "warning"
+    else:
+        return
+    yield Finding("patch", severity, name, str(patch.origin), "\n".join([head, *details]), fix)
+
+
+def _retire(case: Case, patch: Patch) -> str:
+    when = f"{patch.origin.when} <{case.plan.version.numbers}".strip()
+    fix = f"retire it, in a layer with when = {quoted(when)}"
+    if patch.origin.file.startswith("bundled "):
+        named = patch.keys.file or patch.keys.name or patch.keys.url or ""
+        return f"{fix}\nor {case.drop(patch.origin, 'patches', named)}"
+    return fix
+
+
+def _after(state: Prepared) -> list[str]:
+    return [f"it was tried without {', '.join(state.left_out)}"] * bool(state.left_out)
+
+
+def _edit(case: Case, state: Prepared, edit: Edit) -> Prepared:
+    file, find, new = edit.keys.file, edit.keys.find.encode(), edit.keys.replace.encode()
+    drop = case.drop(edit.origin, "edits", edit.keys.find)
+    try:
+        content = state.tree.read(file)
+    except PkggenError as error:
+        return replace(state, results=(*state.results, Unchecked("edit", error.message)))
+    if content is None:
+        message = f"the tree has no {file} to edit{state.tree.moved(file)}"
+        fix = f"correct the path, or {drop}"
+    elif find in content:
+        return replace(state, tree=state.tree.changed({file: content.replace(find, new)}))
+    else:
+        message = f"{file} does not contain {quoted(edit.keys.find)}"
+        fix = _near(content, edit, drop)
+    message = "\n".join([message, *_after(state)])
+    finding = Finding("edit", "error", file, str(edit.origin), message, fix)
+    return replace(state, results=(*state.results, finding))
+
+
+def _near(content: bytes, edit: Edit, drop: str) -> str:
+    text, find, new = content.decode(errors="replace"), edit.keys.find, edit.keys.replace
+    if find in text.replace("\r\n", "\n"):
+        return r"the file's lines end in \r\n: write that in `find`"
+    if len(new.strip()) > 3 and new in text:
+        return f"it has {quoted(new)} already: {drop}"
+    words = set(text.split()) if len(find.split()) == 1 else set()
+    pieces = {line.strip() for line in text.splitlines()} | words
+    return did_you_mean(find[:200], {p for p in pieces if len(p) <= 200}, drop)

@@ -1,0 +1,1 @@
+"""Reading other tools' files and answers as data. Nothing from a tree is ever run."""

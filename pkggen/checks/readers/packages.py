@@ -1,0 +1,161 @@
+"""What Arch has: pacman's sync databases through pyalpm, and the AUR through its RPC."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+
+from pkggen.errors import PkggenError
+from pkggen.sources.network import MIB, Network, redact
+
+RPC = "https://aur.archlinux.org/rpc"
+_AT_ONCE = 50  # names in one request, well within the limit on a URL's length
+_MAX_ANSWER = 8 * MIB
+_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A package, under its own name or one that it provides."""
+
+    package: str
+    version: str  # empty for a name that is provided without one
+
+    def satisfies(self, relation: str) -> bool:
+        import pyalpm
+
+        _, sign, wanted = split_relation(relation)
+        return not sign or bool(
+            self.version and pyalpm.vercmp(self.version, wanted) in _SIGNS[sign]
+        )
+
+
+Offers = dict[str, list[Offer]]
+
+
+def split_relation(relation: str) -> tuple[str, str, str]:
+    name, sign, version, *_ = *re.split(r"([<>]=?|=)", relation, maxsplit=1), "", ""
+    return name, sign, version
+
+
+def _offers(packages: Iterable[Any]) -> Offers:
+    offers: Offers = {}
+    for package in packages:
+        for provided in (f"{package.name}={package.version}", *package.provides):
+            name, _, version = provided.partition("=")
+            offers.setdefault(name, []).append(Offer(package.name, version))
+    return offers
+
+
+class _AurPackage(msgspec.Struct, rename="pascal"):
+    name: str
+    version: str
+    provides: tuple[str, ...] = ()
+
+
+class _Answer(msgspec.Struct):
+    results: list[_AurPackage]
+    error: str = ""
+
+
+class Repositories:
+    """Each look-up is made once. One that cannot be made raises PkggenError."""
+
+    def __init__(self, dbpath: Path | None, network: Network) -> None:
+        self._dbpath, self._network = dbpath, network
+        self._aur: Offers = {}
+        self._providers: Offers = {}
+        self._failure: PkggenError | None = None
+
+    @cached_property
+    def official(self) -> Offers:
+        sync = (self._dbpath or _system_dbpath()) / "sync"
+        files = sorted(sync.glob("*.db"))
+        if not files:
+            raise PkggenError(f"{sync} has no database; run `pacman -Sy`, or give --dbpath")
+        try:
+            import pyalpm
+        except ImportError:
+            raise PkggenError("pyalpm is not installed; install pkggen[arch]") from None
+        packages = []
+        # libalpm writes to the folder that it is given.
+        with tempfile.TemporaryDirectory(prefix="pkggen-") as folder:
+            Path(folder, "sync").symlink_to(sync.absolute())
+            try:
+                handle = pyalpm.Handle("/", folder)
+                databases = [handle.register_syncdb(file.stem, 0) for file in files]
+                for file, database in zip(files, databases, strict=True):
+                    # An empty repository is a real thing, but it is a small file.
+                    if not database.pkgcache and not 0 < file.stat().st_size <= 10240:
+                        raise PkggenError(f"{file} cannot be read; run `pacman -Syy`")
+                    packages += database.pkgcache
+            except pyalpm.error as error:
+                raise PkggenError(f"{sync} cannot be read: {error.args[0]}") from None
+            if not packages:
+                raise PkggenError(f"the databases in {sync} are empty; run `pacman -Sy`")
+            return _offers(packages)
+
+    def in_aur(self, names: Iterable[str]) -> Offers:
+        """The packages of these names."""
+        new = sorted(set(names) - self._aur.keys())
+        found = _offers(self._info(new))
+        self._aur |= {name: found.get(name, []) for name in new}
+        return self._aur
+
+    def providers_in_aur(self, name: str) -> list[Offer]:
+        if name not in self._providers:
+            # A search does not say which version is provided.
+            hits = self._ask([("type", "search"), ("by", "provides"), ("arg", name)])
+            self._providers[name] = _offers(self._info([hit.name for hit in hits])).get(name, [])
+        return self._providers[name]
+
+    def _info(self, names: list[str]) -> list[_AurPackage]:
+        batches = (names[start : start + _AT_ONCE] for start in range(0, len(names), _AT_ONCE))
+        queries = ([("type", "info"), *(("arg[]", name) for name in batch)] for batch in batches)
+        return [package for query in queries for package in self._ask(query)]
+
+    def _ask(self, query: list[tuple[str, str]]) -> list[_AurPackage]:
+        if self._network.offline:
+            raise PkggenError("offline")
+        if self._failure is None:
+            try:
+                return _request(self._network.locate(f"{RPC}?{urlencode([('v', '5'), *query])}"))
+            except PkggenError as error:
+                self._failure = PkggenError(re.sub(r"\?v=5\S*:", ":", error.message))
+        raise self._failure
+
+
+def _request(url: str) -> list[_AurPackage]:
+    from pkggen.sources.web import Client, Setback
+
+    body = b""
+    try:
+        with Client(url) as client, client.open({}) as response:
+            for chunk in client.body(response):
+                if len(body := body + chunk) > _MAX_ANSWER:
+                    raise Setback("its answer is too long")
+        answer = msgspec.json.decode(body, type=_Answer)
+    except Setback as error:
+        raise PkggenError(redact(str(error))) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise PkggenError("its answer is not the RPC's") from None
+    # An older aurweb cannot search by provides.
+    if answer.error and not answer.error.startswith("Incorrect by field"):
+        raise PkggenError(answer.error)
+    return answer.results
+
+
+def _system_dbpath() -> Path:
+    if program := shutil.which("pacman-conf"):
+        said = subprocess.run([program, "DBPath"], capture_output=True, text=True).stdout.strip()
+        if said:
+            return Path(said)
+    return Path("/var/lib/pacman")

@@ -1,0 +1,131 @@
+"""Trying a patch as the build will: with GNU patch, on copies of just the files that it names."""
+
+import codecs
+import os
+import posixpath
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pkggen.checks.finding import Outcome
+from pkggen.checks.tree import MAX_FILE, Tree
+from pkggen.errors import PkggenError
+from pkggen.sources.network import MIB
+
+_SECONDS = 60
+_HEADER = re.compile(
+    rb"(?m)^[ \t]*(?:---|\+\+\+|\*\*\*|Index:|diff --git|(rename|copy) (?:from|to)) +([^\r\n]+)"
+)
+_QUOTED = re.compile(rb'"((?:\\.|[^"\\])*)"')
+_COMMIT = re.compile(rb"(?m)^(?=From [0-9a-f]{40} )")
+_SEEN_BEFORE = re.compile(r"previously applied|which (already exists|does not exist)")
+
+
+@dataclass(frozen=True)
+class Trial:
+    outcome: Outcome
+    details: tuple[str, ...] = ()  # the files and hunks that failed, or needed fuzz
+    changes: Mapping[str, bytes | None] = field(default_factory=dict)
+
+
+def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
+    if file.stat().st_size > MAX_FILE:
+        raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
+    patch = file.read_bytes()
+    paths = {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
+    paths = {path for path in paths if tree.has(path) and not path.startswith("../")}
+    status, log, changes = _run(tree, paths, folder, patch, [f"-Np{strip}", "--batch"])
+    if status == 0:
+        fuzz = tuple(_details(log, tree, strip, folder))
+        return Trial("applies with fuzz" if fuzz else "applies", fuzz, changes)
+    # patch judges by a file's first hunk. Only if all of it comes off again is all of it in.
+    backwards = b"".join(reversed(_COMMIT.split(patch)))
+    if _SEEN_BEFORE.search(log) or len(_COMMIT.findall(patch)) > 1:
+        status, _, _ = _run(tree, paths, folder, backwards, [f"-Rp{strip}", "--force"])
+        if status == 0:
+            return Trial("already applied")
+    problems = [line for line in _details(log, tree, strip, folder) if "fuzz" not in line]
+    return Trial("fails", tuple(dict.fromkeys(problems)) or tuple(log.splitlines()[-1:]))
+
+
+def _names(patch: bytes, strip: int) -> Iterator[str]:
+    """Every file that patch could take the headers to mean. One too many does no harm."""
+    for renamed, rest in _HEADER.findall(patch):
+        names = [rest.partition(b"\t")[0].rstrip(), *rest.split()]
+        names += re.split(rb" (?=b/)", rest)
+        names += [_unescaped(name) for name in _QUOTED.findall(rest)]
+        for name in names:
+            parts = re.split("/+", os.fsdecode(name))
+            # git writes these lines without its a/ and b/.
+            yield "/".join(parts[max(0, strip - bool(renamed)) :])
+
+
+def _unescaped(name: bytes) -> bytes:
+    return re.sub(
+        rb'\\([0-3][0-7]{2}|[abfnrtv"\\])',
+        lambda match: codecs.decode(match[0], "unicode_escape").encode("latin-1"),
+        name,
+    )
+
+
+def _run(
+    tree: Tree, paths: set[str], folder: str, patch: bytes, options: list[str]
+) -> tuple[int, str, dict[str, bytes | None]]:
+    program = shutil.which("gpatch") or shutil.which("patch")
+    if not program:
+        raise PkggenError("patch is not installed", "install GNU patch")
+    with tempfile.TemporaryDirectory(prefix="pkggen-") as temporary:
+        root, file = Path(temporary, "tree"), Path(temporary, "patch")
+        file.write_bytes(patch)
+        (root / folder).mkdir(parents=True)
+        for path in paths:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            if path in tree.store.links:
+                (root / path).symlink_to(tree.store.links[path])
+            else:
+                (root / path).write_bytes(tree.read(path) or b"")
+        try:
+            result = subprocess.run(
+                [program, *options, "--no-backup-if-mismatch", "-i", file],
+                cwd=root / folder,
+                env={"LC_ALL": "C", "QUOTING_STYLE": "literal", "TMPDIR": temporary},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                timeout=_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise PkggenError(f"patch took more than {_SECONDS} s") from None
+        changes: dict[str, bytes | None] = dict.fromkeys(paths - tree.store.links.keys())
+        for found in root.rglob("*"):
+            if found.is_file() and not found.is_symlink():
+                changes[str(found.relative_to(root))] = found.read_bytes()
+    return result.returncode, result.stdout.decode(errors="replace"), changes
+
+
+def _details(log: str, tree: Tree, strip: int, folder: str) -> Iterator[str]:
+    """What patch said, one line for each file or hunk that was not as expected."""
+    file = named = ""
+    for line in log.splitlines():
+        if match := re.match(r"patching (?:file|symbolic link) (.+?)(?: \(\w.* from .*\))?$", line):
+            file = posixpath.join(folder, match[1])
+        elif match := re.match(r"Hunk #(\d+) FAILED at (\d+)( \(.*\))?", line):
+            yield f"{file}: hunk {match[1]} fails at line {match[2]}{match[3] or ''}"
+        elif match := re.match(r"Hunk #(\d+) succeeded at (\d+) with (fuzz \d+)", line):
+            yield f"{file}: hunk {match[1]} needs {match[3]} at line {match[2]}"
+        elif "previously applied" in line:
+            yield f"{file}: hunk 1 is already applied"
+        elif match := re.match(r"\|(?:---|\+\+\+|diff --git \S+) (?!/dev/null)([^\t]+)", line):
+            named = posixpath.join(folder, "/".join(match[1].split("/")[strip:]) or match[1])
+        elif line.startswith("No file to patch"):
+            yield f"the tree has no {named}{tree.moved(named)}"
+        elif match := re.match(r"The next patch would (.*),", line):
+            file = match[1]
+        elif match := re.match(r"(which .*)!", line):
+            yield f"it would {file}, {match[1]}"
+        elif re.match(r"\S*patch: |File |Not deleting|Cannot |Ignoring |Invalid ", line):
+            yield re.sub(r"^\S*patch: \** ?", "", line)

@@ -1,0 +1,176 @@
+"""Running every check on every variant, and making one finding of each cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from pkggen.checks import (
+    bazel_configs,
+    bazel_targets,
+    bazel_version,
+    choices,
+    dependencies,
+    patches,
+    requirements,
+    sources,
+    toolchain,
+    variables,
+    wheel_flags,
+)
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding, Report, Result, Unchecked, Verdict
+from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.tree import Tree
+from pkggen.checks.tree.source import local_tree, source_tree
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Patch, Plan
+from pkggen.sources.fetch import Unavailable, fetch_all
+from pkggen.sources.network import Network
+
+# These see what the patches and edits leave.
+_ON_THE_TREE = (
+    bazel_version,
+    bazel_configs,
+    bazel_targets,
+    wheel_flags,
+    choices,
+    requirements,
+    variables,
+)
+
+
+def check_plans(
+    plans: Sequence[Plan],
+    network: Network,
+    *,
+    source: Path | None = None,
+    dbpath: Path | None = None,
+    need_source: bool = False,
+    download: bool = True,
+) -> Report:
+    """`source` is an archive or a folder that stands in for each plan's main source.
+
+    A main source that cannot be had goes unchecked, or with `need_source` is an error.
+    Without `download`, sources come only from the cache.
+    """
+    repositories = Repositories(dbpath, network)
+    network = network if download else replace(network, offline=True)
+    remote = (patch.source for plan in _with_components(plans) for patch in _patches(plan))
+    session = _Session(network, repositories, fetch_all(remote, network))
+    report = Report()
+    for plan in plans:
+        results = list(session.check(plan, source, need_source))
+        for component in plan.components:
+            results += [
+                (case, _of_component(result, component))
+                for case, result in session.check(component, None, need_source=False)
+            ]
+        _add(report, plan.output, results)
+    report.findings.sort(key=lambda finding: finding.severity)
+    return report
+
+
+def _with_components(plans: Sequence[Plan]) -> list[Plan]:
+    return [part for plan in plans for part in (plan, *plan.components)]
+
+
+def _patches(plan: Plan) -> Iterator[Patch]:
+    return (patch for variant in plan.variants for patch in variant.patches)
+
+
+@dataclass(frozen=True)
+class _Session:
+    network: Network
+    repositories: Repositories
+    downloads: patches.Downloads
+    trees: dict[object, Tree | PkggenError] = field(default_factory=dict)
+
+    def check(
+        self, plan: Plan, stand_in: Path | None, need_source: bool
+    ) -> Iterator[tuple[Case, Result]]:
+        tree = self._tree(plan, stand_in)
+        if stand_in:
+            plan = replace(plan, source=replace(plan.source, path=stand_in))
+        for case in (Case(plan, v, run) for v in plan.variants for run in v.runs):
+            results = [*sources.check(case), *patches.unusable(case, self.downloads)]
+            if isinstance(tree, Tree):
+                results += self._check_tree(case, tree)
+            else:
+                results += _no_tree(plan, tree, need_source)
+            results += [*toolchain.check(case), *dependencies.check(case, self.repositories)]
+            yield from ((case, result) for result in results)
+
+    def _tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
+        source = plan.source
+        if not stand_in and source.kind == "checkout":
+            return Unavailable("its source is a checkout, which only --source can name")
+        if not stand_in and (source.is_missing or source.kind not in ("archive", "git")):
+            return Unavailable(f"{source.name} is no archive that is at hand")
+        key = stand_in or (source.key, source.path, source.strip)
+        if key not in self.trees:
+            try:
+                if stand_in:
+                    strip = None if source.strip == 1 else source.strip
+                    self.trees[key] = local_tree(stand_in, self.network, strip)
+                else:
+                    self.trees[key] = source_tree(source, self.network)
+            except PkggenError as error:
+                self.trees[key] = error
+        return self.trees[key]
+
+    def _check_tree(self, case: Case, tree: Tree) -> Iterator[Result]:
+        prepared = patches.prepare(case, tree, self.downloads)
+        yield from prepared.results
+        for module in _ON_THE_TREE:
+            try:
+                yield from module.check(case, prepared.tree)
+            except PkggenError as error:
+                yield Unchecked(module.NAME, error.message)
+
+
+def _no_tree(plan: Plan, error: PkggenError, need_source: bool) -> Iterator[Result]:
+    source, fix = plan.source, error.fix
+    is_download = bool(source.url) and source.kind in ("archive", "git")
+    if isinstance(error, Unavailable) and not (need_source and is_download):
+        yield Unchecked("source", f"nothing was compared with the tree: {error.message}")
+        return
+    if isinstance(error, Unavailable):
+        fix = ", or ".join(filter(None, [fix, "give an archive or a folder with --source"]))
+    yield Finding("source", "error", source.name, source.origin, error.message, fix)
+    yield Unchecked("source", "nothing was compared with the tree")
+
+
+def _of_component(result: Result, component: Plan) -> Result:
+    if isinstance(result, Verdict):
+        return result
+    return replace(result, message=f"{component.recipe} {component.version}: {result.message}")
+
+
+def _add(report: Report, output: str, results: Sequence[tuple[Case, Result]]) -> None:
+    causes: dict[object, tuple[bool, Finding]] = {}
+    for case, result in results:
+        if isinstance(result, Unchecked):
+            report.unchecked += [result] * (result not in report.unchecked)
+        elif isinstance(result, Verdict):
+            verdict = replace(result, output=output)
+            report.verdicts += [verdict] * (verdict not in report.verdicts)
+        else:
+            waived = _is_waived(case, result)
+            # One line mends a missing package, however many layers need it.
+            is_package = result.check in ("requirement", "toolchain")
+            which = None if is_package else (result.origin, result.message.partition("\n")[0])
+            cause = (case.plan.recipe, result.check, result.subject, which, waived)
+            _, first = causes.get(cause, (waived, result))
+            variants = tuple(dict.fromkeys([*first.variants, case.variant.name]))
+            causes[cause] = waived, replace(first, output=output, variants=variants)
+    for waived, finding in causes.values():
+        (report.waived if waived else report.findings).append(finding)
+
+
+def _is_waived(case: Case, finding: Finding) -> bool:
+    return any(
+        waiver.check == finding.check
+        and (finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject))
+        for waiver in case.variant.scope.keys.check.waive
+    )

@@ -1,0 +1,64 @@
+"""From a Plan's main source, or what stands in for it, to a Tree."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from pkggen.checks.tree import Folder, Tree
+from pkggen.checks.tree.digest import Digest, Opener
+from pkggen.errors import PkggenError
+from pkggen.sources.content import BadContent
+from pkggen.sources.fetch import Fetched, fetch_all
+from pkggen.sources.network import Network
+from pkggen.sources.progress import show_progress
+from pkggen.sources.source import Source
+
+_FORMAT = 1
+
+
+def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
+    if path.is_dir():
+        return Tree(Folder(path))
+    if not path.is_file():
+        raise PkggenError(f"{path} is neither an archive nor a folder", "name one of those")
+    facts = path.stat()
+    identity = (str(path), facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+    return _digested(str(path), identity, lambda: path.open("rb"), strip, network)
+
+
+def source_tree(source: Source, network: Network) -> Tree:
+    """A pinned source whose digest is cached is neither downloaded nor opened."""
+    if source.path:
+        return local_tree(source.path, network, source.strip)
+    found = None if source.pin else _fetch(source, network)
+    pin = found.pin if found else source.pin
+
+    @contextmanager
+    def archive() -> Iterator[IO[bytes]]:
+        from pkggen.sources.git import export
+
+        path = (found or _fetch(source, network)).path
+        with export(path, source.tag) if source.tag else path.open("rb") as stream:
+            yield stream
+
+    return _digested(source.name, pin, archive, 0 if source.tag else source.strip, network)
+
+
+def _fetch(source: Source, network: Network) -> Fetched:
+    with show_progress() as progress:
+        result = fetch_all([source], network, progress=progress)[source.key]
+    if isinstance(result, PkggenError):
+        raise result
+    return result
+
+
+def _digested(
+    name: str, identity: object, archive: Opener, strip: int | None, network: Network
+) -> Tree:
+    key = hashlib.sha256(ascii((_FORMAT, identity, strip)).encode()).hexdigest()[:32]
+    try:
+        return Tree(Digest(network.cache / "trees" / key, archive, strip))
+    except BadContent as error:
+        raise PkggenError(f"refused {name}: {error}", "use a sound archive of the tree") from None

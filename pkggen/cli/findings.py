@@ -1,0 +1,117 @@
+"""Printing what `check` found: for itself, at the end of `bump`, and before `build`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from pkggen.checks.finding import Finding, Report
+from pkggen.cli.report import paint, report
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Plan
+from pkggen.sources.network import Network
+
+_COLOURS = {
+    **dict.fromkeys(("error", "fails", "already applied"), "red"),
+    **dict.fromkeys(("warning", "applies with fuzz", "not tried"), "yellow"),
+    "applies": "green",
+}
+
+
+def advise(plans: Sequence[Plan], network: Network) -> None:
+    """After a bump: verdicts, then findings. It uses only the sources that bump has cached."""
+    from pkggen.checks.run import check_plans
+
+    try:
+        found = check_plans(plans, network, download=False)
+    except (PkggenError, OSError) as error:
+        report("note", f"the checks did not run: {error}")
+        return
+    echo_verdicts(found, plans)
+    echo_findings(found, plans)
+    if found.findings:
+        click.echo(summary(found, plans))
+    echo_unchecked(found)
+
+
+def require_clean(plan: Plan, network: Network, source: Path | None = None) -> None:
+    """Before a build: say what was found, on stderr, and stop if any of it is an error."""
+    from pkggen.checks.run import check_plans
+
+    found = check_plans([plan], network, source=source)
+    echo_findings(found, [plan], err=True)
+    echo_unchecked(found)
+    if found.errors:
+        raise PkggenError(
+            f"check found {_count(len(found.errors), 'error')}, so nothing was built",
+            "mend each, or waive it in check.waive; --no-check builds all the same",
+        )
+
+
+def echo_verdicts(found: Report, plans: Sequence[Plan]) -> None:
+    outputs: dict[tuple[str, str], list[str]] = {}
+    for verdict in found.verdicts:
+        outputs.setdefault((verdict.patch, verdict.outcome), []).append(verdict.output)
+    width = max((len(patch) for patch, _ in outputs), default=0)
+    for (patch, outcome), names in outputs.items():
+        where = f" ({', '.join(names)})" * (len(names) < len(plans))
+        click.echo(f"patch {patch:{width}}  {paint(outcome, _COLOURS[outcome])}{where}")
+
+
+def echo_findings(found: Report, plans: Sequence[Plan], err: bool = False) -> None:
+    for finding, alike in _merged(found.findings).items():
+        first, *details = finding.message.split("\n")
+        fix, *more = finding.fix.split("\n")
+        lines = [
+            *details,
+            f"in: {finding.origin}{_where(alike, plans)}",
+            f"fix: {fix}",
+            *(f"     {line}" for line in more),
+        ]
+        head = paint(f"{finding.severity}[{finding.check}]:", _COLOURS[finding.severity], bold=True)
+        click.echo("\n  ".join([f"{head} {_plain(first)}", *map(_plain, lines)]), err=err)
+
+
+def echo_unchecked(found: Report) -> None:
+    for unchecked in found.unchecked:
+        head = paint(f"unchecked[{unchecked.check}]:", "cyan", bold=True)
+        click.echo(f"{head} {_plain(unchecked.message)}", err=True)
+
+
+def summary(found: Report, plans: Sequence[Plan]) -> str:
+    severities = [finding.severity for finding in _merged(found.findings)]
+    parts = [_count(severities.count(word), word) for word in ("error", "warning")]
+    parts += [f"{len(_merged(found.waived))} waived"] * bool(found.waived)
+    parts += [f"{len(found.unchecked)} unchecked"] * bool(found.unchecked)
+    return f"{', '.join(f'{plan.output} {plan.version}' for plan in plans)}: {', '.join(parts)}"
+
+
+def _merged(findings: Sequence[Finding]) -> dict[Finding, list[Finding]]:
+    """What several outputs share is said once."""
+    merged: dict[Finding, list[Finding]] = {}
+    for finding in findings:
+        merged.setdefault(replace(finding, output="", variants=()), []).append(finding)
+    return merged
+
+
+def _where(alike: Sequence[Finding], plans: Sequence[Plan]) -> str:
+    """The outputs or variants that a finding holds for, unless that is all of them."""
+    variants = {plan.output: {variant.name for variant in plan.variants} for plan in plans}
+    partial = [f for f in alike if set(f.variants) < variants[f.output]]
+    if not partial and len(alike) == len(plans):
+        return ""
+    places = [
+        " ".join([f.output] * (len(plans) > 1) + [", ".join(f.variants)] * (f in partial))
+        for f in alike
+    ]
+    return f" (for {'; '.join(places)})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def _plain(text: str) -> str:
+    """A tree's names and lines may hold what a terminal would obey, or cannot show."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
