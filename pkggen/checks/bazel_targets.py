@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from pkggen.checks.case import Case, did_you_mean
+from pkggen.checks.case import Case, code, did_you_mean
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import parse
 from pkggen.checks.tree import Tree
@@ -65,6 +65,8 @@ def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Ite
 
 def _missing(case: Case, entry: Entry, reason: str, near: dict[str, str], word: str = "") -> Result:
     """`near` gives the whole label for each word that might have been meant."""
+    if any(re.search(r"\bBUILD\b", code(s.text)) for s in case.run.prepare + case.run.configure):
+        return Unchecked(NAME, f"{entry.value}: {reason}, but a step may change that")
     fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.value))
     fix = re.sub(r'(?<=^did you mean ")[^"]*', lambda match: near.get(match[0], match[0]), fix)
     if "target" in reason:

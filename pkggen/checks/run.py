@@ -24,6 +24,7 @@ from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.tree import Tree
 from pkggen.checks.tree.source import local_tree, source_tree
 from pkggen.errors import PkggenError
+from pkggen.recipe.keys.check import Waiver
 from pkggen.recipe.plan import Patch, Plan
 from pkggen.sources.fetch import Unavailable, fetch_all
 from pkggen.sources.network import Network
@@ -66,7 +67,7 @@ def check_plans(
                 (case, _of_component(result, component))
                 for case, result in session.check(component, None, need_source=False)
             ]
-        _add(report, plan.output, results)
+        _add(report, plan, results)
     report.findings.sort(key=lambda finding: finding.severity)
     return report
 
@@ -147,30 +148,30 @@ def _of_component(result: Result, component: Plan) -> Result:
     return replace(result, message=f"{component.recipe} {component.version}: {result.message}")
 
 
-def _add(report: Report, output: str, results: Sequence[tuple[Case, Result]]) -> None:
+def _add(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> None:
     causes: dict[object, tuple[bool, Finding]] = {}
     for case, result in results:
         if isinstance(result, Unchecked):
             report.unchecked += [result] * (result not in report.unchecked)
         elif isinstance(result, Verdict):
-            verdict = replace(result, output=output)
+            verdict = replace(result, output=plan.output)
             report.verdicts += [verdict] * (verdict not in report.verdicts)
         else:
-            waived = _is_waived(case, result)
+            waivers = case.variant.scope.keys.check.waive
+            if case.plan.recipe != plan.recipe:  # an output speaks for its components too
+                waivers += plan.variants[0].scope.keys.check.waive
+            waived = any(_covers(waiver, result) for waiver in waivers)
             # One line mends a missing package, however many layers need it.
             is_package = result.check in ("requirement", "toolchain")
             which = None if is_package else (result.origin, result.message.partition("\n")[0])
             cause = (case.plan.recipe, result.check, result.subject, which, waived)
             _, first = causes.get(cause, (waived, result))
             variants = tuple(dict.fromkeys([*first.variants, case.variant.name]))
-            causes[cause] = waived, replace(first, output=output, variants=variants)
+            causes[cause] = waived, replace(first, output=plan.output, variants=variants)
     for waived, finding in causes.values():
         (report.waived if waived else report.findings).append(finding)
 
 
-def _is_waived(case: Case, finding: Finding) -> bool:
-    return any(
-        waiver.check == finding.check
-        and (finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject))
-        for waiver in case.variant.scope.keys.check.waive
-    )
+def _covers(waiver: Waiver, finding: Finding) -> bool:
+    named = finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject)
+    return named and waiver.check == finding.check

@@ -9,7 +9,7 @@ from pkggen.checks.patches import label
 
 _COMMIT = r"[0-9a-f]{7,40}"
 _FIXED = re.compile(
-    rf"/commits?/{_COMMIT}\b|/compare/{_COMMIT}\.\.\.?{_COMMIT}\b|[?&;]id={_COMMIT}"
+    rf"/commits?/{_COMMIT}\b|/compare/{_COMMIT}\.\.\.?{_COMMIT}\b|[?&;]id={_COMMIT}|/[0-9a-f]{{40}}/"
 )
 _MOVING = {
     r"/(pulls?|merge_requests|pull-requests)/\d+": "a pull request",

@@ -56,7 +56,7 @@ def members(stream: IO[bytes], sink: Sink) -> Iterator[Member]:
 def _unpacked(stream: Any) -> Any:
     head = stream.peek(6)
     if head.startswith(b"\x1f\x8b"):
-        return igzip.IGzipFile(fileobj=stream)  # type: ignore[no-untyped-call]
+        return igzip.IGzipFile(mode="rb", fileobj=stream)  # type: ignore[no-untyped-call]
     if head.startswith(b"\xfd7zXZ\0"):
         return lzma.LZMAFile(stream)
     if re.match(rb"BZh[1-9]1", head):

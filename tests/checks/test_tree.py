@@ -1,0 +1,169 @@
+import bz2
+import gzip
+import io
+import lzma
+import random
+import tarfile
+import zipfile
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pkggen.checks.tree import archive, digest
+from pkggen.checks.tree.source import local_tree
+from pkggen.errors import PkggenError
+from pkggen.sources.content import BadContent
+from pkggen.sources.network import Network
+from tests.support.checking import tar_of, write_files
+
+FILES = {
+    "empty": b"",
+    "deep/" * 30 + "long name.txt": b"far down\n",
+    "naïve": b"x" * 512,
+    "across/blocks": random.Random(1).randbytes(2 * archive.BLOCK + 7),
+    "last": b"end",
+}
+
+
+def zipped():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as file:
+        file.mkdir("top")
+        for name, content in FILES.items():
+            file.writestr(f"top/{name}", content)
+    return packed.getvalue()
+
+
+def member(name, kind=tarfile.REGTYPE, target=""):
+    info = tarfile.TarInfo(name)
+    info.type, info.linkname = kind, target
+    return info
+
+
+def opened(folder, content):
+    (folder / "archive").write_bytes(content)
+    return reopened(folder)
+
+
+def reopened(folder):
+    return local_tree(folder / "archive", Network(folder / "cache", offline=True), None)
+
+
+def contents(tree):
+    return {path: tree.read(path) for path in tree.paths(bool)}
+
+
+FORMS = {
+    "ustar": lambda: tar_of(FILES, tar_format=tarfile.USTAR_FORMAT),
+    "gnu": lambda: tar_of(FILES, tar_format=tarfile.GNU_FORMAT),
+    "dot": lambda: tar_of(FILES, top="./top/"),
+    "flat": lambda: tar_of(FILES, top=""),
+    "gzip": lambda: gzip.compress(tar_of(FILES)),
+    "gzip twice": lambda: gzip.compress(gzip.compress(tar_of(FILES))),
+    "gzip in parts": lambda: b"".join(
+        map(gzip.compress, (tar_of(FILES)[:999], tar_of(FILES)[999:]))
+    ),
+    "xz": lambda: lzma.compress(tar_of(FILES), preset=0),
+    "bzip2": lambda: bz2.compress(tar_of(FILES)),
+    "zstd": lambda: zstandard.compress(tar_of(FILES)),
+    "zip": zipped,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_file_comes_back_and_half_an_archive_is_refused(tmp_path, form):
+    content = FORMS[form]()
+    assert contents(opened(tmp_path, content)) == FILES
+    with pytest.raises(PkggenError, match=r"cut short|damaged"):
+        opened(tmp_path, content[: len(content) // 2])
+
+
+def test_links_are_followed_inside_the_tree(tmp_path):
+    more = [
+        member("tiny-1.2/soft", tarfile.SYMTYPE, "a"),
+        member("tiny-1.2/a/up", tarfile.SYMTYPE, "../hard"),
+        member("tiny-1.2/hard", tarfile.LNKTYPE, "tiny-1.2/a/file"),
+        member("tiny-1.2/loop", tarfile.SYMTYPE, "loop"),
+    ]
+    tree = opened(tmp_path, tar_of({"a/file": "text"}, more=more))
+    assert [tree.text(path) for path in ("soft/file", "soft/up", "loop")] == ["text", "text", None]
+
+
+def test_a_folders_link_is_not_followed_out_of_it(tmp_path):
+    write_files(tmp_path, {"outside": "not the tree's", "tree/a": "a", "tree/.git/HEAD": ""})
+    (tmp_path / "tree/absolute").symlink_to(tmp_path / "outside")
+    (tmp_path / "tree/relative").symlink_to("../outside")
+    tree = local_tree(tmp_path / "tree", Network(tmp_path), None)
+    assert contents(tree) == {"a": b"a"}
+    assert tree.read("absolute") is tree.read("relative") is None
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        member("tiny-1.2/../../x"),
+        member("/x"),
+        member("tiny-1.2/x", tarfile.SYMTYPE, "../x"),
+        member("tiny-1.2/x", tarfile.SYMTYPE, "/x"),
+        member("tiny-1.2/x", tarfile.LNKTYPE, "../x"),
+    ],
+)
+def test_a_member_that_points_outside_is_refused(tmp_path, bad):
+    with pytest.raises(PkggenError, match="points outside the tree"):
+        opened(tmp_path, tar_of({"a": "a"}, more=[bad]))
+    assert not list((tmp_path / "cache/trees").iterdir())
+
+
+def test_sizes_past_the_limits_are_refused(tmp_path, monkeypatch):
+    huge = member("top/huge")
+    huge.size = 17 << 30
+    with pytest.raises(PkggenError, match="limit of 16 GiB"):
+        opened(tmp_path, huge.tobuf(tarfile.GNU_FORMAT))
+    with pytest.raises(PkggenError, match="limit of 4096 bytes"):
+        opened(tmp_path, tar_of({"n" * 5000: ""}))
+    with pytest.raises(PkggenError, match="limit of 32 MiB"):
+        opened(tmp_path, tar_of({"big": bytes(33 << 20)})).read("big")
+    monkeypatch.setattr(digest, "MAX_MEMBERS", 3)
+    with pytest.raises(PkggenError, match="limit of 3 members"):
+        opened(tmp_path, tar_of(FILES))
+
+
+@pytest.mark.parametrize("place", [0, 300_000, -30, -3, None])
+def test_a_damaged_digest_is_made_anew(tmp_path, place):
+    opened(tmp_path, tar_of(FILES))
+    (kept,) = (tmp_path / "cache/trees").iterdir()
+    data = bytearray(kept.read_bytes())
+    if place is None:
+        data.clear()
+    else:
+        data[place] ^= 0xFF
+    kept.write_bytes(data)
+    assert contents(reopened(tmp_path)) == FILES
+
+
+def test_it_works_without_a_cache(tmp_path):
+    (tmp_path / "cache").write_text("in the way")
+    assert contents(opened(tmp_path, tar_of(FILES))) == FILES
+
+
+def test_a_changed_archive_is_read_again_and_old_digests_go(tmp_path):
+    for number in range(digest.KEPT + 2):
+        text = "x" * 20_000 * number
+        assert opened(tmp_path, tar_of({"a": text})).text("a") == text
+    assert len(list((tmp_path / "cache/trees").iterdir())) == digest.KEPT
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.integers(0, 3000), st.integers(0, 255), max_size=4))
+def test_a_damaged_tar_is_read_or_refused(damage):
+    data = bytearray(tar_of({"n" * 200: "text", "b": "more"}))
+    for place, byte in damage.items():
+        data[place] = byte
+    try:
+        listed = list(archive.members(io.BufferedReader(io.BytesIO(data)), len))
+    except BadContent:
+        assert damage
+    else:
+        assert [found.size for found in listed] == [4, 4]
