@@ -144,26 +144,32 @@ def _verify_finds_faults(built):
     assert "libtensorflow.so.2.11.0 is in both" in faults["dpkg-deb unpacks it"]["detail"]
 
 
+@pytest.fixture
+def roomy():
+    with debian.scratch() as folder:
+        yield folder
+
+
 @pytest.mark.slow
-def test_source_package_of_the_real_tree_loses_nothing(tmp_path):
+def test_source_package_of_the_real_tree_loses_nothing(roomy):
     need("dpkg-source")
-    mirror, archive = workspace(tmp_path), real.tensorflow_tar_gz()
-    (tmp_path / "empty.patch").write_text(debian.EMPTY_FILE.replace("BUILD", "EMPTY"))
-    with (tmp_path / "pkggen.toml").open("a") as recipe:
+    mirror, archive = workspace(roomy), real.tensorflow_tar_gz()
+    (roomy / "empty.patch").write_text(debian.EMPTY_FILE.replace("BUILD", "EMPTY"))
+    with (roomy / "pkggen.toml").open("a") as recipe:
         recipe.write(
             '[[layer]]\npatches = [{ file = "empty.patch" }]\nsteps.prepare = ["stop.sh"]\n'
             'remove.steps.prepare = ["steps/debian/big-endian-icu.sh"]\n'
         )
-    (tmp_path / "stop.sh").write_text("exit 3  # the tree is patched: that is far enough")
+    (roomy / "stop.sh").write_text("exit 3  # the tree is patched: that is far enough")
     options = ["--at=2.14.1", "--source", archive, "--source-only", "--no-check"]
     with debian.cache_for_builds() as env:
-        pkggen(tmp_path, "build", OUTPUT, *options, mirror=mirror, env=env)
-    assert not list(tmp_path.glob("dist/*.deb"))
-    run("dpkg-source", "--extract", "dist/tensorflow_2.14.1-1.dsc", "tree", cwd=tmp_path)
+        pkggen(roomy, "build", OUTPUT, *options, mirror=mirror, env=env)
+    assert not list(roomy.glob("dist/*.deb"))
+    run("dpkg-source", "--extract", "dist/tensorflow_2.14.1-1.dsc", "tree", cwd=roomy)
     with pytest.raises(AssertionError, match=r"patching file third_party/tf_runtime/EMPTY"):
-        run(tmp_path / "tree/debian/steps", "build")
+        run(roomy / "tree/debian/steps", "build")
 
-    patched = tmp_path / "tree/debian/work/trees/tensorflow-cpu"
+    patched = roomy / "tree/debian/work/trees/tensorflow-cpu"
     assert (patched / "third_party/tf_runtime/EMPTY").read_bytes() == b""
     with tarfile.open(archive, "r|gz") as tar:
         for member in tar:
@@ -174,7 +180,6 @@ def test_source_package_of_the_real_tree_loses_nothing(tmp_path):
             else:
                 assert os.path.lexists(path)
         assert len(tar.members) > 30_000
-    shutil.rmtree(tmp_path / "tree")
 
 
 def test_rendered_folder_lays_out_its_own_sources(tmp_path):

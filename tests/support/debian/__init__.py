@@ -3,6 +3,8 @@
 import difflib
 import hashlib
 import json
+import os
+import shutil
 import subprocess
 import tempfile
 import zipfile
@@ -90,14 +92,23 @@ def stand_ins(folder):
 
 
 @contextmanager
-def cache_for_builds():
-    """An environment with a cache that the builder's user can reach, unlike pytest's folders."""
-    folder = Path(tempfile.mkdtemp(prefix="pkggen-test-", dir="/var/tmp"))
+def scratch():
+    """A folder that the builder's user can reach, unlike pytest's; in memory if there is room."""
+    memory = Path("/dev/shm")
+    roomy = memory.is_dir() and shutil.disk_usage(memory).free > 4 << 30
+    usable = roomy and not os.statvfs(memory).f_flag & os.ST_NOEXEC
+    folder = Path(tempfile.mkdtemp(prefix="pkggen-test-", dir=memory if usable else "/var/tmp"))
     folder.chmod(0o755)
     try:
-        yield {"PKGGEN_CACHE": str(folder)}
+        yield folder
     finally:
         remove(folder)
+
+
+@contextmanager
+def cache_for_builds():
+    with scratch() as folder:
+        yield {"PKGGEN_CACHE": str(folder)}
 
 
 def repository(dest, files, *tags):

@@ -75,6 +75,7 @@ def test_settings(tmp_path, distribution, choice, series, python, numpy, gcc, ow
     assert {"openjdk-11-jdk-headless:native", "libssl-dev"} <= set(needed)
     assert ("g++-9 <!cross>" in needed) == (gcc == "gcc-9")
     assert ("dh-sequence-python3" in needed) == own
+    assert (folder / "python3-tensorflow.lintian-overrides").exists() != own
 
 
 def test_scripts_pass_shellcheck_and_need_no_root(tmp_path):
