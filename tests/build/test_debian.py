@@ -209,6 +209,15 @@ def test_rendered_folder_lays_out_its_own_sources(tmp_path):
     assert not (folder / "tensorflow-2.11.0").exists()
 
 
+@pytest.mark.parametrize("distribution", ["ubuntu-20.04", "ubuntu-22.04", "system"])
+def test_check_finds_no_error(tmp_path, distribution):
+    options = [f"--set=distribution={distribution}", "--json"]
+    result = pkggen(tmp_path, "check", OUTPUT, *options, mirror=workspace(tmp_path))
+    [finding] = json.loads(result.stdout)
+    assert (finding["severity"], finding["check"]) == ("warning", "requirement")
+    assert "google-pasta" in finding["message"]
+
+
 def test_wrong_python_is_refused_before_any_download(tmp_path):
     need("dpkg-buildpackage", "dh", "s390x-linux-gnu-gcc")
     options = ["--set=python_version=3.7", "--python", real.SYSTEM_PYTHON, "--no-check"]

@@ -75,7 +75,8 @@ def test_settings(tmp_path, distribution, choice, series, python, numpy, gcc, ow
     assert {"openjdk-11-jdk-headless:native", "libssl-dev"} <= set(needed)
     assert ("g++-9 <!cross>" in needed) == (gcc == "gcc-9")
     assert ("dh-sequence-python3" in needed) == own
-    assert (folder / "python3-tensorflow.lintian-overrides").exists() != own
+    overrides = (folder / "python3-tensorflow.lintian-overrides").read_text()
+    assert ("python-package-missing-depends-on-python" in overrides) != own
 
 
 def test_scripts_pass_shellcheck_and_need_no_root(tmp_path):
