@@ -14,6 +14,7 @@ from pkggen.recipe.workspace import Workspace
 from pkggen.version import Version
 
 if TYPE_CHECKING:
+    from pkggen.maintain.adopt import Adoption
     from pkggen.sources.network import Network
 
 
@@ -25,6 +26,27 @@ class App:
 
     @cached_property
     def workspace(self) -> Workspace:
+        """In a clone that is not adopted yet, as it will be once it is."""
+        return self.adoption.workspace if self.adoption else self._on_disk
+
+    @cached_property
+    def adoption(self) -> "Adoption | None":
+        """For a clone that has a package's files, and no lock that gives their version."""
+        workspace = self._on_disk
+        if not any((self.root / name).is_file() for name in (".SRCINFO", "PKGBUILD")):
+            return None
+        if not workspace.clone or self.is_locked(workspace.clone):
+            return None
+        from pkggen.maintain.adopt import adopt
+
+        return adopt(workspace, workspace.clone)
+
+    def is_locked(self, output: str) -> bool:
+        """Whether the workspace's own lock file has the output's version."""
+        return output in self._on_disk.own_lock(self._on_disk.output(output)[0]).output
+
+    @cached_property
+    def _on_disk(self) -> Workspace:
         return Workspace(self.root)
 
     @cached_property

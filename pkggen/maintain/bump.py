@@ -9,7 +9,7 @@ from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import Workspace
+from pkggen.recipe.workspace import SETTINGS_FILE, Workspace
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
 from pkggen.sources.source import Pin
@@ -106,6 +106,32 @@ def with_locks(workspace: Workspace, locks: Mapping[Path, Lock]) -> Workspace:
     for lock in locks.values():
         merged = lock.over(merged)
     return replace(workspace, extra_lock=merged)
+
+
+def patches_left_behind(
+    workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
+) -> Iterator[str]:
+    """The maintainer's patches whose `when` ends at the new version, so that none goes unseen."""
+    if not (workspace.extra or (workspace.root / SETTINGS_FILE).exists()):
+        return
+    for each in moves:
+        if not each.old or Version.parse(each.old.version) == each.plan.version:
+            continue
+        try:
+            at = Version.parse(each.old.version)
+            old = resolve(workspace, each.plan.output, at=at, settings=settings)
+        except PkggenError:
+            continue
+        now = {source.key for source in each.plan.sources}
+        yield from dict.fromkeys(
+            f"{each.plan.output} {each.plan.version} no longer applies {patch.source.name}: "
+            f'{patch.origin} is for "{patch.origin.when}"'
+            for variant in old.variants
+            for patch in variant.patches
+            if patch.origin.file == SETTINGS_FILE
+            and patch.source.key not in now
+            and patch.origin.when
+        )
 
 
 def downgrades(moves: Sequence[Move]) -> Iterator[str]:

@@ -1,15 +1,18 @@
 import datetime
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from pkggen.cli.adoption import echo_adoption
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written
 from pkggen.cli.options import complete_outputs, parse_version, set_option
-from pkggen.cli.report import shown, warn
+from pkggen.cli.report import report, shown, warn
 from pkggen.files import exclusive, write_together
 from pkggen.maintain import bump
+from pkggen.maintain.outdated import Tags, latest
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
@@ -40,19 +43,25 @@ def command(
     """Move outputs to a version, and pin their sources.
 
     With no OUTPUT, it moves this clone's package, or else the default recipe's Arch outputs.
+    VERSION may be `latest`: each output's newest release, as `pkggen outdated` finds it.
 
     \b
     Examples:
       pkggen bump 2.11.0
       pkggen bump 2.12.0-rc0 tensorflow-cpu --render
+      pkggen bump latest --render
       pkggen bump --rebuild
     """
     if not (words or rebuild):
         raise click.UsageError("give a VERSION, or --rebuild")
-    version = None if rebuild else parse_version(words[0])
+    to_latest = not rebuild and words[0] == "latest"
+    version = None if rebuild or to_latest else parse_version(words[0])
     workspace = app.workspace
     outputs = dict.fromkeys(words[0 if rebuild else 1 :]) or bump.default_outputs(workspace)
-    moves = [bump.move(workspace, output, version, settings) for output in outputs]
+    tags = Tags(app.network)
+    versions = {name: latest(workspace, name, tags) if to_latest else version for name in outputs}
+    warn(tags.warnings)
+    moves = [bump.move(workspace, output, versions[output], settings) for output in outputs]
     plans = [move.plan for move in moves]
 
     with show_progress() as progress:
@@ -61,16 +70,25 @@ def command(
     pinned = bump.pins_for(plans, results)
 
     with exclusive(app.root):
+        # Another pkggen may have adopted the clone during the downloads.
+        app = replace(app) if app.adoption else app
+        workspace = app.workspace
         today = datetime.datetime.now(datetime.UTC).date()
         locks = bump.new_locks(workspace, moves, pinned.pins, today)
         after = bump.with_locks(workspace, locks)
         new = [resolve(after, output, settings=settings) for output in outputs]
         folders = [(plan, after.output_folder(plan.output)) for plan in new if render]
         rendered = [change for plan, folder in folders for change in changes(plan, folder)]
-        files = bump.lock_files(workspace, locks)
+        files = {
+            **(app.adoption.files if app.adoption else {}),
+            **bump.lock_files(workspace, locks),
+        }
         if not dry_run:
             write_together({**files, **writes(rendered)})
 
+    echo_adoption(app.adoption, dry_run=dry_run)
+    for note in bump.patches_left_behind(workspace, moves, settings):
+        report("note", note)
     warn([*pinned.warnings, *bump.downgrades(moves)])
     warn(w for plan in new for w in (render_warnings(plan) if render else plan.warnings))
     _echo_moves(moves, new)

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from pkggen import __version__
+from pkggen.cli.adoption import echo_adoption, first_files
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
@@ -36,6 +37,7 @@ def command(
     """Write an output's files, such as a PKGBUILD and its .SRCINFO.
 
     They go to out/OUTPUT, or into the folder itself if it is the package's AUR clone.
+    The first render in a hand-kept clone adopts it: see pkggen.toml afterwards.
 
     \b
     Examples:
@@ -54,7 +56,13 @@ def command(
         if check:
             _show_drift(app, plans, changed)
             return
-        write_together(writes(changed))
+        here = [plan for plan in plans if folders[plan.output] == app.root]
+        first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
+        write_together({**first, **writes(changed)})
+    if first:
+        echo_adoption(app.adoption)
+    for path in first:
+        click.echo(f"wrote {shown(path)}")
     echo_written(changed)
     for output, place in folders.items():
         if not any(change.path.is_relative_to(place) for change in changed):

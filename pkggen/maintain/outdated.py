@@ -1,0 +1,96 @@
+"""Finding an output's newer releases among upstream's git tags."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Plan
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.sources.network import Network
+from pkggen.version import Version
+
+# Later than any release, to learn where a recipe takes future ones from.
+_FUTURE = Version("9999.0.0")
+
+
+@dataclass(frozen=True)
+class Feed:
+    """Where releases are tagged."""
+
+    git: str
+    tag: str  # with {version} in it
+
+
+@dataclass(frozen=True)
+class Tags:
+    """Asks each repository once, however many outputs follow it."""
+
+    network: Network
+    warnings: list[str] = field(default_factory=list)
+    _listed: dict[str, list[str] | PkggenError] = field(default_factory=dict)
+
+    def versions(self, feed: Feed) -> set[Version]:
+        from pkggen.sources.git import list_tags
+
+        if feed.git not in self._listed:
+            try:
+                self._listed[feed.git] = list_tags(feed.git, self.network)
+            except PkggenError as error:
+                self._listed[feed.git] = error
+        if isinstance(tags := self._listed[feed.git], PkggenError):
+            raise tags
+        pattern = re.compile("(.+)".join(map(re.escape, feed.tag.split("{version}"))))
+        found = set()
+        for match in filter(None, map(pattern.fullmatch, tags)):
+            with suppress(PkggenError, IndexError):
+                found.add(Version.parse(match[1]))
+        return found
+
+
+def feed_of(plan: Plan) -> Feed | None:
+    """The plan's own repository if it builds a tag, which may be a fork's; or else upstream's."""
+    source = plan.source
+    if source.url and source.tag and str(plan.version) in source.tag:
+        return Feed(source.url, source.tag.replace(str(plan.version), "{version}"))
+    return Feed(plan.upstream.git, plan.upstream.tag) if plan.upstream.git else None
+
+
+def newer(workspace: Workspace, plan: Plan, tags: Tags, *, pre: bool = False) -> list[Version]:
+    """Oldest first. A release counts only if the repository that it would come from has it."""
+    if (own := feed_of(plan)) is None:
+        raise PkggenError(
+            f"{plan.output}: the {plan.recipe} recipe does not say where releases are tagged",
+            'give it an [upstream] table, with git = "URL"',
+        )
+
+    def feed_at(version: Version) -> Feed:
+        try:
+            return feed_of(resolve(workspace, plan.output, at=version)) or own
+        except PkggenError:
+            # It is newer all the same, and `bump` will say what the recipe lacks for it.
+            return own
+
+    found = []
+    feeds = list(dict.fromkeys([own, feed_at(_FUTURE)]))
+    for feed in feeds:
+        try:
+            versions = tags.versions(feed)
+        except PkggenError as error:
+            if feed == own:
+                raise
+            tags.warnings.append(f"{plan.output} may have later releases: {error.message}")
+            continue
+        for version in (v for v in versions if plan.version < v and (pre or not v.pre)):
+            if (theirs := feed_at(version)) == feed:
+                found.append(version)
+            elif theirs not in feeds:
+                feeds.append(theirs)
+    return sorted(found)
+
+
+def latest(workspace: Workspace, output: str, tags: Tags) -> Version:
+    """The newest release, or the output's own version if there is none newer."""
+    plan = resolve(workspace, output)
+    return max(newer(workspace, plan, tags), default=plan.version)
