@@ -1,0 +1,147 @@
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from pkggen.cli.app import App, pass_app
+from pkggen.cli.options import EXISTING, output_argument
+from pkggen.cli.report import echo_diff, report, shown
+from pkggen.errors import PkggenError
+from pkggen.files import exclusive
+from pkggen.maintain import publish
+from pkggen.maintain.git import GitError
+from pkggen.maintain.publish import rules
+from pkggen.maintain.publish.message import commit_message
+from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
+from pkggen.recipe.plan import Plan
+
+_PACMAN = Path("/var/lib/pacman")
+
+
+@click.command("publish")
+@output_argument
+@click.option("--push", is_flag=True, help="Also push to the AUR.")
+@click.option("-m", "--message", metavar="TEXT", help="In place of the message that pkggen writes.")
+@click.option("--dry-run", is_flag=True, help="Check and show the diff; neither commit nor push.")
+@click.option("--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if elsewhere.")
+@pass_app
+def command(
+    app: App,
+    output: str | None,
+    push: bool,
+    message: str | None,
+    dry_run: bool,
+    dbpath: Path | None,
+) -> None:
+    """Show the changes to a package's files, and commit them if the AUR would take them.
+
+    It never prompts. Other changes in the clone, staged or not, are left as they are.
+
+    \b
+    Examples:
+      pkggen publish --dry-run
+      pkggen publish --push -m "Rebuild for Python 3.13"
+    """
+    if message is not None and not message.strip():
+        raise click.UsageError("the message is empty")
+    # Let go before the commit, since a pre-commit hook may run `render --check`.
+    with exclusive(app.root):
+        [plan] = app.plans([output] if output else [])
+        repository = _repository(app, plan, dbpath)
+        files = publish.read_package(plan, repository.folder)
+    with exclusive(repository.git_folder):
+        repository.require_ready()
+        remote = repository.remote()
+        tip = _tip(app, repository, remote, push)
+        proposal = publish.propose(plan, repository, files)
+        found = list(publish.faults(plan, repository, proposal, remote, tip))
+        found += publish.unpushed_faults(plan, repository, proposal.parent, tip) if push else ()
+        _refuse(found)
+        message = message or commit_message(proposal.old, proposal.new, plan.machine)
+        _commit(repository, proposal, message, dry_run)
+        if remote and push and (proposal.changed or tip != proposal.parent):
+            _push(repository, remote, dry_run)
+        elif remote and push:
+            click.echo(f"{remote} is up to date")
+        elif remote and not dry_run and (proposal.changed or tip != proposal.parent):
+            click.echo(f"next: pkggen publish{f' {output}' if output else ''} --push")
+
+
+def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
+    """The plan's own, if the plan is one that the AUR takes."""
+    if plan.target != "arch":
+        raise PkggenError(
+            f"{plan.output} is a {plan.target} output", "publish is for AUR packages; name one"
+        )
+    official = rules.official_names(dbpath or _PACMAN)
+    if dbpath and official is None:
+        raise PkggenError(
+            f"{dbpath}: cannot read sync/core.db, extra.db or multilib.db",
+            "name pacman's DBPath, and install pyalpm: pkggen's extra `arch`",
+        )
+    _refuse(rules.name_faults(plan, official or frozenset()))
+    folder = app.workspace.output_folder(plan.output)
+    if not (folder / ".git").exists():
+        raise PkggenError(
+            f"{shown(folder)} is not a git repository of its own",
+            f"work in a clone: `git clone ssh://aur@aur.archlinux.org/{plan.name}.git`",
+        )
+    return Repository(folder)
+
+
+def _tip(app: App, repository: Repository, remote: Remote | None, push: bool) -> str | None:
+    """The remote's last commit. Only a push asks the remote itself."""
+    if not push:
+        return repository.commit_of(f"refs/remotes/{remote.name}/{BRANCH}") if remote else None
+    if remote is None:
+        raise PkggenError(
+            "there is no remote to push to", "add the AUR with `git remote add origin URL`"
+        )
+    if app.offline and not remote.is_local:
+        raise PkggenError(f"cannot push to {remote} offline", "run again without --offline")
+    return repository.fetch(remote)
+
+
+def _refuse(faults: Iterable[PkggenError]) -> None:
+    if found := list(faults):
+        for fault in found:
+            report("error", str(fault))
+        raise click.exceptions.Exit(1)
+
+
+def _commit(
+    repository: Repository, proposal: publish.Proposal, message: str, dry_run: bool
+) -> None:
+    if not proposal.changed:
+        click.echo("nothing to commit")
+        return
+    for path, blob in proposal.changed.items():
+        old, new = (
+            proposal.old[path].content if path in proposal.old else None,
+            blob and blob.content,
+        )
+        if b"\0" in (old or b"") + (new or b"") or (old or b"") == (new or b""):
+            click.echo(
+                f"{path} is {'removed' if blob is None else 'new' if old is None else 'changed'}"
+            )
+        else:
+            echo_diff(path, old, new or b"")
+    subject = message.strip().splitlines()[0]
+    if dry_run:
+        click.echo(f"would commit: {subject}")
+        return
+    repository.commit(proposal.parent, proposal.changed, message)
+    click.echo(f"committed {repository.ask('rev-parse', '--short', 'HEAD')}: {subject}")
+    for path in (path for path, blob in proposal.changed.items() if blob is None):
+        if (repository.folder / path).exists():
+            report("note", f"{path} is no longer tracked; the file itself is still there")
+
+
+def _push(repository: Repository, remote: Remote, dry_run: bool) -> None:
+    try:
+        if not dry_run:
+            repository.push(remote)
+    except GitError as error:
+        error.fix += "\nthe commit is kept; `pkggen publish --push` tries again"
+        raise
+    click.echo(f"{'would push' if dry_run else 'pushed'} to {remote}")

@@ -1,0 +1,115 @@
+"""Working out the commit that publishes a package, and everything that stands against it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.maintain.publish import rules
+from pkggen.maintain.publish.repository import (
+    BRANCH,
+    FILE,
+    LINK,
+    PROGRAM,
+    Blob,
+    Remote,
+    Repository,
+    Tree,
+)
+from pkggen.recipe.plan import Plan
+from pkggen.targets.arch import package_files
+from pkggen.targets.output import changes
+
+
+@dataclass(frozen=True)
+class Proposal:
+    parent: str | None
+    old: Tree
+    new: Tree
+
+    @property
+    def changed(self) -> dict[str, Blob | None]:
+        paths = sorted({*self.old, *self.new})
+        return {
+            path: self.new.get(path) for path in paths if self.new.get(path) != self.old.get(path)
+        }
+
+
+def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
+    """The package's files as they are in the folder, which must be as the recipe gives them."""
+    if drift := changes(plan, folder):
+        raise PkggenError(
+            f"not what the recipe gives: {', '.join(change.path.name for change in drift)}",
+            "`pkggen render --check` shows the difference, and `pkggen render` removes it",
+        )
+    files = {}
+    for name in package_files(plan):
+        for path in [folder / name, *sorted((folder / name).rglob("*"))]:
+            inside = str(path.relative_to(folder))
+            # A source that is a link would dangle in anyone else's clone.
+            if path.is_symlink() and name in plan.keep:
+                files[inside] = Blob(os.fsencode(path.readlink()), LINK)
+            elif path.is_file():
+                files[inside] = Blob(
+                    path.read_bytes(), PROGRAM if path.stat().st_mode & 0o100 else FILE
+                )
+    return files
+
+
+def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
+    """The last commit with these files over it, less the sources that are no longer used."""
+    parent = repository.commit_of("HEAD")
+    old = repository.tree(parent)
+    retired = {source.name for source in rules.info_of(old).sources(plan.machine)}
+    retired |= {source.name for source in plan.sources}
+    tracked = set(repository.tracked())
+    staying = {
+        path: blob
+        for path, blob in old.items()
+        if path not in retired and not _given_up(plan, repository.folder, path, tracked)
+    }
+    return Proposal(parent, old, {**staying, **files})
+
+
+def _given_up(plan: Plan, folder: Path, path: str, tracked: set[str]) -> bool:
+    """Whether the maintainer has removed a file that is kept, or that the AUR would refuse."""
+    kept = any(Path(path).is_relative_to(name) for name in plan.keep)
+    if kept:
+        return not os.path.lexists(folder / path)
+    return "/" in path and path not in tracked
+
+
+def faults(
+    plan: Plan, repository: Repository, proposal: Proposal, remote: Remote | None, tip: str | None
+) -> Iterator[PkggenError]:
+    """`tip` is the remote's last commit, as far as it is known."""
+    yield from rules.tree_faults(proposal.new, plan.machine)
+    if remote and remote.repository != plan.name:
+        yield PkggenError(
+            f"the AUR takes {plan.name} only in a repository of that name, not in {remote}",
+            f"run `git remote set-url {remote.name} ssh://aur@aur.archlinux.org/{plan.name}.git`",
+        )
+    if remote and repository.commits(tip, without=proposal.parent):
+        yield PkggenError(
+            f"{remote.name} has commits that are not here, and the AUR takes only fast-forwards",
+            f"run `git pull --rebase --autostash {remote.name} {BRANCH}`, then `pkggen render`",
+        )
+        return
+    against = list(rules.version_faults(proposal.old, proposal.new, "the last commit"))
+    if remote and tip and tip != proposal.parent and not against:
+        against += rules.version_faults(repository.tree(tip), proposal.new, remote.name)
+    yield from against
+
+
+def unpushed_faults(
+    plan: Plan, repository: Repository, parent: str | None, tip: str | None
+) -> Iterator[PkggenError]:
+    """The AUR looks at every commit of a push, not just the last."""
+    for commit in repository.commits(parent, without=tip):
+        for fault in rules.tree_faults(repository.tree(commit), plan.machine):
+            yield PkggenError(
+                f"in the unpushed commit {commit[:12]}, {fault.message}",
+                "rewrite or drop that commit, with `git rebase --interactive`",
+            )
+            break
