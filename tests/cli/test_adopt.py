@@ -243,8 +243,9 @@ def test_epoch_dotted_release_variants_bazel_and_a_fork_are_kept(clone):
     assert (later.source.key, "6.5.0" in later.bazel.url) == (fork.replace("15", "17"), True)
 
 
-def test_a_program_that_prepare_installs_is_not_taken_for_a_patch(clone):
-    edit(clone / ".SRCINFO", "https://github.com/bazelbuild", "https://example.org")
+@pytest.mark.parametrize("place", ["https://example.org", "local"])
+def test_a_program_that_prepare_installs_is_not_taken_for_a_patch(clone, place):
+    edit(clone / ".SRCINFO", "https://github.com/bazelbuild", place)
     assert "bazel_nojdk" in pkggen(clone, "render").stdout.partition("not carried over:")[2]
     assert names(plan_of(clone).variants[0].patches) == [ABSL]
 

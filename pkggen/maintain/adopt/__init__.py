@@ -104,7 +104,9 @@ def _carry_sources(clone: Clone, plan: Plan, recipe: Recipe, draft: Draft) -> li
     extras = {source.key for source in plan.extras.values()}
     taken += [source.name for source in clone.sources if (source.url or source.name) in extras]
     others = {source.name: source for source in clone.sources if source.name not in taken}
-    uses = find_uses(clone, plan, others)
+    # A file that is named like the recipe's own tree or Bazel is no patch.
+    reserved = {source.name for source in plan.sources if source.kind != "patch"}
+    uses = find_uses(clone, plan, others.keys() - reserved)
     present = frozenset(path.name for path in clone.root.iterdir() if path.is_file())
     patches = Patches(plan, recipe.variants, others, present, draft)
     carried = patches.carry(uses.found, drop_others=not clone.stamped)
