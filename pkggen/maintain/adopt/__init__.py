@@ -130,7 +130,7 @@ def _carry_files(clone: Clone, known: list[str], draft: Draft) -> None:
 def _settle(workspace: Workspace, clone: Clone, draft: Draft) -> tuple[Workspace, dict[Path, File]]:
     """The workspace with the draft in it, and the file that holds the draft."""
     path = workspace.root / SETTINGS_FILE
-    text = draft.text(_HEADING.format(clone.info.one("pkgbase") or "this package"))
+    text = draft.text(_HEADING.format(workspace.clone))
     if not (path.exists() or path.is_symlink()):
         if clone.stamped and draft.empty:
             return workspace, {}
