@@ -47,6 +47,7 @@ _use_bazel() {
   }
   # After a failure, the server would keep its gigabytes for hours.
   trap '[[ $? -eq 0 ]] || bazel shutdown >/dev/null 2>&1 || :' EXIT
+  trap 'exit 130' INT TERM
 }
 
 # Use the version $1 through bazelisk; if $1 is empty, the one that the tree asks for.

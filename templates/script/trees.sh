@@ -66,10 +66,12 @@ _copy() {
   fi
 }
 
-# Print a sum of what the checkouts $1... hold.
+# Set _checkouts to a sum of what the checkouts $1... hold.
 _sum_checkouts() {
   local folder
-  for folder; do
-    _find_in "$(_absolute "$folder")" -name .git -prune -o -type f -exec cksum {} + || exit
-  done | LC_ALL=C sort | _sha256
+  _checkouts=$(
+    for folder; do
+      _find_in "$(_absolute "$folder")" -name .git -prune -o -type f -exec cksum {} + || exit
+    done | LC_ALL=C sort | _sha256
+  ) || exit
 }

@@ -73,7 +73,9 @@ def _main(parts: Sequence[Part], steps: Mapping[str, str]) -> list[str]:
     for part in parts:
         folders = [quote(source.folder) for source in part.sources if source.kind == "checkout"]
         digest = _digest(part, steps)
-        digest = f'"{digest} $(_sum_checkouts {" ".join(folders)})"' if folders else digest
+        if folders:
+            builds += [" ".join(["_sum_checkouts", *folders])]
+            digest = f'"{digest} $_checkouts"'
         builds += [" ".join(["_once", part.name, digest, *part.after])]
     return [
         '_start "$@"',

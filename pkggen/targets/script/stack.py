@@ -13,6 +13,8 @@ from pkggen.targets import bash
 
 BAZEL_SOURCE = "SOURCE_BAZEL"
 
+_WORK_FOLDERS = ("downloads", "logs", "venv")
+
 # Names that would not reach the build as given: bash's own, and the script's.
 _RESERVED = re.compile(
     r"_[a-z_]*|BASH(?:OPTS|PID|_\w+)|COMP_\w+|DIRSTACK|EPOCH(?:REALTIME|SECONDS)|E?UID|FUNCNAME"
@@ -85,6 +87,11 @@ def _faults(plan: Plan, parts: Sequence[Part]) -> Iterator[PkggenError]:
                 "take it out of components, or give it a name of its own",
             )
         seen.add(part.function)
+        if part.name in _WORK_FOLDERS:
+            yield PkggenError(
+                f"{plan.output}: the script needs the name {part.name} for a folder of its own",
+                "rename the recipe",
+            )
         if len(part.plan.variants) > 1:
             yield PkggenError(
                 f"{plan.output}: {part.name} has several variants, whose wheels would collide",

@@ -1,0 +1,3 @@
+from wheel_of import setup
+
+setup("tensorflow_addons")

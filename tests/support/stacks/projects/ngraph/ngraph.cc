@@ -1,0 +1,4 @@
+#include <string>
+
+// The symbol's name depends on the C++ ABI, so the bridge links only if both have the same.
+std::string Backend() { return "CPU"; }

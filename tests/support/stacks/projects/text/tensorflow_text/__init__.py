@@ -1,0 +1,1 @@
+from .python.ops import ops  # noqa: F401

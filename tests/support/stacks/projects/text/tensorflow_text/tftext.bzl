@@ -1,0 +1,3 @@
+"""What the library of operations is called."""
+
+LIBRARY = "_ops" + ".so"
