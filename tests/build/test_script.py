@@ -21,7 +21,7 @@ script = { expects = ["make.sh"], wheel = "demo-*.whl" }
 
 def build(machine, *args, status=0):
     make_reachable(machine.top)
-    return machine.pkggen("build", *args, "--no-check", status=status, env=machine.env)
+    return machine.pkggen("build", *args, status=status, env=machine.env)
 
 
 @pytest.mark.slow

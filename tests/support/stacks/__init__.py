@@ -184,7 +184,7 @@ class Machine:
         return pkggen(self.workspace, *args, status=status, mirror=self.upstream.as_uri(), env=env)
 
     def pin(self, version, output, *args):
-        return self.pkggen("bump", version, output, "--repin", "--no-check", "--render", *args)
+        return self.pkggen("bump", version, output, "--repin", "--render", *args)
 
     def run(self, output, *args, status=0, cwd=None, env=None):
         done = subprocess.run(

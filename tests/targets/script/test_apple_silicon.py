@@ -186,3 +186,11 @@ def test_linux_needs_jdk_11_for_text(tmp_path):
     machine.pkggen("render", OUTPUT)
     machine.reports("javac", "17.0.2")
     assert "javac is version 17.0.2" in machine.run(OUTPUT, status=1).stderr
+
+
+def test_check_finds_no_error(tmp_path):
+    machine = Machine(tmp_path)
+    publish(machine, "2.7.0", io="0.22.0", addons="0.15.0", text="2.7.3")
+    machine.publish_bazel("3.7.2")
+    machine.pin("2.7.0", OUTPUT)
+    assert "no errors" in machine.pkggen("check", OUTPUT).output

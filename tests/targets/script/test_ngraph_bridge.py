@@ -210,3 +210,12 @@ def test_explain_lists_the_settings(tmp_path):
     listed = re.findall(r"^settings\.(\w+)", pkggen(tmp_path, "explain", OUTPUT).stdout, re.M)
     others = {"tensorflow", "tensorflow_dir", "ngraph_version", "ngraph_src", "bridge", "artifacts"}
     assert set(listed) == {*EVERY_OPTION, *others}
+
+
+@pytest.mark.parametrize("tensorflow", ["source", "wheel"])
+def test_check_finds_no_error(tmp_path, tensorflow):
+    machine = Machine(tmp_path)
+    machine.publish_tensorflow("1.14.0")
+    machine.publish("ngraph", "0.23.0-rc.5")
+    machine.pin("1.14.0", OUTPUT)
+    assert "no errors" in machine.pkggen("check", OUTPUT, *flags(tensorflow=tensorflow)).output

@@ -2,5 +2,9 @@ load("//:rules.bzl", "op_library", "packer")
 
 op_library("_ops.so")
 
-packer("build_pip_pkg", "build_pip_pkg.sh", ":_ops.so")
+packer(
+    name = "build_pip_pkg",
+    library = ":_ops.so",
+    script = "build_pip_pkg.sh",
+)
 

@@ -3,4 +3,8 @@ load("//:tensorflow_text/tftext.bzl", "LIBRARY")
 
 op_library(LIBRARY)
 
-packer("build_pip_package", "build_pip_package.sh", LIBRARY)
+packer(
+    name = "build_pip_package",
+    library = LIBRARY,
+    script = "build_pip_package.sh",
+)
