@@ -159,7 +159,9 @@ _logged() {
   set -e
   [[ $_status -ne 0 ]] || return 0
   [[ -n $_verbose ]] || tail -n 20 "$_log" >&2
-  _fail "$1 failed" "its log is $_log"
+  # Not as _fail would say it, so that the first "error:" is the cause.
+  echo "==> ERROR: $1 failed; its log is $_log" >&2
+  exit 1
 }
 
 # Repeat the lines of the log named $1 that match $2.

@@ -105,7 +105,7 @@ def test_a_failure_stops_at_once_and_the_next_run_goes_on(demo):
     demo.pkggen("render", "demo")
     for options in ([], ["--verbose"]):
         assert "went on" not in demo.built(*options, status=1)
-        assert "it broke\nerror: second failed" in demo.last.stderr
+        assert "it broke\n==> ERROR: second failed" in demo.last.stderr
     assert (demo.work / "logs/second.log").read_text() == "it broke\n"
     write(demo.home / "mended", "")
     assert demo.built() == ["went on", "top one 2 "]
