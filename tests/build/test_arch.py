@@ -40,6 +40,14 @@ def test_all_that_is_missing_is_said_at_once(tmp_path, monkeypatch):
     assert not (work / "dist").exists()
 
 
+def test_an_error_of_check_stops_it_before_makepkg(tmp_path):
+    edit = {"file": "README", "find": "absent", "replace": ""}
+    work = small_recipe(tmp_path / "work", {"README": ""}, {"edits": [edit]})
+    assert "check found 1 error, so nothing was built" in build(work, "small", status=1).stderr
+    assert not (work / "dist").exists()
+    assert "README does not contain: absent" in build(work, "small", "--no-check", status=1).stderr
+
+
 @pytest.mark.parametrize(("ram", "cores", "jobs"), [(1000, 8, 1), (8192, 8, 4), (65536, 8, 8)])
 def test_jobs_follow_memory_and_cores(monkeypatch, ram, cores, jobs):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(cores))

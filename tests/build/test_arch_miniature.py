@@ -91,7 +91,7 @@ def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
     with nginx(tmp_path / "nginx") as url:
         args = ("tensorflow-rocm", "--at", "2.11.0", "--source", tree, "--remote-cache", url)
 
-        failed = build(first, *args, "--no-check", "--variant", "rocm", status=1).stderr
+        failed = build(first, *args, "--variant", "rocm", status=1).stderr
         assert "makepkg failed in package_python-tensorflow-rocm()" in failed
         assert "instal: command not found" in failed
         assert [path.name for path in (first / "dist").iterdir()] == ["tensorflow-rocm.log"]
@@ -123,7 +123,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
         work, "bump", "2.20.0", "tensorflow-rocm", "--repin", "--no-check", mirror=hosts.as_uri()
     )
     configure(work, 'set.gpu_targets = ["gfx1030"]')
-    done = build(work, "tensorflow-rocm", "--bazel", "bazel", "--no-check", mirror=hosts.as_uri())
+    done = build(work, "tensorflow-rocm", "--bazel", "bazel", mirror=hosts.as_uri())
     assert done.stderr.count(" processes: ") == 4
     assert_four_working_packages(work)
     made = manifest(work)

@@ -18,6 +18,7 @@ from pkggen.build.work import remove, work_folder
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.verify import echo_results
+from pkggen.cli.findings import require_clean
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import report, shown, warn
 from pkggen.errors import PkggenError
@@ -86,6 +87,8 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
     builder = _builder(app, output, opts)
     prebuilt = read_prebuilt(opts.prebuilt) if opts.prebuilt else None
     plan = _plan(app, output, opts, prebuilt)
+    if not (prebuilt or opts.no_check):
+        require_clean(plan, app.network, opts.source)
     work = work_folder(app.network.cache, app.root, output + "-prebuilt" * bool(prebuilt))
     with exclusive(work):
         if opts.clean:

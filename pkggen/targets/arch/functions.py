@@ -68,7 +68,8 @@ class Functions:
         return steps.shared_env(run for _, run in self._runs)
 
     def _actions(self, run: Run) -> list[list[str]]:
-        return steps.prepare_actions(run, self.locate)
+        unpin = ["# Or a wrapper would insist on upstream's Bazel.", "rm -f .bazelversion"]
+        return steps.prepare_actions(run, self.locate) + [unpin] * steps.uses_bazel(self.plan)
 
     def _if_wanted(self, variant: Variant, lines: list[str]) -> list[str]:
         if len(self.plan.variants) == 1:
@@ -106,8 +107,6 @@ class Functions:
     def _prepare_tree(self) -> str:
         fresh = ['cd "$srcdir"', 'rm -rf "$1"', 'mkdir "$1"', 'cd "$1"']
         fresh += [self._unpack(self.plan.source)]
-        if steps.uses_bazel(self.plan):
-            fresh += ["# Or a wrapper would insist on upstream's Bazel.", "rm -f .bazelversion"]
         return bash.function(
             "_prepare_tree",
             bash.paragraphs(fresh, [line for action in self._shared_actions for line in action]),
