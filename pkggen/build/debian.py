@@ -20,7 +20,7 @@ from pkggen.errors import PkggenError
 from pkggen.files import write_together
 from pkggen.recipe.plan import Plan
 from pkggen.sources.gather import gather, place
-from pkggen.targets import Previous, steps
+from pkggen.targets import steps
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.names import architecture, triplet
 from pkggen.targets.output import reader, render
@@ -31,7 +31,7 @@ _TO_COMPILE = {"dh": "debhelper", "make": "make"}
 
 
 def _build(plan: Plan, request: Request) -> Built:
-    files = render(plan, _rendered(plan))
+    files = render(plan, reader(request.rendered))
     _require_programs(plan, request)
     # The same path each time, so that Bazel finds what it compiled before.
     folder = request.work / "dpkg"
@@ -57,13 +57,6 @@ def _build(plan: Plan, request: Request) -> Built:
     version = re.search(r"\d[\w.]*\w", output_of(["dpkg-buildpackage", "--version"]))
     tools = {"dpkg": version[0]} if version else {}
     return Built(packages, tuple(path for path in made if path not in packages), tools=tools)
-
-
-def _rendered(plan: Plan) -> Previous:
-    """The folder that `render` writes, which has the changelog."""
-    origin = plan.scope.origin("source")
-    assert origin  # a Plan has a source, and files are first looked for in the workspace
-    return reader(origin.folders[0] / "out" / plan.output)
 
 
 def _command(plan: Plan, request: Request) -> list[str]:

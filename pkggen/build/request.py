@@ -16,6 +16,7 @@ class Request:
     folder: Path  # where the results go; only the log is written there before success
     work: Path  # kept between runs, so that a build can go on; no spaces, and the builder's own
     log: Path
+    rendered: Path  # where `render` writes, which may hold files that it keeps, like a changelog
     network: Network
     jobs: int
     ram: int  # MiB

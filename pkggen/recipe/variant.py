@@ -55,13 +55,7 @@ class Context:
 
 def resolve_variant(context: Context, name: str) -> Variant:
     scope = context.scope(name, context.splits, context.runs)
-    if reason := scope.keys.unsupported:
-        shown = "" if name == "default" else f" ({name})"
-        raise PkggenError(
-            f"{scope.origin('unsupported')}: {context.name} {context.version}{shown} "
-            "is not supported",
-            reason,
-        )
+    _refuse_unsupported(context, name, scope)
     if scope.keys.separate_runs and len(context.runs) > 1:
         runs = [
             _run(context, run, [run], context.scope(name, context.splits, [run]))
@@ -77,6 +71,15 @@ def resolve_variant(context: Context, name: str) -> Variant:
         context.steps(scope, "helpers"),
         context.steps(scope, "prebuilt"),
     )
+
+
+def _refuse_unsupported(context: Context, variant: str, scope: Scope) -> None:
+    what = f"{context.name} {context.version}" + f" ({variant})" * (variant != "default")
+    if reason := scope.keys.unsupported:
+        raise PkggenError(f"{scope.origin('unsupported')}: {what} is not supported", reason)
+    if (reason := scope.keys.needs_patch) and not scope.keys.patches:
+        origin = scope.origin("needs_patch")
+        raise PkggenError(f"{origin}: {what} is not supported without a patch", reason)
 
 
 def _run(context: Context, name: str, covers: Sequence[str], scope: Scope) -> Run:

@@ -150,6 +150,7 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
         folder=folder,
         work=work,
         log=folder / f"{plan.output}.log",
+        rendered=app.workspace.output_folder(plan.output),
         network=replace(app.network, offline=True) if opts.prebuilt else app.network,
         jobs=opts.jobs or machine.default_jobs(ram),
         ram=ram,

@@ -62,7 +62,6 @@ class Debian(Table, frozen=True):
     copyright: Annotated[tuple[Prose, ...], doc('Like "1995-2024 A Name"')] = ()
     license_text: Annotated[Prose | None, doc("For a licence not in common-licenses")] = None
     notes: Annotated[tuple[Text, ...], doc("Paragraphs for debian/README.source")] = ()
-    needs_patch: Annotated[Text, doc("Refuse, for this reason, until a layer gives a patch")] = ""
 
     # Of the build.
     gcc: Annotated[Number, doc("The version of gcc and g++, if not the default")] = ""

@@ -102,6 +102,7 @@ class Layer(Table, frozen=True):
     why: Annotated[Text, doc("For the reader")] = ""
     recipe: Annotated[Word | None, doc("In pkggen.toml: the recipe that it is meant for")] = None
     unsupported: Annotated[Text, doc("Refuse this combination, for this reason")] = ""
+    needs_patch: Annotated[Text, doc("The same, until a layer gives a patch")] = ""
     warning: Annotated[Text, doc("Say this whenever the combination is used")] = ""
     remove: Annotated[
         dict[str, tuple[Text, ...] | dict[str, tuple[Text, ...]]],

@@ -5,7 +5,7 @@ from functools import partial
 
 from pkggen.errors import PkggenError
 from pkggen.recipe.merge import Scope
-from pkggen.recipe.plan import Plan, Variant
+from pkggen.recipe.plan import Plan
 from pkggen.targets.debian import relations
 from pkggen.targets.debian.relations import spelt
 
@@ -46,7 +46,6 @@ def lint(plan: Plan) -> None:
         )
     for part in (plan, *plan.components):
         for variant in part.variants:
-            _require_patch(part, variant)
             _lint_scope(variant.scope)
     for package in plan.packages:
         _lint_scope(package.scope)
@@ -58,16 +57,6 @@ def lint(plan: Plan) -> None:
     for source in plan.sources:
         if source.name == "debian":
             raise PkggenError(f'{source.origin}: a source cannot be "debian"', "rename it")
-
-
-def _require_patch(plan: Plan, variant: Variant) -> None:
-    reason = variant.scope.keys.debian.needs_patch
-    if reason and not any(run.patches for run in variant.runs):
-        raise PkggenError(
-            f"{variant.scope.origin('debian.needs_patch')}: "
-            f"{plan.name} {plan.version} is not supported without a patch",
-            reason,
-        )
 
 
 def _lint_scope(scope: Scope) -> None:
