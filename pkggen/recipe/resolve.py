@@ -171,7 +171,8 @@ def _variant_names(job: _Job, only: Sequence[str]) -> list[str]:
     for name in only:
         if name not in names:
             raise unknown(f"variant of {job.name}:", name, names, "--variant")
-    without = job.recipe.joined("without")
+    # One pkggen.toml serves every output, and leaving out cpu is not meant for a formula of it.
+    without = job.recipe.joined("without") if len(names) > 1 else ()
     left = [name for name in names if (name in only if only else name not in without)]
     if not left:
         raise PkggenError(

@@ -66,4 +66,4 @@ def format_lock(lock: Lock) -> bytes:
 
     stamped = msgspec.structs.replace(lock, pkggen=__version__)
     data = msgspec.to_builtins(stamped, builtin_types=[datetime.date], order="deterministic")
-    return b"# Written by `pkggen bump`. Commit it.\n" + tomli_w.dumps(data).encode()
+    return b"# Written by pkggen. Commit it.\n" + tomli_w.dumps(data).encode()

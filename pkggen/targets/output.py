@@ -1,16 +1,17 @@
 """An output's files: rendering them, and comparing them with a folder."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.files import File
+from pkggen.files import File, write_together
 from pkggen.recipe.plan import Plan
-from pkggen.targets import Previous, target_of
+from pkggen.targets import Previous, Target, target_of
 from pkggen.targets.stamp import is_untouched, stamped
+from pkggen.tomlfile import MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Change:
     old: bytes | None
     new: File
     backup: Path | None  # where `old` goes, if it is not pkggen's own
+    # With the main file: what its old stamp vouches for, and is no longer rendered.
+    stale: tuple[Path, ...] = ()
 
 
 def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, File]:
@@ -73,7 +76,8 @@ def changes(plan: Plan, folder: Path) -> list[Change]:
     target, read = target_of(plan), reader(folder)
     main_file = read(target.main_file(plan)) or b""
     found = []
-    for name, file in render(plan, read).items():
+    files = render(plan, read)
+    for name, file in files.items():
         path, old = folder / name, read(name)
         if old == file.content and (not file.executable or os.access(path, os.X_OK)):
             continue
@@ -84,15 +88,31 @@ def changes(plan: Plan, folder: Path) -> list[Change]:
             or not target.generated_part(name, old)
             or is_untouched(name, old, main_file, target)
         )
-        found.append(Change(path, old, file, None if safe else _backup(path, old)))
+        is_main = name == target.main_file(plan)
+        stale = tuple(_stale(folder, files, main_file, target)) if is_main else ()
+        found.append(Change(path, old, file, None if safe else _backup(path, old), stale))
     # The main file goes last: until then its old stamp still vouches for the old files.
     return sorted(found, key=lambda change: change.path == folder / target.main_file(plan))
 
 
-def writes(changed: list[Change]) -> Mapping[Path, File]:
-    """For `write_together`. Copies come first, so that a kill cannot lose a user's work."""
+def write(changed: Sequence[Change], first: Mapping[Path, File]) -> None:
+    """Copies come before what replaces them, so that a kill cannot lose a user's work."""
     copies = {change.backup: File(change.old or b"") for change in changed if change.backup}
-    return copies | {change.path: change.new for change in changed}
+    write_together({**first, **copies, **{change.path: change.new for change in changed}})
+    for path in (path for change in changed for path in change.stale):
+        path.unlink(missing_ok=True)
+
+
+def _stale(
+    folder: Path, files: Mapping[str, File], main_file: bytes, target: Target
+) -> Iterator[Path]:
+    """Only in subfolders such as debian/: at the top lie a maintainer's own patches."""
+    for top in {name.partition("/")[0] for name in files if "/" in name}:
+        for path in sorted((folder / top).rglob("*")):
+            name = str(path.relative_to(folder))
+            small = name not in files and path.is_file() and path.stat().st_size < MAX_BYTES
+            if small and is_untouched(name, path.read_bytes(), main_file, target):
+                yield path
 
 
 def _backup(path: Path, content: bytes | None) -> Path:

@@ -177,3 +177,15 @@ def test_fetch_verifies_lists_and_copies(work, serve, tmp_path):
     assert "--repin" in pkggen(work, *args, mirror=serve.url, env=cold, status=1).stderr
     assert "offline" in pkggen(work, *args, env=cold, status=1).stderr
     assert not (tmp_path / "none").exists()
+
+
+def test_it_ends_with_the_patches_verdicts_as_advice(work, serve, tmp_path):
+    serve.add(UPSTREAM.format(UNPINNED), miniature.archive(tmp_path, UNPINNED))
+    (work / "good.patch").write_text("--- /dev/null\n+++ b/added\n@@ -0,0 +1 @@\n+new\n")
+    (work / "stale.patch").write_text("--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-old\n+new\n")
+    patches = [{"file": "good.patch"}, {"file": "stale.patch"}]
+    configure(work, {"set": {"bazel": "system"}, "layer": [{"patches": patches}]})
+    said = " ".join(pkggen(work, "bump", UNPINNED, mirror=serve.url).stdout.split())
+    assert "patch good.patch applies patch stale.patch fails error[patch]: " in said
+    assert versions(work)["tensorflow-cpu"] == (UNPINNED, 1)
+    assert "stale.patch" not in bump(work, UNPINNED).stdout

@@ -124,3 +124,19 @@ def test_what_render_warns_of(tmp_path):
     assert "v2.19.0-rocm-enhanced of https://github.com/ROCm" in warnings("2.19.0")
     assert "its settings for 2.22.0 are assumed" in warnings("2.22.0")
     assert "assumed" not in warnings("2.21.0")
+
+
+def test_a_file_that_is_no_longer_rendered_goes_unless_it_was_edited(tmp_path):
+    pkggen(tmp_path, "render", "tensorflow-s390x")
+    debian = tmp_path / "out/tensorflow-s390x/debian"
+    (debian / "mine").touch()
+    (debian / "libtensorflow2.install").write_text("edited\n")
+    configure(tmp_path, '[[layer]]\nwhen = "debian lib"\npackage = "libother2"')
+    assert "removed " in pkggen(tmp_path, "render", "tensorflow-s390x").stdout
+    assert [path.name for path in debian.glob("libtensorflow2.*")] == ["libtensorflow2.install"]
+    assert (debian / "mine").exists()
+
+
+def test_leaving_a_variant_out_spares_outputs_that_have_no_other(tmp_path):
+    listing = pkggen(configure(tmp_path, 'without = ["cpu"]'), "list").stdout
+    assert ("libtensorflow" in listing, " python-tensorflow-cpu" in listing) == (True, False)

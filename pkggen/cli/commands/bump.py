@@ -8,9 +8,10 @@ import click
 from pkggen.cli.adoption import echo_adoption
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written
+from pkggen.cli.findings import advise
 from pkggen.cli.options import complete_outputs, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
-from pkggen.files import exclusive, write_together
+from pkggen.files import exclusive
 from pkggen.maintain import bump
 from pkggen.maintain.outdated import Tags, latest
 from pkggen.recipe.plan import Plan
@@ -18,7 +19,7 @@ from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.progress import show_progress
 from pkggen.sources.source import Pin
-from pkggen.targets.output import changes, render_warnings, writes
+from pkggen.targets.output import changes, render_warnings, write
 
 
 @click.command("bump")
@@ -84,7 +85,7 @@ def command(
             **bump.lock_files(workspace, locks),
         }
         if not dry_run:
-            write_together({**files, **writes(rendered)})
+            write(rendered, files)
 
     echo_adoption(app.adoption, dry_run=dry_run)
     for note in bump.patches_left_behind(workspace, moves, settings):
@@ -95,10 +96,12 @@ def command(
     _echo_pins(plans, pinned.pins)
     if dry_run:
         _echo_paths("would write", [*files, *(change.path for change in rendered)])
-        return
-    _echo_paths("wrote", list(files))
-    echo_written(rendered)
-    if not render:
+    else:
+        _echo_paths("wrote", list(files))
+        echo_written(rendered)
+    if not no_check:
+        advise(new, app.network)
+    if not (render or dry_run):
         named = "" if list(outputs) == [workspace.clone] else f" {' '.join(outputs)}"
         click.echo(f"next: pkggen render{named}")
 

@@ -9,9 +9,9 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
-from pkggen.files import exclusive, write_together
+from pkggen.files import exclusive
 from pkggen.recipe.plan import Plan
-from pkggen.targets.output import Change, changes, render_warnings, writes
+from pkggen.targets.output import Change, changes, render_warnings, write
 from pkggen.version import Version
 
 
@@ -58,7 +58,7 @@ def command(
             return
         here = [plan for plan in plans if folders[plan.output] == app.root]
         first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
-        write_together({**first, **writes(changed)})
+        write(changed, first)
     if first:
         echo_adoption(app.adoption)
     for path in first:
@@ -79,6 +79,8 @@ def echo_written(changed: Sequence[Change]) -> None:
             )
     for path in sorted(change.path for change in changed):
         click.echo(f"wrote {shown(path)}")
+    for path in (path for change in changed for path in change.stale):
+        click.echo(f"removed {shown(path)}")
 
 
 def _folder(app: App, plan: Plan, given: Path | None, several: bool) -> Path:
