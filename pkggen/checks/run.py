@@ -58,14 +58,14 @@ def check_plans(
     repositories = Repositories(dbpath, network)
     network = network if download else replace(network, offline=True)
     remote = (patch.source for plan in _with_components(plans) for patch in _patches(plan))
-    session = _Session(network, repositories, fetch_all(remote, network))
+    checker = _Checker(network, repositories, fetch_all(remote, network))
     report = Report()
     for plan in plans:
-        results = list(session.check(plan, source, need_source))
+        results = list(checker.check(plan, source, need_source))
         for component in plan.components:
             results += [
                 (case, _of_component(result, component))
-                for case, result in session.check(component, None, need_source=False)
+                for case, result in checker.check(component, None, need_source=False)
             ]
         _add(report, plan, results)
     report.findings.sort(key=lambda finding: finding.severity)
@@ -81,7 +81,7 @@ def _patches(plan: Plan) -> Iterator[Patch]:
 
 
 @dataclass(frozen=True)
-class _Session:
+class _Checker:
     network: Network
     repositories: Repositories
     downloads: patches.Downloads
