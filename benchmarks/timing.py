@@ -1,10 +1,8 @@
 """Timing whole commands, in turns, so that a busy machine slows both sides alike."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -49,15 +47,13 @@ def race(commands, rounds):
 def _run(command):
     command.before()
     env = {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8"} | command.env
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            command.argv, cwd=command.folder, env=env, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            errors.seek(0)
-            sys.exit(f"{command.argv} failed:\n{errors.read()}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    # Through GNU time, since a child of this process would count this one's memory as its own.
+    argv = ["time", "--format=%M", *command.argv]
+    start = time.perf_counter()
+    done = subprocess.run(
+        argv, cwd=command.folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        sys.exit(f"{command.argv} failed:\n{done.stderr.decode()}")
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024)

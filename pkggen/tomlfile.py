@@ -4,6 +4,7 @@ import codecs
 import re
 import stat
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -52,7 +53,7 @@ def read_text(path: Path, label: str) -> str:
 def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
     text = read_text(path, label)
     try:
-        data = tomllib.loads(text)
+        data = _parsed(text)
     except (ValueError, RecursionError) as error:
         if marker := re.search(r"^(<{7}|={7}|>{7})( |$)", text, re.MULTILINE):
             line = text.count("\n", 0, marker.start()) + 1
@@ -69,6 +70,12 @@ def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
             "upgrade pkggen",
         )
     return data
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> dict[str, Any]:
+    """One command reads a lock several times, to see what other processes wrote meanwhile."""
+    return tomllib.loads(text)
 
 
 def decode(data: object, kind: type[T], label: str) -> T:

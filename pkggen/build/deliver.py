@@ -12,8 +12,8 @@ from pkggen import __version__
 from pkggen.build.request import Built, Request
 from pkggen.build.verify.result import Result
 from pkggen.files import File, exclusive, write_together
-from pkggen.recipe.locate import file_pin
 from pkggen.recipe.plan import Plan
+from pkggen.sources.digests import file_pin
 from pkggen.sources.network import redact
 from pkggen.sources.source import Pin
 

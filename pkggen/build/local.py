@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.locate import archive_ending, file_pin
+from pkggen.recipe.locate import archive_ending
 from pkggen.recipe.plan import Plan
+from pkggen.sources.digests import file_pin
 from pkggen.sources.source import Source
 
 

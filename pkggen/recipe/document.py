@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pkggen.errors import PkggenError, unknown
 from pkggen.recipe.keys.layer import Layer, PatchKeys, SourceKeys
 from pkggen.recipe.keys.top import FORMAT, RecipeFile
-from pkggen.recipe.placeholders import has_placeholders
+from pkggen.recipe.placeholders import fill, has_placeholders
 from pkggen.recipe.when import When, parse_when
 from pkggen.tomlfile import Table, decode, read_toml
+
+_ABOUT_THE_LAYER = {"when", "why", "recipe", "remove"}
+_Pairs = list[tuple[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,21 @@ class ParsedLayer:
     values: Mapping[str, Any]  # only the keys that were written
     when: When
     origin: Origin
-    has_placeholders: bool
+
+    def filled(self, placeholders: Mapping[str, str]) -> tuple[_Pairs, _Pairs]:
+        """What it removes and what it sets, by dotted key."""
+        if self._constant:
+            return self._constant
+        values = fill(self.values, placeholders, self.origin)
+        # What a placeholder brought in has to pass the same checks.
+        decode(values, Layer, str(self.origin))
+        return _flatten(values.get("remove", {})), _flatten(values)
+
+    @cached_property
+    def _constant(self) -> tuple[_Pairs, _Pairs] | None:
+        if has_placeholders(self.values):
+            return None
+        return _flatten(self.values.get("remove", {})), _flatten(self.values)
 
 
 @dataclass(frozen=True)
@@ -54,8 +72,21 @@ def parse_document(data: Mapping[str, Any], label: str, folders: tuple[Path, ...
         origin = Origin(label, number, layer.when, folders)
         _check_layer(layer, str(origin))
         when = parse_when(layer.when, f"{origin}, when")
-        layers.append(ParsedLayer(values, when, origin, has_placeholders(values)))
+        layers.append(ParsedLayer(values, when, origin))
     return Document(label, keys, tuple(layers))
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> _Pairs:
+    """Dotted keys. `source` stays whole, since a url and a git tag do not mix."""
+    pairs = []
+    for name, value in table.items():
+        if (key := prefix + name) in _ABOUT_THE_LAYER:
+            continue
+        if isinstance(value, dict) and key != "source" and key.count(".") < 2:
+            pairs += _flatten(value, f"{key}.")
+        else:
+            pairs.append((key, value))
+    return pairs
 
 
 def _check_layer(layer: Layer, where: str) -> None:
@@ -72,7 +103,8 @@ def _check_layer(layer: Layer, where: str) -> None:
     for number, edit in enumerate(layer.edits, 1):
         if not edit.find:
             raise PkggenError(f"{where}, edits {number}: find is empty", "give the text to replace")
-    _check_remove(layer.remove, layer, f"{where}, remove")
+    if layer.remove:
+        _check_remove(layer.remove, layer, f"{where}, remove")
 
 
 def _check_patch(patch: PatchKeys, where: str) -> None:

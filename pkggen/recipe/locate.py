@@ -11,8 +11,8 @@ from pkggen.recipe.document import Origin
 from pkggen.recipe.keys.layer import SourceKeys
 from pkggen.recipe.keys.verify import Program
 from pkggen.recipe.plan import Language, Smoke, Step
+from pkggen.sources.digests import file_pin
 from pkggen.sources.lock import Lock
-from pkggen.sources.pins import Digests
 from pkggen.sources.source import Kind, Pin, Source
 from pkggen.tomlfile import read_text
 
@@ -95,14 +95,6 @@ class Locator:
         if path not in self._pins:
             self._pins[path] = file_pin(path)
         return self._pins[path]
-
-
-def file_pin(path: Path) -> Pin:
-    digests = Digests()
-    with path.open("rb") as stream:
-        while chunk := stream.read(1 << 20):
-            digests.update(chunk)
-    return digests.pin()
 
 
 def archive_ending(name: str) -> str:

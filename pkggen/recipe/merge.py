@@ -9,13 +9,11 @@ import msgspec
 
 from pkggen.recipe.document import Origin, ParsedLayer
 from pkggen.recipe.keys.layer import Layer
-from pkggen.recipe.placeholders import fill
-from pkggen.tomlfile import decode
 
-_ABOUT_THE_LAYER = {"when", "why", "recipe", "remove"}
 # A later entry that shares one of these values with an earlier one amends it.
 _AMENDABLE = {"patches", "known_fixes", "sources", "components"}
-_IDENTITY = ("name", "recipe", "file", "url", "git", "checkout")
+_PLACES = ("file", "url", "git", "checkout")
+_IDENTITY = ("name", "recipe", *_PLACES)
 
 
 class Entry(NamedTuple):
@@ -41,45 +39,40 @@ class Scope:
         return next((e.origin for e in entries if value is None or e.value == value), None)
 
 
+class _List:
+    def __init__(self) -> None:
+        self.entries: dict[object, Entry] = {}
+        self.slots: dict[tuple[str, object], object] = {}  # an amendable entry's, by identity
+
+
+_Flat = dict[str, Entry | _List]
+
+
 def merge(layers: Iterable[ParsedLayer], placeholders: Mapping[str, str]) -> Scope:
-    flat: dict[str, Entry | dict[object, Entry]] = {}
+    flat: _Flat = {}
     idle = set()
     for layer in layers:
-        values = layer.values
-        if layer.has_placeholders:
-            values = fill(values, placeholders, layer.origin)
-            # What a placeholder brought in has to pass the same checks.
-            decode(values, Layer, str(layer.origin))
-        for key, names in flatten(values.get("remove", {})):
+        origin = layer.origin
+        removals, values = layer.filled(placeholders)
+        for key, names in removals:
             for name in names:
                 if not _remove(flat, key, name):
-                    idle.add(f'{layer.origin}: there is no "{name}" in {key} to remove')
-        settings = {key: value for key, value in values.items() if key not in _ABOUT_THE_LAYER}
-        for key, value in flatten(settings):
+                    idle.add(f'{origin}: there is no "{name}" in {key} to remove')
+        for key, value in values:
             if isinstance(value, list):
-                entries = flat.setdefault(key, {})
-                assert isinstance(entries, dict)
+                held = flat.get(key) or flat.setdefault(key, _List())
+                assert isinstance(held, _List)
                 for item in value:
-                    _append(entries, key, Entry(item, layer.origin))
+                    _append(held, key, Entry(item, origin))
             else:
-                flat[key] = Entry(value, layer.origin)
-    return Scope(
-        msgspec.convert(_nested(flat), Layer),
-        {k: tuple(v.values()) if isinstance(v, dict) else (v,) for k, v in flat.items()},
-        frozenset(idle),
-    )
+                flat[key] = Entry(value, origin)
+    entries = {
+        k: tuple(v.entries.values()) if isinstance(v, _List) else (v,) for k, v in flat.items()
+    }
+    return Scope(msgspec.convert(_nested(flat), Layer), entries, frozenset(idle))
 
 
-def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
-    """Dotted keys. `source` stays whole, since a url and a git tag do not mix."""
-    for key, value in table.items():
-        if isinstance(value, dict) and prefix + key != "source" and prefix.count(".") < 2:
-            yield from flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def _nested(flat: Mapping[str, Entry | dict[object, Entry]]) -> dict[str, Any]:
+def _nested(flat: _Flat) -> dict[str, Any]:
     root: dict[str, Any] = {}
     for key, held in flat.items():
         # Only the last part, a key of the user's own map, may hold a dot.
@@ -87,34 +80,40 @@ def _nested(flat: Mapping[str, Entry | dict[object, Entry]]) -> dict[str, Any]:
         table = root
         for part in path:
             table = table.setdefault(part, {})
-        table[last] = [e.value for e in held.values()] if isinstance(held, dict) else held.value
+        table[last] = (
+            [e.value for e in held.entries.values()] if isinstance(held, _List) else held.value
+        )
     return root
 
 
-def _append(entries: dict[object, Entry], key: str, new: Entry) -> None:
+def _append(held: _List, key: str, new: Entry) -> None:
     if key.endswith("flags"):
         # Flags may repeat: --copt -O2 --copt -g.
-        entries[object()] = new
-    elif key not in _AMENDABLE:
-        entries.setdefault(repr(new.value), new)
+        held.entries[object()] = new
+    elif key in _AMENDABLE:
+        _amend(held, new)
     else:
-        for slot, old in entries.items():
-            same = {k: new.value[k] == old.value.get(k) for k in _IDENTITY if k in new.value}
-            if any(same.values()):
-                moved = not all(same.get(k, True) for k in ("file", "url", "git", "checkout"))
-                kept = {} if moved else old.value
-                entries[slot] = Entry(kept | new.value, new.origin)
-                return
-        entries[object()] = new
+        held.entries.setdefault(repr(new.value), new)
 
 
-def _remove(flat: dict[str, Entry | dict[object, Entry]], key: str, name: str) -> bool:
-    entries = flat.get(key)
-    if not isinstance(entries, dict):
+def _amend(held: _List, new: Entry) -> None:
+    identities = [(name, new.value[name]) for name in _IDENTITY if name in new.value]
+    slots = (held.slots.get(identity) for identity in identities)
+    slot = next((slot for slot in slots if slot in held.entries), object())
+    old = held.entries[slot].value if slot in held.entries else {}
+    # An entry that comes from another place keeps only its position.
+    moved = any(old.get(name) != value for name, value in identities if name in _PLACES)
+    held.entries[slot] = Entry(new.value if moved else old | new.value, new.origin)
+    held.slots |= dict.fromkeys(identities, slot)
+
+
+def _remove(flat: _Flat, key: str, name: str) -> bool:
+    held = flat.get(key)
+    if not isinstance(held, _List):
         return flat.pop(f"{key}.{name}", None) is not None
-    slots = [slot for slot, entry in entries.items() if name in _names(entry.value)]
+    slots = [slot for slot, entry in held.entries.items() if name in _names(entry.value)]
     for slot in slots:
-        del entries[slot]
+        del held.entries[slot]
     return bool(slots)
 
 

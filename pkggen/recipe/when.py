@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Set
 from dataclasses import dataclass
+from functools import cache
 
 from packaging.version import Version
 
@@ -54,6 +55,17 @@ def parse_when(text: str, where: str) -> When:
 
 
 def _test(atom: str, where: str) -> _Test:
+    try:
+        return _parse_atom(atom)
+    except ValueError as error:
+        raise PkggenError(
+            f'{where}: "{atom}" is neither a word nor a comparison of versions',
+            'join terms with spaces, like "arch|debian !opt >=2.11 <2.16"',
+        ) from error
+
+
+@cache
+def _parse_atom(atom: str) -> _Test:
     if _WORD.fullmatch(atom):
         word, wanted = atom.removeprefix("!"), not atom.startswith("!")
         return lambda words, _: (word in words) == wanted
@@ -64,12 +76,6 @@ def _test(atom: str, where: str) -> _Test:
     # Slow to import, and most recipes never get here.
     from packaging.specifiers import Specifier
 
-    try:
-        specifier = Specifier(atom)
-        specifier.contains("0")
-    except ValueError as error:
-        raise PkggenError(
-            f'{where}: "{atom}" is neither a word nor a comparison of versions',
-            'join terms with spaces, like "arch|debian !opt >=2.11 <2.16"',
-        ) from error
+    specifier = Specifier(atom)
+    specifier.contains("0")  # some faults show only in use
     return lambda _, release: specifier.contains(release)

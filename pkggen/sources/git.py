@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from pkggen.errors import PkggenError
+from pkggen.sources.digests import Digests
 from pkggen.sources.network import (
     MAX_DOWNLOAD,
     MAX_TIMEOUTS,
@@ -24,7 +25,6 @@ from pkggen.sources.network import (
     timeout,
     unavailable,
 )
-from pkggen.sources.pins import Digests
 from pkggen.sources.progress import Watch, format_size
 from pkggen.sources.source import Pin
 

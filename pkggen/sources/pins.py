@@ -1,6 +1,5 @@
-"""Computing a pin from bytes, and comparing it with the one that is known."""
+"""Comparing a download's pin with the one that is known."""
 
-import hashlib
 import re
 
 from pkggen.errors import PkggenError
@@ -8,23 +7,6 @@ from pkggen.sources.network import redact
 from pkggen.sources.source import Pin, Source
 
 _GITHUB_PATCH = re.compile(r"https://github\.com/.+/commits?/[0-9a-f]+\.(patch|diff)(\?|$)")
-
-
-class Digests:
-    """Both sums in one pass."""
-
-    def __init__(self) -> None:
-        self._sha512 = hashlib.sha512()
-        self._sha256 = hashlib.sha256()
-        self._size = 0
-
-    def update(self, chunk: bytes) -> None:
-        self._sha512.update(chunk)
-        self._sha256.update(chunk)
-        self._size += len(chunk)
-
-    def pin(self) -> Pin:
-        return Pin(self._sha512.hexdigest(), self._sha256.hexdigest(), self._size)
 
 
 def differences(known: Pin, found: Pin) -> list[tuple[str, str, str]]:

@@ -4,8 +4,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from pkggen.sources.content import BadContent, Content
+from pkggen.sources.digests import Digests
 from pkggen.sources.network import MAX_DOWNLOAD, MIB
-from pkggen.sources.pins import Digests
 from pkggen.sources.progress import Watch, format_size
 from pkggen.sources.source import Kind, Pin
 

@@ -3,6 +3,7 @@ import click
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option
 from pkggen.cli.report import echo_json, echo_table
+from pkggen.recipe.plan import Plan
 
 
 @click.command("list")
@@ -16,7 +17,7 @@ def command(app: App, as_json: bool) -> None:
       pkggen list --json
     """
     plans = app.plans(list(app.workspace.outputs()))
-    names = {plan.output: [package.name for package in plan.packages] for plan in plans}
+    names = {plan.output: _made_by(plan) for plan in plans}
     if as_json:
         echo_json(
             [
@@ -36,3 +37,9 @@ def command(app: App, as_json: bool) -> None:
         (p.output, p.target, f"{p.version}-{p.release}", " ".join(names[p.output])) for p in plans
     ]
     echo_table([("OUTPUT", "TARGET", "VERSION", "PACKAGES"), *rows])
+
+
+def _made_by(plan: Plan) -> list[str]:
+    if plan.target == "script":  # a wheel of each recipe, not packages
+        return [part.recipe for part in (plan, *plan.components)]
+    return [package.name for package in plan.packages]

@@ -1,0 +1,31 @@
+"""Computing a pin from bytes."""
+
+import hashlib
+from pathlib import Path
+
+from pkggen.sources.source import Pin
+
+
+class Digests:
+    """Both sums in one pass."""
+
+    def __init__(self) -> None:
+        self._sha512 = hashlib.sha512()
+        self._sha256 = hashlib.sha256()
+        self._size = 0
+
+    def update(self, chunk: bytes) -> None:
+        self._sha512.update(chunk)
+        self._sha256.update(chunk)
+        self._size += len(chunk)
+
+    def pin(self) -> Pin:
+        return Pin(self._sha512.hexdigest(), self._sha256.hexdigest(), self._size)
+
+
+def file_pin(path: Path) -> Pin:
+    digests = Digests()
+    with path.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            digests.update(chunk)
+    return digests.pin()
