@@ -27,8 +27,8 @@ def parse_version(text: str) -> Version:
 
 def _settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     for text in given:
-        if "=" not in text:
-            raise click.BadParameter(f'"{text}": write it as KEY=VALUE', ctx, param)
+        if "=" not in text or text.encode(errors="replace").decode() != text:
+            raise click.BadParameter(f"{text!r}: write it as KEY=VALUE, in UTF-8", ctx, param)
     return dict(text.partition("=")[::2] for text in given)
 
 

@@ -25,6 +25,13 @@ def warnings(plan: Plan, context: Context) -> Iterator[str]:
             f"its settings for {plan.version} are assumed"
         )
     yield from dict.fromkeys(filter(None, (v.scope.keys.warning for v in plan.variants)))
+    yield from dict.fromkeys(
+        f"{variant.scope.origin(f'env.{name}')}: env.{name} is plain text, so ${name} is not "
+        "expanded; to add to a variable, export it in a step of steps.configure"
+        for variant in plan.variants
+        for name, text in variant.scope.keys.env.items()
+        if f"${name}" in text or f"${{{name}}}" in text
+    )
     yield from sorted(frozenset.intersection(*(variant.scope.idle for variant in plan.variants)))
     yield from dict.fromkeys(
         f"{patch.source.name} is not the file whose sha512 {patch.origin} states; using yours"

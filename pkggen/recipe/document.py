@@ -1,5 +1,6 @@
 """One recipe file, parsed and checked on its own."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,12 @@ from pkggen.recipe.when import When, parse_when
 from pkggen.tomlfile import Table, decode, read_toml
 
 _ABOUT_THE_LAYER = {"when", "why", "recipe", "remove"}
+# Bash evaluates or ignores what these are set to, and the rest are the rendered scripts' own.
+_RESERVED = re.compile(
+    r"BASH(?:OPTS|PID|_\w+)|COMP_\w+|DIRSTACK|EPOCH(?:REALTIME|SECONDS)|E?UID|FUNCNAME|FUNCNEST"
+    r"|GROUPS|HISTCMD|IFS|LINENO|OLDPWD|OPTIND|PIPESTATUS|PPID|PS4|PWD|S?RANDOM|SECONDS|SHELLOPTS"
+    r"|SHLVL|_[a-z0-9_]*|STAGE"
+)
 _Pairs = list[tuple[str, Any]]
 
 
@@ -103,6 +110,8 @@ def _check_layer(layer: Layer, where: str) -> None:
     for number, edit in enumerate(layer.edits, 1):
         if not edit.find:
             raise PkggenError(f"{where}, edits {number}: find is empty", "give the text to replace")
+    for name in filter(_RESERVED.fullmatch, layer.env):
+        raise PkggenError(f"{where}, env: a build cannot pass on {name}", "use another name")
     if layer.remove:
         _check_remove(layer.remove, layer, f"{where}, remove")
 

@@ -34,6 +34,7 @@ def tree(cache, monkeypatch):
 
 def test_the_bundled_outputs_are_clean(tmp_path, tree):
     assert checked(tmp_path, *ARCH, "libtensorflow", *tree).brief == []
+    (tmp_path / "pkggen.toml").write_text('[[layer]]\nneeds_patch = ""')
     found = checked(tmp_path, "tensorflow-s390x", *tree)
     assert {finding[:2] for finding in found.brief} == {("warning", "requirement")}
 

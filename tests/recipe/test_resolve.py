@@ -155,3 +155,8 @@ def test_a_clone_is_known_by_its_srcinfo_or_else_its_name(tmp_path, folder, pkgb
     if pkgbase:
         (tmp_path / folder / ".SRCINFO").write_text(f"# old header\npkgbase = {pkgbase}\n")
     assert Workspace(tmp_path / folder).clone == clone
+
+
+def test_a_variable_that_names_itself_gets_a_warning(tmp_path):
+    [warning] = plan_of(configure(tmp_path, '[[layer]]\nenv.PATH = "/opt/bin:$PATH"')).warnings
+    assert warning.startswith("pkggen.toml, layer 1: env.PATH is plain text")

@@ -16,7 +16,7 @@ def command(app: App, as_json: bool) -> None:
     Example:
       pkggen list --json
     """
-    plans = app.plans(list(app.workspace.outputs()))
+    plans = sorted(app.plans(list(app.workspace.outputs())), key=lambda plan: plan.target)
     names = {plan.output: _made_by(plan) for plan in plans}
     if as_json:
         echo_json(

@@ -25,6 +25,10 @@ _FORMS = {
     "provides": (rf"{_NAME}(?:={_VERSION})?", 'a package, like "name" or "name=1.2"'),
     "optdepends": (rf"{_RELATION}(?:: +(?=\S){_PLAIN_SPACES})?", 'like "name: what it adds"'),
 }
+_OF_MAKEPKG = re.compile(
+    r"(?:src|start)dir|pkg(?:dir|base|name|ver|rel|desc)|epoch|url|arch|license|install|source"
+    r"|options|(?:make|opt|check)?depends|provides|conflicts|replaces"
+)
 _OPTIONS = {
     *("strip", "docs", "libtool", "staticlibs", "emptydirs", "zipman", "purge", "debug", "lto"),
     *("autodeps", "ccache", "distcc", "buildflags", "makeflags"),
@@ -48,6 +52,9 @@ def _lint_scope(scope: Scope) -> None:
                 raise PkggenError(
                     f'{entry.origin}: {key} has "{entry.value}"', f"it must be {expected}"
                 )
+    for name in filter(_OF_MAKEPKG.fullmatch, scope.keys.env):
+        origin = scope.origin(f"env.{name}")
+        raise PkggenError(f"{origin}, env: makepkg needs {name} itself", "use another name")
     for entry in scope.entries.get("options", ()):
         if (option := entry.value.removeprefix("!")) not in _OPTIONS:
             raise unknown("makepkg option", option, _OPTIONS, f"{entry.origin}, options")

@@ -112,9 +112,10 @@ def _run(part: Part, run: Run) -> list[str]:
         lines = [f"_link {locate(source)} {tree}", f"cd {tree}"]
     else:
         lines = [_unpack(source, tree), f"cd {tree}"]
-        if keys.bazel.targets and (keys.bazel.version or keys.script.bazel != "bazelisk"):
-            lines += ["rm -f .bazelversion"]
     lines += [line for action in steps.prepare_actions(run, locate) for line in action]
+    chooses_bazel = keys.bazel.targets and (keys.bazel.version or keys.script.bazel != "bazelisk")
+    if chooses_bazel and not part.keys.in_place:
+        lines += ["rm -f .bazelversion"]
     lines += ["_install_wheels"] * part.keys.needs_wheels
     if any("FLAGS" in step.text for step in steps.steps_of(part.plan)):
         lines += bash.array("FLAGS=", [quote(flag) for flag in keys.script.flags])

@@ -15,12 +15,7 @@ BAZEL_SOURCE = "SOURCE_BAZEL"
 
 _WORK_FOLDERS = ("downloads", "logs", "venv")
 
-# Names that would not reach the build as given: bash's own, and the script's.
-_RESERVED = re.compile(
-    r"_[a-z_]*|BASH(?:OPTS|PID|_\w+)|COMP_\w+|DIRSTACK|EPOCH(?:REALTIME|SECONDS)|E?UID|FUNCNAME"
-    r"|FUNCNEST|GROUPS|HISTCMD|IFS|LINENO|OLDPWD|OPTIND|PIPESTATUS|PPID|PWD|S?RANDOM|SECONDS"
-    r"|SHELLOPTS|SHLVL|FLAGS|STAGE|TREES"
-)
+_OWN_VARIABLES = {"FLAGS", "TREES"}
 
 
 @dataclass(frozen=True)
@@ -102,7 +97,7 @@ def _faults(plan: Plan, parts: Sequence[Part]) -> Iterator[PkggenError]:
 
 def _key_faults(part: Part) -> Iterator[PkggenError]:
     scope, keys = part.scope, part.keys
-    for name in filter(_RESERVED.fullmatch, scope.keys.env):
+    for name in sorted(_OWN_VARIABLES & scope.keys.env.keys()):
         yield PkggenError(
             f"{scope.origin(f'env.{name}')}, env: the script cannot pass on {name}",
             "use another name",
