@@ -1,5 +1,6 @@
 """Building with dpkg-buildpackage, natively or cross."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -22,7 +23,7 @@ from pkggen.recipe.plan import Plan
 from pkggen.sources.gather import gather, place
 from pkggen.targets import steps
 from pkggen.targets.debian import layout
-from pkggen.targets.debian.names import architecture, triplet
+from pkggen.targets.debian.names import architecture, cross_compiler_package, triplet
 from pkggen.targets.output import reader, render
 
 # The package that has each program.
@@ -42,10 +43,10 @@ def _build(plan: Plan, request: Request) -> Built:
         _check_build_depends(plan, folder)
         env = _for_compiling(env, plan, request)
 
-    # With every source in place, debian/lay-out downloads nothing.
     place(gather(plan.sources, request.network), folder / "downloads")
     user.hand_over(folder)
-    run_builder([str(folder / "debian/lay-out"), "downloads"], folder, env, request, plan.name)
+    lay_out = [str(folder / "debian/lay-out"), "downloads"]
+    run_builder(lay_out, folder, env | {"PKGGEN_OFFLINE": "1"}, request, plan.name)
     remove(folder / "downloads")
     tree = folder / layout.tree_name(plan)
     run_builder(_command(plan, request), tree, env, request, plan.name)
@@ -75,17 +76,24 @@ def _require_programs(plan: Plan, request: Request) -> None:
     packages = dict(_TO_PACK)
     if not request.source_only:
         packages |= _TO_COMPILE
-        if is_cross(plan):
-            packages[f"{triplet(plan)}-gcc"] = f"crossbuild-essential-{architecture(plan)}"
+        if is_cross(plan) and "CC" not in os.environ:
+            packages |= _cross_compiler(plan)
     if any(source.kind == "git" for source in plan.sources):
         packages["git"] = "git"
     if layout.is_repacked(plan):
         packages["bsdtar"] = "libarchive-tools"
     if missing := missing_programs(packages, request.work):
-        raise PkggenError(
-            f"{plan.output} cannot be built here without {', '.join(missing)}",
-            f"on Debian or Ubuntu, install: {' '.join(packages[name] for name in missing)}",
-        )
+        fix = f"on Debian or Ubuntu, install: {' '.join(packages[name] for name in missing)}"
+        if plan.settings and _cross_compiler(plan).keys() & missing:
+            fix += f"\nor change the settings: see `pkggen explain {plan.output} settings`"
+        raise PkggenError(f"{plan.output} cannot be built here without {', '.join(missing)}", fix)
+
+
+def _cross_compiler(plan: Plan) -> dict[str, str]:
+    """The one that debian/steps calls, and the package that has it."""
+    if gcc := plan.variants[0].scope.keys.debian.gcc:
+        return {f"{triplet(plan)}-gcc-{gcc}": cross_compiler_package(plan, gcc)}
+    return {f"{triplet(plan)}-gcc": f"crossbuild-essential-{architecture(plan)}"}
 
 
 def _check_build_depends(plan: Plan, folder: Path) -> None:
@@ -135,7 +143,8 @@ def _python(plan: Plan, request: Request, env: Mapping[str, str]) -> Path | None
         raise PkggenError(
             f"{plan.output} is set to be built for Python {wanted}, "
             + (f"which {found} is not" if found else "which is not on PATH"),
-            f"name one with --python, or change the settings: see `pkggen explain {plan.output}`",
+            "name one with --python, or change the settings: "
+            f"see `pkggen explain {plan.output} settings`",
         )
     return python_for_builder(Path(found))
 

@@ -80,7 +80,8 @@ def _with_checkouts(plan: Plan, request: Request) -> Plan:
 
 
 def _folder(source: Source, expects: tuple[str, ...] = ()) -> Path:
-    folder = Path(source.folder).absolute()
+    folder = Path(source.folder)
+    folder = (folder.expanduser() if source.folder.split("/")[0] == "~" else folder).absolute()
     for path in (folder, *(folder / name for name in expects)):
         if not path.exists() or not folder.is_dir():
             raise PkggenError(

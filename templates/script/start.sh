@@ -26,10 +26,11 @@ _on_macos() {
   [[ $_system == Darwin ]]
 }
 
-# Print the path $1 as seen from where the script was started.
+# Print the path $1 as seen from where the script was started. No shell expands --work=~/a.
 _absolute() {
   case $1 in
     /*) printf '%s\n' "$1" ;;
+    \~ | \~/*) printf '%s\n' "$HOME${1#?}" ;;
     .) printf '%s\n' "$_started_in" ;;
     *) printf '%s\n' "$_started_in/$1" ;;
   esac

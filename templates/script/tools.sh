@@ -28,18 +28,19 @@ _version_of() (
 
 # Fail unless the program $1 is there, at a version that meets each term that follows.
 _require() {
-  local name=$1 program=$1 version term
+  local name=$1 program=$1 version term need
   shift
+  need="the build needs $name${*:+ $*}"
   case $name in
-    python) program=$_python ;;
-    bazel) program=${_bazel:-bazel} ;;
+    python) program=$_python need="$need; --python names one" ;;
+    bazel) program=${_bazel:-bazel} need="$need; --bazel names one" ;;
   esac
-  type -P "$program" >/dev/null || _fail "$program is not installed" "the build needs $name${*:+ $*}"
+  type -P "$program" >/dev/null || _fail "$program is not installed" "$need"
   [[ $# -gt 0 ]] || return 0
   version=$(_version_of "$program")
-  [[ -n $version ]] || _fail "$program does not say its version" "the build needs $name $*"
+  [[ -n $version ]] || _fail "$program does not say its version" "$need"
   for term; do
-    _meets "$version" "$term" || _fail "$program is version $version" "the build needs $name $*"
+    _meets "$version" "$term" || _fail "$program is version $version" "$need"
   done
 }
 

@@ -186,26 +186,30 @@ def test_rendered_folder_lays_out_its_own_sources(tmp_path):
     mirror = workspace(tmp_path)
     pkggen(tmp_path, "bump", "2.11.0", OUTPUT, "--render", "--no-check", mirror=mirror)
     folder = tmp_path / "out" / OUTPUT
-    # The script's own downloads, from the mirror.
     script = folder / "debian/lay-out"
-    script.write_text(script.read_text().replace("https://", f"{mirror}/"))
-    run(script)
+    online = os.environ | {"PKGGEN_MIRROR": f"https://={mirror}/", "PKGGEN_OFFLINE": "0"}
+    offline = online | {"PKGGEN_OFFLINE": "1"}
+    with pytest.raises(AssertionError, match="offline, and"):
+        run(script, env=offline)
+    assert run(script, env=online) == f"{folder}/tensorflow-2.11.0\n"
     [extras] = folder.glob("*.orig-extras-*.tar.gz")
     first = extras.read_bytes()
     with tarfile.open(extras) as tar:
         assert len(tar.getnames()) == 6
     with pytest.raises(AssertionError, match="is in the way"):
-        run(script)
+        run(script, env=offline)
 
     shutil.rmtree(folder / "tensorflow-2.11.0")
     pkggen(tmp_path, "fetch", OUTPUT, "-o", tmp_path / "fetched")
-    run(script, tmp_path / "fetched")
+    run(script, tmp_path / "fetched", env=offline)
     assert extras.read_bytes() == first
 
     shutil.rmtree(folder / "tensorflow-2.11.0")
-    next(tmp_path.glob("fetched/tf_v2.11.0*.patch")).write_text("another patch")
-    with pytest.raises(AssertionError, match=r"the sha256 of \S+tf_v2.11.0\S+ is not"):
-        run(script, tmp_path / "fetched")
+    [served] = tmp_path.glob("mirror/**/tf_v2.11.0.patch")
+    served.write_text("another patch")
+    with pytest.raises(AssertionError, match=r"tf_v2.11.0.patch does not match its pin"):
+        run(script, tmp_path / "new/downloads", env=online)
+    assert not list(tmp_path.glob("new/downloads/tf_v2.11.0*.patch"))
     assert not (folder / "tensorflow-2.11.0").exists()
 
 
@@ -221,6 +225,16 @@ def test_check_finds_no_error(tmp_path, distribution):
 def test_wrong_python_is_refused_before_any_download(tmp_path):
     need("dpkg-buildpackage", "dh", "s390x-linux-gnu-gcc")
     options = ["--set=python_version=3.7", "--python", real.SYSTEM_PYTHON, "--no-check"]
+    options += ["--set=distribution=system"]
     with debian.cache_for_builds() as env:
         result = pkggen(tmp_path, "build", OUTPUT, *options, status=1, env=env)
     assert f"for Python 3.7, which {real.SYSTEM_PYTHON} is not" in result.stderr
+
+
+def test_a_cross_build_needs_the_compiler_that_it_will_call(tmp_path):
+    need("dpkg-buildpackage", "dh", "s390x-linux-gnu-gcc")
+    (tmp_path / "pkggen.toml").write_text('[[layer]]\ndebian.gcc = "3"\n')
+    with debian.cache_for_builds() as env:
+        result = pkggen(tmp_path, "build", OUTPUT, "--no-check", status=1, env=env | {"CC": None})
+    assert "without s390x-linux-gnu-gcc-3" in result.stderr
+    assert "install: g++-3-s390x-linux-gnu" in result.stderr

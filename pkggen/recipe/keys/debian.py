@@ -65,6 +65,7 @@ class Debian(Table, frozen=True):
 
     # Of the build.
     gcc: Annotated[Number, doc("The version of gcc and g++, if not the default")] = ""
+    jdk: Annotated[Number, doc("The version of OpenJDK, which becomes $JAVA_HOME")] = ""
     python: Annotated[Number, doc("The version that $PYTHON must have")] = ""
     pip: Annotated[Lines, doc("Requirements for a private venv, which becomes $PYTHON")] = ()
     test_pip: Annotated[Lines, doc("Requirements for the Python autopkgtests' venv")] = ()

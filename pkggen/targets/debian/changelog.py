@@ -3,6 +3,7 @@
 import datetime
 import re
 from email.utils import format_datetime, parsedate_to_datetime
+from itertools import takewhile
 
 from pkggen.files import File
 from pkggen.recipe.plan import Plan
@@ -10,6 +11,7 @@ from pkggen.targets import Previous
 from pkggen.targets.debian.names import full_version
 from pkggen.targets.debian.people import PLACEHOLDER, maintainers
 
+_CHANGES = ("New upstream release", "Return to upstream release", "Rebuild")
 _HEADING = re.compile(r"^\w[\w+.-]* \(([^()\s]+)\) ", re.MULTILINE)
 _TRAILER = re.compile(r"^ -- (.*?>) +(.*)\n?", re.MULTILINE)
 
@@ -31,17 +33,22 @@ def logs(plan: Plan, previous: Previous) -> dict[str, File]:
 
 
 def _changelog(plan: Plan, old: str) -> str:
-    first = plan.release == "1"
-    body = f"  * {'New upstream release' if first else 'Rebuild'} {plan.version}."
-    old = _without_draft(plan, body, old)
+    new, back, again = (f"  * {what} {plan.version}." for what in _CHANGES)
+    for body in (new, back, again):
+        old = _without_draft(plan, body, old)
+    version, versions = full_version(plan), _HEADING.findall(old)
     # The maintainer may have put entries of their own on top, like 1.2-1~ppa1 or 1.2-1.1.
-    version = full_version(plan)
-    for found in _HEADING.findall(old):
-        if found == version:
-            return old
-        if found.rpartition("-")[0] != version.rpartition("-")[0]:
-            break
-    return _added(plan, body, old)
+    on_top = [*takewhile(lambda found: _upstream(found) == _upstream(version), versions)]
+    if version in on_top:
+        return old
+    if plan.release != "1" and (on_top or not versions):
+        return _added(plan, again, old)
+    was_here = not on_top and _upstream(version) in map(_upstream, versions)
+    return _added(plan, back if was_here else new, old)
+
+
+def _upstream(version: str) -> str:
+    return version.rpartition("-")[0]
 
 
 def _news(plan: Plan, news: str, old: str) -> str:

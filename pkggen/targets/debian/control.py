@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pkggen.recipe.plan import Package, Plan
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, listed, literal, stanzas
-from pkggen.targets.debian.names import architecture, triplet
+from pkggen.targets.debian.names import architecture, cross_compiler_package
 from pkggen.targets.debian.people import maintainers
 from pkggen.targets.debian.relations import spelt, suggested
 
@@ -39,9 +39,12 @@ def _build_depends(plan: Plan) -> Iterator[str]:
             for relation in map(spelt, keys.checkdepends):
                 choices = relation.split(" | ")
                 yield " | ".join(c if c.endswith(">") else f"{c} <!nocheck>" for c in choices)
-    if gcc := plan.variants[0].scope.keys.debian.gcc:
-        yield f"g++-{gcc} <!cross>"
-        yield f"g++-{gcc}-{triplet(plan).replace('_', '-')} <cross>"
+    own = plan.variants[0].scope.keys.debian
+    if own.gcc:
+        yield f"g++-{own.gcc} <!cross>"
+        yield f"{cross_compiler_package(plan, own.gcc)} <cross>"
+    if own.jdk:
+        yield f"openjdk-{own.jdk}-jdk-headless:native"
     if any(source.kind in ("archive", "git") for source in layout.extras(plan)):
         yield "libarchive-tools"
 

@@ -12,6 +12,7 @@ from pkggen.sources.source import Source
 from pkggen.targets import bash
 from pkggen.targets.bash import quote
 from pkggen.targets.debian.names import upstream_version
+from pkggen.targets.machinery import called, fetch_lines, functions_in
 from pkggen.targets.templating import fill_template
 
 # Everything that a build makes lies here, so that the source tree stays as it was.
@@ -57,16 +58,18 @@ def unpack(source: Source, path: str, folder: str) -> str:
 
 
 def script(plan: Plan) -> str:
-    main = bash.under("downloads", quote(file_name(plan.source)))
+    main = _downloaded(plan.source)
+    gets = "\n".join(bash.indent(line for source in plan.sources for line in _get(source)))
     return fill_template(
         "debian/lay-out.j2",
         tree=quote(tree_name(plan)),
         orig=quote(orig_name(plan)),
         main=main,
         unpack=unpack(plan.source, main, '"$new/$tree"') if is_repacked(plan) else "",
-        gets=["\n".join(_get(source)) for source in plan.sources],
+        gets=gets,
+        machinery=called(gets, functions_in("start", "sources")).values(),
         any_git=any(source.kind == "git" for source in plan.sources),
-        extras=[quote(file_name(source)) for source in extras(plan)],
+        extras=[_downloaded(source) for source in extras(plan)],
         extras_folder=extras_folder(plan),
         extras_name=quote(extras_name(plan)),
     )
@@ -80,9 +83,14 @@ def _compression(source: Source) -> str | None:
     )
 
 
+def _downloaded(source: Source) -> str:
+    return bash.under("_downloads", quote(file_name(source)))
+
+
 def _get(source: Source) -> list[str]:
-    name, digest = quote(source.name), source.pin.sha256 or "SKIP"
+    path, digest = _downloaded(source), source.pin.sha256
+    lines = fetch_lines(source, path)
     if source.kind == "git":
-        words = [digest, quote(source.url or ""), quote(source.tag or "")]
-        return bash.command(f"get_tag {name}", words + list(filter(None, [source.pin.commit])))
-    return bash.command(f"get {name}", [digest, *map(quote, filter(None, [source.url]))])
+        lines += [f"archive_tag {quote(source.name)} {quote(source.tag or '')}"]
+        lines += bash.command(f"_verify {path}", [digest]) if digest else []
+    return lines

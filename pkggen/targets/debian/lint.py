@@ -30,7 +30,7 @@ _FORMS: dict[str, tuple[Callable[[str], bool], str]] = {
     **dict.fromkeys(("depends", "makedepends", "checkdepends", "debian.recommends"), _ANY),
     **dict.fromkeys(("conflicts", "replaces", "debian.breaks"), _ONE),
     **dict.fromkeys(
-        ("debian.distribution", "debian.gcc", "debian.python", "debian.install"),
+        ("debian.distribution", "debian.gcc", "debian.jdk", "debian.python", "debian.install"),
         (lambda text: "{" not in text, "free of unknown placeholders"),
     ),
     "optdepends": (lambda text: _relation(relations.suggested(text)), 'like "name: what it adds"'),

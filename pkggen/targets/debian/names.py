@@ -14,6 +14,10 @@ def triplet(plan: Plan) -> str:
     return f"{plan.machine}-linux-gnu"
 
 
+def cross_compiler_package(plan: Plan, gcc: str) -> str:
+    return f"g++-{gcc}-{triplet(plan).replace('_', '-')}"
+
+
 def upstream_version(plan: Plan) -> str:
     return plan.version.spelt("~")
 

@@ -33,6 +33,7 @@ def script(plan: Plan) -> str:
         work=layout.WORK,
         variables=steps.mentioned(variables, code),
         gcc=f"-{keys.debian.gcc}" * bool(keys.debian.gcc),
+        jdk=keys.debian.jdk,
         python=keys.debian.python,
         pip=_pip(plan),
         bazel=any(steps.uses_bazel(part.plan) for part in parts),

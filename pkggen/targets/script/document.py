@@ -1,22 +1,20 @@
 """The whole of build.sh: what it does first, then each recipe, then the machinery."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Plan
-from pkggen.sources.source import Source
 from pkggen.targets import bash
 from pkggen.targets.bash import quote
-from pkggen.targets.script.functions import build_function, called, definitions, locate
+from pkggen.targets.machinery import called, fetch_lines, functions_in
+from pkggen.targets.script.functions import build_function, definitions, locate
 from pkggen.targets.script.stack import Part, stack
 from pkggen.targets.templating import fill_template
 
 SCRIPT = "build.sh"
 
 _MACHINERY = ("start", "tools", "sources", "trees", "bazel", "venv", "parts")
-_FUNCTION = re.compile(r"^(?:#.*\n)*(\w+)\(\) [{(]\n(?:.*\n)*?[})]$", re.MULTILINE)
 # The first release of wheel that can change a tag.
 _RETAGGER = "wheel>=0.40"
 
@@ -26,10 +24,10 @@ def build_script(plan: Plan) -> str:
     for source in plan.sources:
         if source.path and source.name == SCRIPT:
             raise PkggenError(f'{source.origin}: a source cannot be "{SCRIPT}"', "rename it")
-    machinery = _machinery()
+    machinery = functions_in(*_MACHINERY)
     phases = {
         "_check_tools": _check_tools(plan, parts),
-        "_fetch_sources": [line for source in plan.sources for line in _fetch(source)],
+        "_fetch_sources": [line for s in plan.sources for line in fetch_lines(s, locate(s))],
         "_fill_venv": _fill_venv(parts),
         "_import_test": _import_test(parts),
     }
@@ -51,12 +49,6 @@ def build_script(plan: Plan) -> str:
         steps=steps.values(),
         machinery=called("\n".join([*own, *steps.values()]), machinery).values(),
     )
-
-
-def _machinery() -> dict[str, str]:
-    """The functions that a script may need, by name."""
-    text = "\n".join(fill_template(f"script/{name}.sh") for name in _MACHINERY)
-    return {match[1]: match[0] for match in _FUNCTION.finditer(text)}
 
 
 def _header(plan: Plan, parts: Sequence[Part]) -> list[str]:
@@ -148,18 +140,6 @@ def _bazel_requirement(part: Part) -> list[str]:
     if keys.bazel == "bazelisk":
         return ["_require_bazelisk"]
     return ["_require bazel"] * ("bazel" not in keys.tools)
-
-
-def _fetch(source: Source) -> list[str]:
-    pin = source.pin
-    if source.kind == "checkout":
-        return []
-    if source.kind == "git":
-        words = [source.url or "", source.tag or "", pin.commit or "unpinned"]
-        return bash.command(f"_fetch_tag {quote(source.name)}", [*map(quote, words)])
-    if source.url:
-        return bash.command(f"_fetch {quote(source.name)}", [quote(source.url), pin.sha256 or ""])
-    return bash.command(f"_verify {locate(source)}", [pin.sha256 or ""])
 
 
 def _fill_venv(parts: Sequence[Part]) -> list[str]:

@@ -1,13 +1,13 @@
 """The function that builds one recipe of the stack, and the steps that it calls."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Run
 from pkggen.sources.source import Source
 from pkggen.targets import bash, steps
 from pkggen.targets.bash import quote
+from pkggen.targets.machinery import called
 from pkggen.targets.script.stack import BAZEL_SOURCE, Part
 
 
@@ -46,15 +46,6 @@ def definitions(parts: Sequence[Part], taken: Collection[str]) -> dict[str, str]
                 )
             owners[name] = part.name
     return called("\n".join(map(build_function, parts)), found)
-
-
-def called(code: str, functions: Mapping[str, str]) -> dict[str, str]:
-    """Those of the functions that the code calls, directly or not."""
-    reached: set[str] = set()
-    while new := set(re.findall(r"\w+", code)).intersection(functions) - reached:
-        reached |= new
-        code = "\n".join(functions[name] for name in new)
-    return {name: text for name, text in functions.items() if name in reached}
 
 
 def _variables(part: Part) -> list[str]:

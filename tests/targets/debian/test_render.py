@@ -1,6 +1,7 @@
 """The debian/ of tensorflow-s390x, as dpkg, uscan and shellcheck read it."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -139,6 +140,17 @@ def test_changelog_grows_and_keeps_what_is_there(tmp_path):
     assert not list(changelog.parent.glob("*.orig"))
 
 
+def test_changelog_says_when_a_release_is_returned_to(tmp_path):
+    for version in ("2.11.0", "2.12.0", "2.11.0", "2.11.0"):
+        folder = render(tmp_path, f"--at={version}", recipe=MAINTAINER + OWN_PATCH)
+    assert entries(folder / "changelog") == ["2.11.0-1", "2.12.0-1", "2.11.0-1"]
+    assert re.findall(r"\* (.*)", (folder / "changelog").read_text()) == [
+        "Return to upstream release 2.11.0.",
+        "New upstream release 2.12.0.",
+        "New upstream release 2.11.0.",
+    ]
+
+
 def test_entry_of_the_maintainer_stays_on_top(tmp_path):
     changelog = render(tmp_path) / "changelog"
     ours = changelog.read_text()
@@ -218,3 +230,18 @@ def test_deb_build_options(tmp_path, options, limits, commands):
     run(folder / "steps", "build", env=env)
     assert (folder / "work/trees/thing/.bazelrc").read_text().strip() == f"build {limits}"
     assert [call[0] for call in calls(bazel) if call != ["shutdown"]] == commands
+
+
+def test_the_jdk_is_that_of_the_machine_that_builds(tmp_path):
+    need("bazel")  # which brings a JDK
+    jdk, *_ = Path("/usr/lib/jvm").glob("java-[1-9][0-9]-openjdk-*")
+    (tmp_path / "thing.tar.gz").touch()
+    (tmp_path / "show.sh").write_text('echo "$JAVA_HOME"')
+    (tmp_path / "pkggen.toml").write_text(
+        f'name = "thing"\n{MAINTAINER}output.thing = {{ target = "debian", version = "1" }}\n'
+        '[[layer]]\ndescription = "a thing"\nsource.file = "thing.tar.gz"\n'
+        f'debian.jdk = "{jdk.name.split("-")[1]}"\nsteps.build = ["show.sh"]\n'
+    )
+    pkggen(tmp_path, "render", "thing")
+    cross = ["dpkg-architecture", "-as390x", "-c", "debian/steps", "build"]
+    assert run(*cross, cwd=tmp_path / "out/thing") == f"{jdk}\n"

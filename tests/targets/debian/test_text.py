@@ -193,7 +193,7 @@ def test_url_reaches_curl(text):
     with rendered(text, layer, files={"pkggen.lock": lock}) as folder:
         if folder:
             stub(folder / "bin", "tar")
-            curl = stub(folder / "bin", "curl", 'touch "${@: -2:1}"')
+            curl = stub(folder / "bin", "curl", 'touch "${@: -3:1}"')
             run("debian/lay-out", cwd=folder, env=stubs_first(folder))
             assert calls(curl)[0][-1] == url
 

@@ -40,6 +40,8 @@ STEP = 'show "$VALUE" "${FLAGS[@]}" "$SOURCE_MORE"\n'
 
 
 def absolute(text):
+    if text.split("/")[0] == "~":
+        return "/home" + text[1:]
     return "/start" if text == "." else text if text.startswith("/") else f"/start/{text}"
 
 
@@ -103,7 +105,7 @@ def words_from_bash(folder, layer, top=None, chosen=None):
         return None
     (folder / "build.sh").write_bytes(files["build.sh"].content)
     (folder / "demo/edited").write_text("<x>")
-    env = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
+    env = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "HOME": "/home"}
     done = subprocess.run(["bash", "-c", HARNESS], cwd=folder, env=env, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout.decode().split("\0")
@@ -113,6 +115,7 @@ def words_from_bash(folder, layer, top=None, chosen=None):
 @settings(max_examples=12)
 @example(text=HARD)
 @example(text="plain")
+@example(text="~/a")
 @given(text=TEXT)
 def test_a_field(folder, field, text):
     layer, expected = FIELDS[field](text)
