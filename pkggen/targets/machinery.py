@@ -1,11 +1,13 @@
-"""The bash functions in templates/script/, for scripts that run without pkggen."""
+"""The functions of a script that runs without pkggen: templates/script/'s, and the steps."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from pkggen import bundled
+from pkggen.errors import PkggenError
+from pkggen.recipe.plan import Plan
 from pkggen.sources.source import Source
-from pkggen.targets import bash
+from pkggen.targets import bash, steps
 from pkggen.targets.bash import quote
 
 _FUNCTION = re.compile(r"^(?:#.*\n)*(\w+)\(\) [{(]\n(?:.*\n)*?[})]$", re.MULTILINE)
@@ -16,6 +18,23 @@ def functions_in(*names: str) -> dict[str, str]:
     paths = (bundled.TEMPLATES / "script" / f"{name}.sh" for name in names)
     text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     return {match[1]: match[0] for match in _FUNCTION.finditer(text)}
+
+
+def step_functions(plans: Iterable[Plan], taken: Collection[str]) -> dict[str, str]:
+    """By name. Two recipes may have a step of one name only if it is the same step."""
+    found: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    for plan in plans:
+        texts = steps.definitions(plan, taken)
+        names = [step.function for step in steps.steps_of(plan)]
+        for name, text in zip(["_edit"] * (len(texts) - len(names)) + names, texts, strict=True):
+            if found.setdefault(name, text) != text:
+                raise PkggenError(
+                    f"{owners[name]} and {plan.recipe} have different steps called {name}",
+                    "rename one of the files",
+                )
+            owners[name] = plan.recipe
+    return found
 
 
 def called(code: str, functions: Mapping[str, str]) -> dict[str, str]:

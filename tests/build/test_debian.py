@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import tarfile
 from types import SimpleNamespace
@@ -51,7 +52,7 @@ def built(tmp_path_factory):
     debs = sorted((folder / "dist").glob("*.deb"))
     for deb in debs:
         run("dpkg-deb", "--extract", deb, folder / "root")
-    return SimpleNamespace(folder=folder, root=folder / "root", debs=debs, said=result.stdout)
+    return SimpleNamespace(folder=folder, root=folder / "root", debs=debs, said=result.output)
 
 
 # One test, so that only one of pytest's workers has to build.
@@ -80,12 +81,14 @@ def _five_packages_that_verify(built):
     assert ":s390x" not in depends
     assert "Python program add.py: 1 + 2 = 3 in TensorFlow 2.11.0" in built.said
     assert "0 failed, 0 not run" in built.said
+    assert not re.search("without these build dependencies.*(patchelf|libarchive)", built.said)
     assert "the bootstrapped bazel: build" in (built.folder / f"dist/{OUTPUT}.log").read_text()
 
 
 def _lintian_finds_no_error(built):
     need("lintian")
-    run("lintian", "--fail-on=error", *built.folder.glob("dist/*.changes"))
+    said = run("lintian", "--fail-on=error", *built.folder.glob("dist/*.changes"))
+    assert "W: tensorflow source" not in said
 
 
 def _c_program_is_big_endian(built):

@@ -1,10 +1,11 @@
 """debian/tests: the recipe's `verify.programs`, as autopkgtests."""
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan, Smoke
+from pkggen.recipe.plan import Plan, Smoke, Variant
 from pkggen.targets import bash, steps
 from pkggen.targets.bash import quote
 from pkggen.targets.debian.deb822 import stanzas
+from pkggen.targets.debian.relations import spelt
 from pkggen.targets.templating import fill_template
 from pkggen.tomlfile import read_text
 
@@ -15,7 +16,6 @@ def autopkgtests(plan: Plan) -> dict[str, str]:
     files: dict[str, str] = {}
     tests: dict[str, dict[str, str]] = {}
     for variant in plan.variants:
-        packages = ", ".join(package.name for package in variant.packages)
         for smoke in dict.fromkeys(s for package in variant.packages for s in package.smoke):
             parts = [variant.name] * (len(plan.variants) > 1) + [smoke.path.name]
             name = bash.identifier("-".join(parts)).replace("_", "-").lower()
@@ -27,20 +27,23 @@ def autopkgtests(plan: Plan) -> dict[str, str]:
             program = f"tests/programs/{name}{smoke.path.suffix}"
             files[program] = read_text(smoke.path, smoke.keys.file)
             files[f"tests/{name}"] = _script(plan, smoke, f"debian/{program}")
-            tests[name] = _stanza(plan, smoke, name, packages)
+            tests[name] = _stanza(variant, smoke, name)
     return files | {"tests/control": stanzas(*tests.values())}
 
 
-def _stanza(plan: Plan, smoke: Smoke, name: str, packages: str) -> dict[str, str]:
+def _stanza(variant: Variant, smoke: Smoke, name: str) -> dict[str, str]:
+    packages = ", ".join(package.name for package in variant.packages)
     restrictions = "allow-stderr, superficial"
     if smoke.language != "Python":
         tools = f"{_COMPILERS[smoke.language]}, libc6-dev, pkg-config"
-    elif plan.variants[0].scope.keys.debian.test_pip:
+    elif variant.scope.keys.debian.test_pip:
         # pip may have to compile.
         tools = "python3-venv, @builddeps@"
         restrictions += ", needs-internet"
     else:
-        tools = "python3, @recommends@"
+        # Spelt out, since older autopkgtests do not know @recommends@.
+        wanted = (name for p in variant.packages for name in p.scope.keys.debian.recommends)
+        tools = ", ".join(dict.fromkeys(["python3", *map(spelt, wanted)]))
     return {"Tests": name, "Depends": f"{packages}, {tools}", "Restrictions": restrictions}
 
 

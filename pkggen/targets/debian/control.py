@@ -46,7 +46,8 @@ def _build_depends(plan: Plan) -> Iterator[str]:
     if own.jdk:
         yield f"openjdk-{own.jdk}-jdk-headless:native"
     if any(source.kind in ("archive", "git") for source in layout.extras(plan)):
-        yield "libarchive-tools"
+        # dpkg takes :native only where the package is not Multi-Arch: foreign, which varies.
+        yield "libarchive-tools:native | libarchive-tools"
 
 
 def _binary(plan: Plan, package: Package, python: bool) -> dict[str, str | None]:

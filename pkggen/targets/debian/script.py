@@ -8,6 +8,7 @@ from pkggen.sources.source import Source
 from pkggen.targets import bash, steps
 from pkggen.targets.bash import quote
 from pkggen.targets.debian import layout
+from pkggen.targets.machinery import step_functions
 from pkggen.targets.templating import fill_template
 
 _OWN = ("_option", "_check_python", "_make_venv", "_copy_tree", "_limit_bazel", "_stop_bazel")
@@ -19,7 +20,7 @@ def script(plan: Plan) -> str:
     installs = [
         line for variant in plan.variants for line in parts[-1].install(variant, variant.packages)
     ]
-    definitions = _definitions([part.plan for part in parts], [*_OWN, *builds])
+    definitions = step_functions((part.plan for part in parts), [*_OWN, *builds]).values()
     keys = plan.variants[0].scope.keys
     code = [*builds.values(), *installs, *definitions]
     variables = {
@@ -51,18 +52,6 @@ def _pip(plan: Plan) -> list[str]:
         return []
     install = bash.command('"$PYTHON" -m pip install --', [*map(quote, keys.debian.pip)])
     return bash.indent([*steps.exports(keys.env), *install])
-
-
-def _definitions(plans: Sequence[Plan], taken: Sequence[str]) -> list[str]:
-    """Two recipes may have a step of one name only if it is the same step."""
-    texts: dict[str, str] = {}
-    found: list[str] = []
-    for plan in plans:
-        own = {step.function: step.text for step in steps.steps_of(plan)}
-        clashes = [name for name, text in own.items() if texts.get(name, text) != text]
-        found += steps.definitions(plan, [*taken, *clashes])
-        texts |= own
-    return list(dict.fromkeys(found))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Plan
 from pkggen.targets import bash
 from pkggen.targets.bash import quote
-from pkggen.targets.machinery import called, fetch_lines, functions_in
-from pkggen.targets.script.functions import build_function, definitions, locate
+from pkggen.targets.machinery import called, fetch_lines, functions_in, step_functions
+from pkggen.targets.script.functions import build_function, locate
 from pkggen.targets.script.stack import Part, stack
 from pkggen.targets.templating import fill_template
 
@@ -31,13 +31,13 @@ def build_script(plan: Plan) -> str:
         "_fill_venv": _fill_venv(parts),
         "_import_test": _import_test(parts),
     }
-    steps = definitions(
-        parts, {*machinery, *phases, "_one_run", *(part.function for part in parts)}
-    )
+    builds = [*map(build_function, parts)]
+    taken = {*machinery, *phases, "_one_run", *(part.function for part in parts)}
+    steps = called("\n".join(builds), step_functions((part.plan for part in parts), taken))
     own = [
         bash.function("main", _main(parts, steps)),
         *(bash.function(name, lines) for name, lines in phases.items()),
-        *map(build_function, parts),
+        *builds,
     ]
     keys = plan.variants[0].scope.keys.script
     return fill_template(

@@ -1,13 +1,9 @@
-"""The function that builds one recipe of the stack, and the steps that it calls."""
+"""The function that builds one recipe of the stack."""
 
-from collections.abc import Collection, Sequence
-
-from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Run
 from pkggen.sources.source import Source
 from pkggen.targets import bash, steps
 from pkggen.targets.bash import quote
-from pkggen.targets.machinery import called
 from pkggen.targets.script.stack import BAZEL_SOURCE, Part
 
 
@@ -29,23 +25,6 @@ def build_function(part: Part) -> str:
     body = bash.paragraphs(_variables(part), _bazel(part), *runs, install + _wheel(part))
     about = filter(None, [f"{part.name} {plan.version}", plan.packages[0].description])
     return bash.function(part.function, body, ": ".join(about))
-
-
-def definitions(parts: Sequence[Part], taken: Collection[str]) -> dict[str, str]:
-    """Every part's steps by name, less the helpers that nothing calls."""
-    found: dict[str, str] = {}
-    owners: dict[str, str] = {}
-    for part in parts:
-        texts = steps.definitions(part.plan, taken)
-        names = [step.function for step in steps.steps_of(part.plan)]
-        for name, text in zip(["_edit"] * (len(texts) - len(names)) + names, texts, strict=True):
-            if found.setdefault(name, text) != text:
-                raise PkggenError(
-                    f"{owners[name]} and {part.name} have different steps called {name}",
-                    "rename one of the files",
-                )
-            owners[name] = part.name
-    return called("\n".join(map(build_function, parts)), found)
 
 
 def _variables(part: Part) -> list[str]:
