@@ -22,10 +22,11 @@ def commands(text):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, tmp_path):
+def test_examples(page, tmp_path, monkeypatch):
     """A page's blocks run in turn in one folder. `sh` blocks need the network or hours."""
     folder = tmp_path / "work"
     folder.mkdir()
+    monkeypatch.chdir(folder)
     for language, text in BLOCK.findall(page.read_text()):
         if language == "toml":
             use_layers(folder, text)
