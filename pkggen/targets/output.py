@@ -63,7 +63,7 @@ def render_warnings(plan: Plan) -> Iterator[str]:
         yield (
             f"{plan.output} {plan.version} lacks fixes that other packagers needed: "
             f"{', '.join(fix.file or fix.url or '' for fix in plan.missing_fixes)}\n"
-            f"  `pkggen explain {plan.output} known_fixes` says what each is for"
+            f"  `pkggen explain {plan.output} known_fixes --at {plan.version}` describes each"
         )
 
 

@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
+from tests.support.aur import git
 from tests.support.cli import pkggen, snapshot, start_pkggen
 from tests.support.tools import need
-from tests.support.workspace import ARCH_OUTPUTS, configure
+from tests.support.workspace import ARCH_OUTPUTS, configure, read_srcinfo
 
 FILES = {".SRCINFO", ".gitignore", "PKGBUILD"}
 
@@ -140,3 +141,25 @@ def test_a_file_that_is_no_longer_rendered_goes_unless_it_was_edited(tmp_path):
 def test_leaving_a_variant_out_spares_outputs_that_have_no_other(tmp_path):
     listing = pkggen(configure(tmp_path, 'without = ["cpu"]'), "list").stdout
     assert ("libtensorflow" in listing, " python-tensorflow-cpu" in listing) == (True, False)
+
+
+def test_git_sees_the_files_in_a_kept_folder(tmp_path):
+    clone = configure(tmp_path / "tensorflow-cpu", {"keep": ["keys", "notes/"]})
+    kept = ["keys/pgp/A.asc", "notes/a"]
+    for name in (*kept, "src/keys/a"):
+        (clone / name).parent.mkdir(parents=True)
+        (clone / name).touch()
+    pkggen(clone, "render")
+    git(clone, "init", "--quiet", "--template=")
+    seen = git(clone, "ls-files", "--others", "--exclude-standard").split()
+    assert [name for name in seen if "/" in name] == kept
+
+
+def test_a_later_option_wins_and_a_sibling_is_provided_with_the_epoch(tmp_path):
+    configure(tmp_path, {"layer": [{"options": ["!debug", "lto"], "epoch": 2}]})
+    pkggen(tmp_path, "render", "tensorflow-rocm", "--at", "2.15.0")
+    info = read_srcinfo((tmp_path / "out/tensorflow-rocm/.SRCINFO").read_text())
+    assert info[None]["options"] == ["lto", "!debug"]
+    assert "tensorflow-rocm=2:2.15.0" in info["python-tensorflow-rocm"]["depends"]
+    provided = info["tensorflow-opt-rocm"]["provides"]
+    assert provided == ["tensorflow=2.15.0", "tensorflow-rocm=2:2.15.0"]

@@ -10,10 +10,10 @@ from pkggen.maintain.publish.vercmp import vercmp
 from pkggen.maintain.shell.tokens import tokens
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.recipe.plan import Plan
+from pkggen.targets.arch import FOLDERS
 
 MAX_FILE = 256_000
 MAX_DESCRIPTION = 255
-_FOLDERS = ("keys", "LICENSES")
 
 
 def info_of(tree: Tree) -> SrcInfo:
@@ -25,7 +25,7 @@ def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
         yield PkggenError(f"there is no {name}", "run `pkggen render`")
     nested = (path for path, blob in tree.items() if "/" in path or blob.mode == SUBMODULE)
     for folder in dict.fromkeys(path.partition("/")[0] for path in nested):
-        if folder not in _FOLDERS:
+        if folder not in FOLDERS:
             yield PkggenError(
                 f"the AUR refuses subfolders, and there is {folder}/",
                 f"take it out of `keep` in pkggen.toml, and run `git rm -r --cached {folder}`",

@@ -12,6 +12,7 @@ from pkggen.targets.arch.pkgbuild import pkgbuild
 from pkggen.targets.arch.srcinfo import srcinfo
 from pkggen.targets.templating import fill_blanks
 
+FOLDERS = ("keys", "LICENSES")  # the only ones that the AUR takes
 _OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
 
 
@@ -39,7 +40,10 @@ def _render(plan: Plan, _previous: Previous) -> dict[str, File]:
 def _allowing(name: str) -> list[str]:
     """git does not look into an ignored folder, so each folder on the way is allowed too."""
     parts = re.sub(r"[\\*?\[]| $", r"\\\g<0>", name).rstrip("/").split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    paths = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    # `*` also matches inside an allowed folder. Only the name can tell that it is one.
+    is_folder = name.endswith("/") or (parts[0] in FOLDERS and "." not in parts[-1])
+    return paths + [f"{paths[-1]}/**"] * is_folder
 
 
 TARGET = Target(_render, "sha512", lambda _plan: "PKGBUILD")

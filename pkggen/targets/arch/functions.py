@@ -68,7 +68,7 @@ class Functions:
         return steps.shared_env(run for _, run in self._runs)
 
     def _actions(self, run: Run) -> list[list[str]]:
-        unpin = ["# Or a wrapper would insist on upstream's Bazel.", "rm -f .bazelversion"]
+        unpin = ["# Use the Bazel on PATH, whichever upstream names.", "rm -f .bazelversion"]
         return steps.prepare_actions(run, self.locate) + [unpin] * steps.uses_bazel(self.plan)
 
     def _if_wanted(self, variant: Variant, lines: list[str]) -> list[str]:
@@ -109,7 +109,7 @@ class Functions:
         fresh += [self._unpack(self.plan.source)]
         return bash.function(
             "_prepare_tree",
-            bash.paragraphs(fresh, [line for action in self._shared_actions for line in action]),
+            bash.paragraphs(fresh, *self._shared_actions),
             "Make the tree $1 anew and enter it, so that prepare() is safe to repeat.",
         )
 

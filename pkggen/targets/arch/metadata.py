@@ -1,6 +1,6 @@
 """A Plan in makepkg's terms. The PKGBUILD and the .SRCINFO are both written from this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
@@ -51,7 +51,8 @@ def metadata(plan: Plan) -> Base:
     lint(plan)
     pkgver = plan.version.spelt("")
     epoch = max(package.scope.keys.epoch for package in plan.packages)
-    whole = {p.name: _relations(p, pkgver, epoch) for p in plan.packages}
+    names = {package.name for package in plan.packages}
+    whole = {p.name: _relations(p, pkgver, epoch, names) for p in plan.packages}
     shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
     texts = _texts(plan.packages[0])
     if len(plan.packages) > 1:
@@ -80,7 +81,7 @@ def metadata(plan: Plan) -> Base:
             ),
             "makedepends": _by_variants({v.name: makedepends(plan, v) for v in plan.variants}),
         },
-        options=tuple(dict.fromkeys(o for v in plan.variants for o in v.scope.keys.options)),
+        options=_options(plan),
         sources=tuple(source for source in plan.sources if source.kind != "checkout"),
         # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
         noextract=tuple(s.name for s in plan.sources if s.kind in ("archive", "file")),
@@ -133,14 +134,24 @@ def _texts(package: Package) -> dict[str, str]:
     }
 
 
-def _relations(package: Package, pkgver: str, epoch: int) -> Lists:
+def _options(plan: Plan) -> tuple[str, ...]:
+    """A later "lto" takes the place of an earlier "!lto"."""
+    options = (option for variant in plan.variants for option in variant.scope.keys.options)
+    return tuple({option.removeprefix("!"): option for option in options}.values())
+
+
+def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[str]) -> Lists:
     keys = package.scope.keys
     same = f"{epoch}:{pkgver}" if epoch else pkgver
     others = (name for name in keys.provides if name.partition("=")[0] != package.name)
     lists = {
         "depends": sorted({*keys.depends, *(f"{name}={same}" for name in package.needs)}),
         "optdepends": sorted(keys.optdepends),
-        "provides": [name if "=" in name else f"{name}={pkgver}" for name in others],
+        # To stand in for a sibling, it must have the version that the others ask of that one.
+        "provides": [
+            name if "=" in name else f"{name}={same if name in siblings else pkgver}"
+            for name in others
+        ],
         "conflicts": list(without(keys.conflicts, [package.name])),
         "replaces": list(keys.replaces),
     }
