@@ -1,4 +1,4 @@
-"""Finding the value that msgspec refused, and saying so in TOML's words.
+"""Finding what tomllib or msgspec refused, and saying so in TOML's words.
 
 msgspec's own message has neither the keys of a map nor the keys that would have been right.
 """
@@ -6,12 +6,13 @@ msgspec's own message has neither the keys of a map nor the keys that would have
 import datetime
 import json
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import inspect
 
-from pkggen.errors import PkggenError, unknown
+from pkggen.errors import PkggenError, suggest
 
 _SHAPES: dict[type[inspect.Type], tuple[type, str]] = {
     inspect.StrType: (str, "a string in quotes"),
@@ -21,12 +22,60 @@ _SHAPES: dict[type[inspect.Type], tuple[type, str]] = {
     inspect.VarTupleType: (list, "a list in [brackets]"),
     inspect.ListType: (list, "a list in [brackets]"),
     inspect.DictType: (dict, "a table"),
-    inspect.StructType: (dict, "a table"),
+}
+# In TOML, a line that is added at the end of a file joins the last table.
+MOVE_TO_TOP = "it is a key of the whole file: move it above the first [table] or [[layer]] line"
+# What a packager types from habit.
+_OF_A_PKGBUILD = {
+    "pkgname": "a layer's key for that is `package`",
+    "pkgdesc": "a layer's key for that is `description`",
+    "url": "a layer's key for that is `homepage`, or `source.url`",
+    "pkgver": "the lock holds it: run `pkggen bump VERSION`",
+    "pkgrel": "the lock holds it: run `pkggen bump --rebuild`",
+    "sha512sums": "the lock holds them: `pkggen bump` pins each download",
 }
 
 
+class _UnknownKey(PkggenError):
+    def __init__(self, name: str, known: Iterable[str], place: str) -> None:
+        super().__init__(f'{place}: unknown key "{name}"', suggest(name, known))
+        self.name, self.place = name, place
+
+
+def describe_syntax(text: str, error: Exception, label: str) -> PkggenError:
+    reason = "tables nest too deeply" if isinstance(error, RecursionError) else str(error)
+    fix = "correct the syntax there"
+    if at := re.search(r"at line (\d+), column (\d+)", reason):
+        line = text.split("\n")[int(at[1]) - 1]
+        char = line[int(at[2]) - 1 :][:1]
+        if not char.isascii():
+            # Pasted from a web page, it looks like the space or quote that belongs there.
+            fix = f"retype it: that is U+{ord(char):04X} {unicodedata.name(char, '')}".strip()
+        elif not char and line.count("{") > line.count("}"):
+            fix = "a { table } must stay on one line"
+        elif line.startswith(("```", "=======")):
+            fix = "delete that line"
+    return PkggenError(f"{label}: is not TOML: {reason}", fix)
+
+
 def describe(data: object, kind: type, label: str) -> PkggenError | None:
-    return next(_faults(data, inspect.type_info(kind), label, ""), None)
+    top = inspect.type_info(kind)
+    fault = next(_faults(data, top, label, ""), None)
+    if isinstance(fault, _UnknownKey):
+        fault.fix = _belongs(fault.name, top, at_top=fault.place == label) or fault.fix
+    return fault
+
+
+def _belongs(name: str, top: inspect.Type, *, at_top: bool) -> str:
+    """Where a recipe's key goes, if it is only in the wrong place."""
+    fields = _fields_of(top)
+    if "layer" not in fields:
+        return ""
+    if at_top and name in _fields_of(fields["layer"]):
+        return "it is a key of a layer: put it below a [[layer]] line"
+    if name in fields and name != "name":
+        return MOVE_TO_TOP
+    return _OF_A_PKGBUILD.get(name, "")
 
 
 def _faults(value: Any, kind: inspect.Type, place: str, key: str) -> Iterator[PkggenError]:
@@ -44,6 +93,8 @@ def _faults(value: Any, kind: inspect.Type, place: str, key: str) -> Iterator[Pk
             yield _wrong(value, " or ".join(map(json.dumps, kind.values)), place, key)
     elif isinstance(kind, inspect.AnyType):
         return
+    elif key == "layer" and isinstance(value, dict):
+        yield PkggenError(f"{place}: [layer] is a single table", "write [[layer]]")
     elif type(value) is not _shape(kind)[0]:
         yield _wrong(value, _shape(kind)[1], place, key)
     elif isinstance(kind, inspect.StrType) and not re.search(kind.pattern or "", value):
@@ -76,28 +127,27 @@ def _inner_faults(value: Any, kind: inspect.Type, place: str, key: str) -> Itera
 def _key_faults(value: Any, kind: inspect.StructType, place: str) -> Iterator[PkggenError]:
     fields = {field.name: field for field in kind.fields}
     for name in value:
-        if name in fields:
-            continue
-        error = unknown("key", name, fields, place)
-        if "layer" in fields and name in _keys_of(fields["layer"].type):
-            error.fix = "it is a key of a layer: put it below a [[layer]] line"
-        yield error
+        if name not in fields:
+            yield _UnknownKey(name, fields, place)
     for name, field in fields.items():
         if field.required and name not in value:
             yield PkggenError(f'{place}: the key "{name}" is missing', "add it")
 
 
-def _keys_of(kind: inspect.Type) -> list[str]:
+def _fields_of(kind: inspect.Type) -> dict[str, inspect.Type]:
+    """Of a table, or of each table in a list."""
     if isinstance(kind, inspect.Metadata):
-        return _keys_of(kind.type)
+        return _fields_of(kind.type)
     if isinstance(kind, inspect.VarTupleType):
-        return _keys_of(kind.item_type)
-    return [field.name for field in getattr(kind, "fields", ())]
+        return _fields_of(kind.item_type)
+    return {field.name: field.type for field in getattr(kind, "fields", ())}
 
 
 def _shape(kind: inspect.Type) -> tuple[Any, str]:
     if isinstance(kind, inspect.Metadata):
         return _shape(kind.type)
+    if isinstance(kind, inspect.StructType):
+        return dict, f"a table, like {{ {kind.fields[0].name} = ... }}"
     return _SHAPES.get(type(kind), (object, "something else"))
 
 

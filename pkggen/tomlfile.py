@@ -30,8 +30,11 @@ def matching(pattern: str, expected: str) -> msgspec.Meta:
 Sha512 = Annotated[str, matching("[0-9a-f]{128}", "128 hexadecimal digits, in lower case")]
 
 
-def read_text(path: Path, label: str) -> str:
-    """A text file as editors save it: with or without a BOM, and with any line ending."""
+def read_text(path: Path, label: str, *, or_latin_1: bool = False) -> str:
+    """A text file as editors save it: with or without a BOM, and with any line ending.
+
+    `or_latin_1` is for old files, whose names in other encodings are no reason to stop.
+    """
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise PkggenError(f"{label}: is not a file", "move it out of the way")
@@ -45,9 +48,20 @@ def read_text(path: Path, label: str) -> str:
     try:
         text = data.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise PkggenError(f"{label}, line {line}: is not UTF-8", "save it as UTF-8") from error
+        if not or_latin_1:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise PkggenError(f"{label}, line {line}: is not UTF-8", "save it as UTF-8") from error
+        text = data.decode("latin-1")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def refuse_conflict(text: str, label: str) -> None:
+    if marker := re.search(r"^(<{7}|>{7})( |$)", text, re.MULTILINE):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise PkggenError(
+            f"{label}, line {line}: has git's merge conflict markers",
+            "finish the merge: keep one side, and delete the marker lines",
+        )
 
 
 def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
@@ -55,14 +69,10 @@ def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
     try:
         data = _parsed(text)
     except (ValueError, RecursionError) as error:
-        if marker := re.search(r"^(<{7}|={7}|>{7})( |$)", text, re.MULTILINE):
-            line = text.count("\n", 0, marker.start()) + 1
-            raise PkggenError(
-                f"{label}, line {line}: has git's merge conflict markers",
-                "finish the merge: keep one side, and delete the marker lines",
-            ) from error
-        reason = "tables nest too deeply" if isinstance(error, RecursionError) else error
-        raise PkggenError(f"{label}: is not TOML: {reason}", "correct the syntax there") from error
+        from pkggen.tomlerrors import describe_syntax
+
+        refuse_conflict(text, label)
+        raise describe_syntax(text, error, label) from error
     # Before the keys are checked, since a newer format may have keys that are unknown here.
     if isinstance(found := data.get("format"), int) and found > newest_format:
         raise PkggenError(

@@ -27,17 +27,25 @@ class _Commands(click.Group):
                 return None
             raise click.UsageError(f'unknown command "{cmd_name}"; {suggest(cmd_name, names)}', ctx)
         command: click.Command = import_module(f"{__name__}.commands.{cmd_name}").command
+        # Whole, where click would cut it off with dots.
+        command.short_help = (command.help or "").partition("\n")[0]
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if any(error.option_name in option.opts for option in self.params):
+                message = f"{error.option_name} goes before the command"
+                raise click.UsageError(message, ctx) from error
+            raise
         except PkggenError as error:
             report("error", str(error))
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly, as `pkggen list | head` should
-            report("error", ": ".join(map(str, filter(None, [error.filename, error.strerror]))))
+            parts = filter(None, [error.filename, error.strerror or error])
+            report("error", ": ".join(map(str, parts)))
         except KeyboardInterrupt:
             report("error", "interrupted")
             ctx.exit(128 + signal.SIGINT)

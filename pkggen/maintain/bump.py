@@ -55,10 +55,10 @@ def move(
     return Move(workspace.lock(plan.recipe).output.get(output), plan, rebuild=version is None)
 
 
-def pins_for(plans: Sequence[Plan], results: Mapping[str, Fetched | PkggenError]) -> Pinned:
+def pins_for(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]) -> Pinned:
     """A pin for every remote source, or an error for all that have none."""
     pins, warnings, errors = {}, [], {}
-    for plan in plans:
+    for plan in (each.plan for each in moves):
         for source in (source for source in plan.sources if source.url):
             result = results[source.key]
             if isinstance(result, Fetched):
@@ -69,11 +69,22 @@ def pins_for(plans: Sequence[Plan], results: Mapping[str, Fetched | PkggenError]
             else:
                 errors[source.key] = result
     if errors:
+        outcome = (
+            f"nothing was changed: {len(errors)} of {len(results)} sources could not be pinned"
+        )
+        hints = dict.fromkeys(_spelt_out(each) for each in moves if each.plan.source.key in errors)
         raise PkggenError(
-            "\n".join(map(str, errors.values())),
-            f"nothing was changed: {len(errors)} of {len(results)} sources could not be pinned",
+            "\n".join(map(str, errors.values())), "\n".join([*filter(None, hints), outcome])
         )
     return Pinned(pins, tuple(warnings))
+
+
+def _spelt_out(move: Move) -> str:
+    """People say 2.11 for the release that is tagged 2.11.0."""
+    new = move.plan.version
+    lacking = Version.parse(move.old.version).numbers.count(".") if move.old else 0
+    lacking -= new.numbers.count(".")
+    return f"did you mean {Version(new.numbers + '.0' * lacking, new.pre)}?" * (lacking > 0)
 
 
 def new_locks(

@@ -7,6 +7,8 @@ from itertools import zip_longest
 
 from pkggen.sources.source import Pin
 
+PATCH_ENDINGS = (".patch", ".diff")
+
 Fields = Mapping[str, Sequence[str]]
 
 

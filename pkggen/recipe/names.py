@@ -4,9 +4,11 @@ A pkggen.toml serves every output, so a name that this one lacks may still be ri
 recipes are read only then.
 """
 
+import re
 from collections.abc import Callable, Collection
 
 from pkggen.errors import unknown
+from pkggen.recipe.keys.top import RecipeFile
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.workspace import Workspace
 
@@ -17,7 +19,9 @@ def check_names(workspace: Workspace, recipe: Recipe) -> None:
             return
         anywhere = {word for other in workspace.whole_recipes() for word in known(other)}
         if not _among(name, anywhere):
-            raise unknown(what, name, anywhere, where)
+            error = unknown(what, name, anywhere, where)
+            error.fix = _meant(what, name) or error.fix
+            raise error
 
     for layer in recipe.layers:
         for word in layer.when.words:
@@ -33,6 +37,19 @@ def check_names(workspace: Workspace, recipe: Recipe) -> None:
                 if name not in workspace.recipe_names:
                     where = f"{document.label}, layer {number}"
                     raise unknown("recipe", name, workspace.recipe_names, where)
+
+
+def _meant(what: str, name: str) -> str:
+    """The fix, for the slips that are no misspelling."""
+    from pkggen.tomlerrors import MOVE_TO_TOP
+
+    if what == "setting" and name in RecipeFile.__struct_fields__:
+        return MOVE_TO_TOP
+    if what == "word" and name.lower() in ("and", "or", "not"):
+        return 'write "a b" for both, "a|b" for either, and "!a" for not a'
+    if what == "word" and (release := re.fullmatch(r"v?(\d+(?:\.\d+)+)(?:\.x)?", name)):
+        return f'compare with a release, like "=={release[1]}.*" or ">={release[1]}"'
+    return ""
 
 
 def _among(name: str, known: Collection[str]) -> bool:

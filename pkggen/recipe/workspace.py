@@ -15,6 +15,7 @@ from pkggen.sources.lock import Lock, read_lock
 from pkggen.tomlfile import read_text
 
 SETTINGS_FILE = "pkggen.toml"
+DRAFT_FILE = "pkggen.toml.new"  # what adoption would have written in its place
 LOCK_FILE = "pkggen.lock"
 
 
@@ -95,6 +96,17 @@ class Workspace:
         outputs = self._outputs_like(self._pkgbase)
         return next((name for name, _, output in outputs if self._is_clone_of(name, output)), None)
 
+    @property
+    def warnings(self) -> Iterator[str]:
+        """What makes a clone give another package than its maintainer expects."""
+        if (self.root / DRAFT_FILE).exists():
+            yield (
+                f"the package lacks what {DRAFT_FILE} holds\n"
+                f"  merge it into {SETTINGS_FILE}, and delete it"
+            )
+        if (self.root / ".SRCINFO").is_file() and not (self.has_variants or self.clone):
+            yield f"no recipe has an output for {self._pkgbase}, so this clone is not adopted"
+
     def output_folder(self, name: str) -> Path:
         # The first test spares reading every recipe, where the folder is nobody's clone.
         if self._is_clone_of(name, self.output(name)[1]) and name == self.clone:
@@ -134,7 +146,7 @@ class Workspace:
     def _pkgbase(self) -> str:
         """What the folder says it is: by its .SRCINFO, or else by its name."""
         if (self.root / ".SRCINFO").is_file():
-            text = read_text(self.root / ".SRCINFO", ".SRCINFO")
+            text = read_text(self.root / ".SRCINFO", ".SRCINFO", or_latin_1=True)
             if match := re.search(r"^[ \t]*pkgbase[ \t]*=[ \t]*(\S+)", text, re.MULTILINE):
                 return match[1]
         return self.root.resolve().name

@@ -276,6 +276,8 @@ def test_commands_that_only_read_see_the_clone_and_write_nothing(clone):
     [
         ("PKGBUILD", "pkgver=2.15.0", "pkgver=2.15.1", "pkgver=2.15.1, and .SRCINFO has 2.15.0"),
         ("PKGBUILD", "pkgrel=8", "pkgrel=8\nepoch=1", "epoch=1, and .SRCINFO does not"),
+        (".SRCINFO", "\tpkgrel", "<<<<<<< HEAD\n\tpkgrel", "has git's merge conflict markers"),
+        ("PKGBUILD", "pkgrel=8", ">>>>>>> b\npkgrel=8", "PKGBUILD, line 11: has git's merge"),
         ("*", "2.15.0", "r12.gabc", ".SRCINFO, pkgver: 'r12.gabc' is not a version"),
     ],
 )
@@ -301,6 +303,9 @@ def test_an_existing_pkggen_toml_is_left_alone(clone):
     assert (clone / "pkggen.toml").read_text() == mine
     assert ABSL in (clone / "pkggen.toml.new").read_text()
     assert stated(clone, "pkgrel") == {"8"}
+    assert "lacks what pkggen.toml.new holds" in pkggen(clone, "render").stderr
+    (clone / "pkggen.toml.new").replace(clone / "pkggen.toml")
+    assert "pkggen.toml.new" not in pkggen(clone, "render").stderr
 
 
 @pytest.mark.parametrize("release", ["2.3.0", "2.20.0"])
@@ -312,10 +317,12 @@ def test_a_run_killed_after_pkggen_toml_ends_the_same_the_next_time(tmp_path, re
     assert snapshot(killed) == snapshot(whole)
 
 
-def test_files_saved_on_windows_or_in_latin_1_are_read(clone):
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_files_saved_on_windows_or_in_latin_1_are_read(clone, encoding):
+    edit(clone / ".SRCINFO", "Machine learning", "Données")
     for name in ("PKGBUILD", ".SRCINFO"):
         text = (clone / name).read_text().replace("A Name", "Zoë").replace("\n", "\r\n")
-        (clone / name).write_bytes(text.encode("latin-1"))
+        (clone / name).write_bytes(text.encode(encoding))
     pkggen(clone, "render")
     assert (
         (clone / "PKGBUILD").read_text().startswith("# Maintainer: Zoë <name at example dot org>\n")
@@ -342,3 +349,40 @@ def test_a_rendered_copy_without_its_pkggen_toml_keeps_its_people_and_patches(tm
     (tmp_path / "pkggen.toml").write_text(f'maintainers = ["Me"]\nwithout = ["opt-rocm"]\n{layer}')
     pkggen(tmp_path, "render", "tensorflow-rocm")
     pkggen(tmp_path / "out/tensorflow-rocm", "render", "--check")
+
+
+def test_the_clones_sha512_joins_a_pin_that_has_only_a_sha256(clone):
+    bundled_pin = plan_of(clone, at="2.14.0").source.pin
+    assert (bool(bundled_pin.sha256), bundled_pin.sha512) == (True, None)
+    old = plan_of(clone, at="2.15.0").source.pin.sha512
+    for name in ("PKGBUILD", ".SRCINFO"):
+        edit(clone / name, "2.15.0", "2.14.0")
+        edit(clone / name, old, "5" * 128)
+    pkggen(clone, "render")
+    pin = plan_of(clone).source.pin
+    assert (pin.sha512, pin.sha256) == ("5" * 128, bundled_pin.sha256)
+
+
+def test_what_a_stale_srcinfo_lacks_is_taken_from_the_pkgbuild(clone):
+    url, sha512 = f"https://example.org/commit/{'a' * 40}.patch", "7" * 128
+    edit(clone / "PKGBUILD", "\ndepends=(", '\ndepends=(mine "$(uname)" ')
+    edit(clone / "PKGBUILD", "source=(", f"source=(late.patch::{url} ")
+    edit(clone / "PKGBUILD", "sha512sums=(", f"sha512sums=({sha512} ")
+    edit(clone / "PKGBUILD", "prepare() {\n", "prepare() {\npatch -p1 -d $_tree <late.patch\n")
+    assert "depends beyond the recipe's: mine, " in pkggen(clone, "render").stdout
+    plan = plan_of(clone)
+    assert all("mine" in held for held in depends(plan).values())
+    [late] = plan.variants[0].runs[0].patches
+    assert (late.source.url, late.source.pin.sha512) == (url, sha512)
+
+
+def test_with_no_pkgbuild_the_recipes_patches_stay(tmp_path):
+    (hand_kept(tmp_path, "2.3.0") / "PKGBUILD").unlink()
+    assert "not carried over" not in pkggen(tmp_path, "render").stdout
+    assert names(plan_of(tmp_path).variants[0].patches) == RELEASES["2.3.0-7"]
+
+
+def test_the_clone_of_an_unknown_package_is_said_to_be_one(clone):
+    edit(clone / ".SRCINFO", "pkgbase = tensorflow-rocm", "pkgbase = other")
+    said = pkggen(clone, "bump", "2.11.0", "--dry-run", "--no-check").stderr
+    assert "no recipe has an output for other" in said

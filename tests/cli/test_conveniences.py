@@ -76,3 +76,9 @@ def test_colour_is_for_terminals_that_want_it(tmp_path, terminal, no_color, colo
     os.close(ours), os.close(theirs)
     assert b"unknown output" in text
     assert (b"\x1b[" in text) == coloured
+
+
+def test_the_list_of_commands_has_whole_sentences(tmp_path):
+    listed = pkggen(tmp_path, "--help").stdout.partition("Commands:")[2]
+    assert "render" in listed
+    assert "..." not in listed

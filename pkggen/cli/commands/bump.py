@@ -68,7 +68,7 @@ def command(
     with show_progress() as progress:
         sources = (source for plan in plans for source in plan.sources)
         results = fetch_all(sources, app.network, repin=repin, progress=progress)
-    pinned = bump.pins_for(plans, results)
+    pinned = bump.pins_for(moves, results)
 
     with exclusive(app.root):
         # Another pkggen may have adopted the clone during the downloads.
@@ -90,7 +90,7 @@ def command(
     echo_adoption(app.adoption, dry_run=dry_run)
     for note in bump.patches_left_behind(workspace, moves, settings):
         report("note", note)
-    warn([*pinned.warnings, *bump.downgrades(moves)])
+    warn([*workspace.warnings, *pinned.warnings, *bump.downgrades(moves)])
     warn(w for plan in new for w in (render_warnings(plan) if render else plan.warnings))
     _echo_moves(moves, new)
     _echo_pins(plans, pinned.pins)

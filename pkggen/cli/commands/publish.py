@@ -5,7 +5,7 @@ import click
 
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import EXISTING, output_argument
-from pkggen.cli.report import echo_diff, report, shown
+from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
 from pkggen.maintain import publish
@@ -49,6 +49,7 @@ def command(
         [plan] = app.plans([output] if output else [])
         repository = _repository(app, plan, dbpath)
         files = publish.read_package(plan, repository.folder)
+    warn(app.workspace.warnings)
     with exclusive(repository.git_folder):
         repository.require_ready()
         remote = repository.remote()

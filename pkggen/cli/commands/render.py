@@ -52,6 +52,7 @@ def command(
         plans = app.plans(list(app.workspace.outputs()) if everything else outputs, at, settings)
         folders = {plan.output: _folder(app, plan, folder, len(plans) > 1) for plan in plans}
         changed = [change for plan in plans for change in changes(plan, folders[plan.output])]
+        warn(app.workspace.warnings)
         warn(warning for plan in plans for warning in render_warnings(plan))
         if check:
             _show_drift(app, plans, changed)

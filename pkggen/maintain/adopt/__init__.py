@@ -21,7 +21,7 @@ from pkggen.recipe.document import parse_document
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import SETTINGS_FILE, Workspace
+from pkggen.recipe.workspace import DRAFT_FILE, SETTINGS_FILE, Workspace
 from pkggen.sources.lock import Lock
 from pkggen.targets.arch import package_files
 from pkggen.targets.arch.metadata import metadata
@@ -50,6 +50,7 @@ def adopt(workspace: Workspace, output: str) -> Adoption | None:
     release = clone.release(datetime.datetime.now(datetime.UTC).date())
     draft.kept.append(f"version {clone.info.version}")
     pins = carry_pins(clone.sources, workspace.lock(name), draft)
+    in_lock = len(draft.kept)
     locked = replace(workspace, extra_lock=Lock(1).updated({output: release}, pins))
     try:
         plan, known = resolve(locked, output), True
@@ -65,7 +66,7 @@ def adopt(workspace: Workspace, output: str) -> Adoption | None:
     if not known:
         draft.lost.append("patches and dependencies, as the recipe does not know this release")
     _carry_files(clone, [*package_files(plan), *carried], draft)
-    after, files = _settle(locked, clone, draft)
+    after, files = _settle(locked, clone, draft, in_lock)
     if known:
         plan = resolve(after, output)
         _review(clone, plan, draft)
@@ -85,6 +86,7 @@ def _carry_people(clone: Clone, plan: Plan, draft: Draft) -> None:
             draft.kept.append(f"{key}: {', '.join(people)}")
     if clone.epoch > plan.scope.keys.epoch:
         draft.layer("", "Never lower it: pacman would see a downgrade.")["epoch"] = clone.epoch
+        draft.kept.append(f"epoch {clone.epoch}")
 
 
 def _carry_variants(clone: Clone, plan: Plan, draft: Draft) -> Plan:
@@ -104,6 +106,11 @@ def _carry_sources(clone: Clone, plan: Plan, recipe: Recipe, draft: Draft) -> li
     extras = {source.key for source in plan.extras.values()}
     taken += [source.name for source in clone.sources if (source.url or source.name) in extras]
     others = {source.name: source for source in clone.sources if source.name not in taken}
+    if not clone.text.strip():
+        theirs = {p.keys.file or p.keys.name for v in plan.variants for p in v.patches}
+        unplaced = (name for name in others if name not in theirs)
+        draft.lost += (f"{name}, as no PKGBUILD says how it is applied" for name in unplaced)
+        return []
     # A file that is named like the recipe's own tree or Bazel is no patch.
     reserved = {source.name for source in plan.sources if source.kind != "patch"}
     uses = find_uses(clone, plan, others.keys() - reserved)
@@ -127,8 +134,13 @@ def _carry_files(clone: Clone, known: list[str], draft: Draft) -> None:
         draft.kept.append(f"other tracked files: {', '.join(keep)}")
 
 
-def _settle(workspace: Workspace, clone: Clone, draft: Draft) -> tuple[Workspace, dict[Path, File]]:
-    """The workspace with the draft in it, and the file that holds the draft."""
+def _settle(
+    workspace: Workspace, clone: Clone, draft: Draft, in_lock: int
+) -> tuple[Workspace, dict[Path, File]]:
+    """The workspace with the draft in it, and the file that holds the draft.
+
+    The first `in_lock` things that were kept need no such file.
+    """
     path = workspace.root / SETTINGS_FILE
     text = draft.text(_HEADING.format(workspace.clone))
     if not (path.exists() or path.is_symlink()):
@@ -138,11 +150,12 @@ def _settle(workspace: Workspace, clone: Clone, draft: Draft) -> tuple[Workspace
         return replace(workspace, extra=(document,)), {path: File(text.encode())}
     if clone.stamped or draft.empty:
         return workspace, {}
-    beside = path.with_name(f"{SETTINGS_FILE}.new")
-    draft.lost[:0] = [f"{SETTINGS_FILE} is yours, and unchanged: merge {beside.name} into it for"]
-    draft.lost[1:1] = [f"  {line}" for line in draft.kept[1:] if not line.startswith("the sums")]
-    del draft.kept[1:]
-    return workspace, {beside: File(text.encode())}
+    draft.lost[:0] = [
+        f"{SETTINGS_FILE} is yours, and unchanged: merge {DRAFT_FILE} into it for",
+        *(f"  {line}" for line in draft.kept[in_lock:]),
+    ]
+    del draft.kept[in_lock:]
+    return workspace, {path.with_name(DRAFT_FILE): File(text.encode())}
 
 
 def _review(clone: Clone, plan: Plan, draft: Draft) -> None:

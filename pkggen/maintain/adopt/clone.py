@@ -8,11 +8,10 @@ from pathlib import Path
 from pkggen.errors import PkggenError
 from pkggen.maintain.shell.trace import Trace, trace
 from pkggen.maintain.shell.words import UNKNOWN
-from pkggen.maintain.srcinfo import Listed, SrcInfo, parse_srcinfo
+from pkggen.maintain.srcinfo import PATCH_ENDINGS, Listed, SrcInfo, parse_srcinfo
 from pkggen.sources.lock import Release
-from pkggen.sources.source import Pin
 from pkggen.targets.stamp import is_stamped
-from pkggen.tomlfile import MAX_BYTES
+from pkggen.tomlfile import read_text, refuse_conflict
 from pkggen.version import Version
 
 _REFRESH = "run `makepkg --printsrcinfo > .SRCINFO`, so that both say what you mean"
@@ -55,13 +54,33 @@ def read_clone(root: Path, machine: str) -> Clone | None:
     info, text = parse_srcinfo(_read(root / ".SRCINFO")), _read(root / "PKGBUILD")
     sources = {source.name: source for source in info.sources(machine)}
     followed = trace(text, info.packages, sources)
-    # A file that was added to the PKGBUILD after the .SRCINFO was last made.
-    names = {path.name for path in root.iterdir()} & {*followed.variables.get("source", ())}
-    if late := sorted(names - sources.keys()):
-        sources |= {name: Listed(name, None, Pin()) for name in late}
-        followed = trace(text, info.packages, sources)
     _check_in_step(info, followed)
-    return Clone(root, info, text, followed, (*sources.values(),)) if info.one("pkgver") else None
+    if not info.one("pkgver"):
+        return None
+    # A .SRCINFO is often older than its PKGBUILD, and then lacks what was added since.
+    written = SrcInfo(followed.variables, {})
+    late = [s for s in written.sources(machine) if s.name not in sources and _is_patch(s, root)]
+    if late:
+        sources |= {source.name: source for source in late}
+        followed = trace(text, info.packages, sources)
+    return Clone(root, _with_late_relations(info, written), text, followed, (*sources.values(),))
+
+
+def _is_patch(source: Listed, root: Path) -> bool:
+    """Whether it may be one. A later archive would be for a later version, which is refused."""
+    if source.url:
+        return UNKNOWN not in source.url + source.name and source.name.endswith(PATCH_ENDINGS)
+    return source.name in {path.name for path in root.iterdir()}
+
+
+def _with_late_relations(info: SrcInfo, written: SrcInfo) -> SrcInfo:
+    base, packages = dict(info.base), {name: dict(own) for name, own in info.packages.items()}
+    for key in ("depends", "makedepends", "checkdepends", "optdepends"):
+        entries = map(one_line, written.all(key))
+        late = [entry for entry in entries if UNKNOWN not in entry and entry not in info.all(key)]
+        for fields in (base, *(own for own in packages.values() if key in own)):
+            fields[key] = [*fields.get(key, ()), *late]
+    return SrcInfo(base, packages)
 
 
 def one_line(text: str) -> str:
@@ -81,12 +100,6 @@ def _check_in_step(info: SrcInfo, followed: Trace) -> None:
 
 
 def _read(path: Path) -> str:
-    """Old files have names in other encodings, which are no reason to stop."""
-    if not path.is_file():
-        return ""
-    if path.stat().st_size > MAX_BYTES:
-        raise PkggenError(f"{path.name}: is over the limit of {MAX_BYTES >> 20} MiB", "shorten it")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        return path.read_text("latin-1")
+    text = read_text(path, path.name, or_latin_1=True) if path.is_file() else ""
+    refuse_conflict(text, path.name)
+    return text

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pkggen.maintain.adopt.draft import Draft, is_valid, literal, this_series
 from pkggen.maintain.srcinfo import Listed
@@ -59,22 +60,21 @@ def carry_bazel(sources: Sequence[Listed], plan: Plan, draft: Draft) -> str | No
 
 
 def carry_pins(sources: Sequence[Listed], known: Lock, draft: Draft) -> dict[str, Pin]:
-    """The clone's sums for the URLs that have no pin yet. A published sum beats the clone's."""
-    pins, agreed = {}, 0
+    """The known pins, filled in from the clone's sums. A published sum beats the clone's."""
+    pins = {}
     for source in (source for source in sources if source.url and source.pin):
         key = (source.url or "").replace("?signed", "")
-        if not (pin := known.pin_of(key)):
-            pins[key] = source.pin
-        elif changed := differences(pin, source.pin):
+        pin = known.pin_of(key)
+        if changed := differences(pin, source.pin):
             digest, ours, theirs = changed[0]
             draft.differs.append(
                 f"{source.name}: the clone's {digest} {theirs[:16]}... is not the pinned "
                 f"{ours[:16]}..., which is used; `pkggen fetch` shows whether that is right"
             )
         else:
-            agreed += 1
-    if pins or agreed:
-        draft.kept.append(f"the sums of its downloads ({agreed + len(pins)})")
+            pins[key] = replace(pin, **{k: value for k, value in vars(source.pin).items() if value})
+    if pins:
+        draft.kept.append(f"the sums of its downloads ({len(pins)})")
     return pins
 
 

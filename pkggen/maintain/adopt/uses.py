@@ -10,6 +10,7 @@ from typing import Any
 from pkggen.maintain.adopt.clone import Clone, one_line
 from pkggen.maintain.shell.trace import PKGDIR, SRCDIR, Call
 from pkggen.maintain.shell.words import UNKNOWN
+from pkggen.maintain.srcinfo import PATCH_ENDINGS
 from pkggen.recipe.plan import Plan
 
 # The options that a recipe's patch can express, or that do not change the result.
@@ -19,7 +20,6 @@ _LONG = (
     *("silent", "quiet", "verbose", "unified", "no-backup-if-mismatch", "remove-empty-files"),
     *("binary", "backup", "ignore-whitespace", "whitespace=", "index", "3way"),
 )
-_ENDINGS = (".patch", ".diff")
 _PREFIX = f"{PKGDIR}/usr"
 
 
@@ -44,7 +44,7 @@ def find_uses(clone: Clone, plan: Plan, names: Collection[str]) -> Uses:
     uses: dict[str, Use] = {}
     unread = []
     # A download that is copied and is no patch, such as a compiler, has no place in `patches`.
-    downloads = (s.name for s in clone.sources if s.url and not s.name.endswith(_ENDINGS))
+    downloads = (s.name for s in clone.sources if s.url and not s.name.endswith(PATCH_ENDINGS))
     copyable = set(names).difference(downloads)
     for call in clone.trace.calls:
         new = list(_applied(call, names) if _is_patching(call) else _copied(call, copyable))

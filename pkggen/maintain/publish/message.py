@@ -4,7 +4,7 @@ import textwrap
 
 from pkggen.maintain.publish.repository import Tree
 from pkggen.maintain.publish.rules import info_of
-from pkggen.maintain.srcinfo import SrcInfo
+from pkggen.maintain.srcinfo import PATCH_ENDINGS, SrcInfo
 
 
 def commit_message(old: Tree, new: Tree, machine: str) -> str:
@@ -32,7 +32,7 @@ def _lists(info: SrcInfo, machine: str) -> dict[str, set[str]]:
     depends = {entry for name in info.packages for entry in info.all("depends", name, machine)}
     return {
         "packages": set(info.packages),
-        "patches": {s.name for s in info.sources(machine) if s.name.endswith((".patch", ".diff"))},
+        "patches": {s.name for s in info.sources(machine) if s.name.endswith(PATCH_ENDINGS)},
         "depends": {entry for entry in depends if entry.partition("=")[0] not in info.packages},
         "makedepends": set(info.all("makedepends", machine=machine)),
     }
