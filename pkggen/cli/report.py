@@ -31,11 +31,11 @@ def shown(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def echo_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+def echo_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
-        click.echo((indent + "  ".join(cells)).rstrip())
+        click.echo("  ".join(cells).rstrip())
 
 
 def echo_json(value: object) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import File
+from pkggen.maintain.srcinfo import parse_srcinfo
+from pkggen.maintain.vercmp import vercmp
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import SETTINGS_FILE, Workspace
@@ -14,6 +16,8 @@ from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
 from pkggen.sources.source import Pin
 from pkggen.targets import target_of
+from pkggen.targets.arch.metadata import epoch_of
+from pkggen.tomlfile import read_text
 from pkggen.version import Version
 
 
@@ -145,15 +149,29 @@ def patches_left_behind(
         )
 
 
-def downgrades(moves: Sequence[Move]) -> Iterator[str]:
+def downgrades(workspace: Workspace, moves: Sequence[Move]) -> list[str]:
+    """Call this before rendering, as it reads the clone's .SRCINFO."""
     going_back: dict[tuple[str, Version], list[str]] = {}
     for each in moves:
-        if each.plan.target == "arch" and each.old:
-            old, new = Version.parse(each.old.version), each.plan.version
-            if new < old:
-                going_back.setdefault((str(old), new), []).append(each.plan.output)
-    for (old_text, new), outputs in going_back.items():
-        yield (
-            f"pacman would see {old_text} to {new} as a downgrade ({', '.join(outputs)})\n"
-            f"  if {old_text} was published, raise `epoch` in a layer so that its users follow"
-        )
+        if each.plan.target == "arch" and (old := _ranked_above(workspace, each)):
+            going_back.setdefault((old, each.plan.version), []).append(each.plan.output)
+    return [
+        f"pacman would see {old} to {new} as a downgrade ({', '.join(outputs)})\n"
+        f"  if {old} was published, raise `epoch` in a layer so that its users follow"
+        for (old, new), outputs in going_back.items()
+    ]
+
+
+def _ranked_above(workspace: Workspace, move: Move) -> str | None:
+    """The version that is left, if pacman puts it after the new one."""
+    plan, path = move.plan, workspace.root / ".SRCINFO"
+    if not move.old or (old := Version.parse(move.old.version)) == plan.version:
+        return None
+    if plan.output == workspace.clone and path.is_file():
+        # It has the epoch, and the clone's own spelling: 2.12.0_rc0 comes after 2.12.0.
+        info = parse_srcinfo(read_text(path, path.name, or_latin_1=True))
+        if info.one("pkgver"):
+            written = info.version.rpartition("-")[0]
+            new = f"{epoch_of(plan)}:{plan.version.spelt('')}"
+            return written if vercmp(new, written) < 0 else None
+    return str(old) if plan.version < old else None

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -30,12 +30,10 @@ def fetch_all(
     *,
     repin: bool = False,
     progress: Progress | None = None,
-    on_fetched: Callable[[Source, Fetched], None] | None = None,
 ) -> dict[str, Fetched | PkggenError]:
     """Each remote source or its error, by key and in the order given.
 
-    `repin` ignores the cache and the pins. `on_fetched` runs in the caller's thread, once for each
-    key, while the other downloads go on.
+    `repin` ignores the cache and the pins.
     """
     alike: dict[str, list[Source]] = {}
     for source in sources:
@@ -70,8 +68,6 @@ def fetch_all(
             if not isinstance(result, Fetched | PkggenError):
                 raise result
             results[key] = result
-            if on_fetched and isinstance(result, Fetched):
-                on_fetched(alike[key][0], result)
     finally:
         stop.set()
         deadline = time.monotonic() + _GRACE

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from tests.support import miniature
+from tests.support.aur import edit, hand_kept
 from tests.support.cli import pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE, PATCH, tar_gz
 from tests.support.server import Server, status
@@ -189,3 +190,12 @@ def test_it_ends_with_the_patches_verdicts_as_advice(work, serve, tmp_path):
     assert "patch good.patch applies patch stale.patch fails error[patch]: " in said
     assert versions(work)["tensorflow-cpu"] == (UNPINNED, 1)
     assert "stale.patch" not in bump(work, UNPINNED).stdout
+
+
+def test_in_a_clone_a_downgrade_is_what_pacman_would_see(tmp_path):
+    clone = hand_kept(tmp_path, "2.15.0")
+    for name in ("PKGBUILD", ".SRCINFO"):
+        edit(clone / name, "2.15.0\n", "2.15.0_rc0\n")
+    assert "would see 2.15.0_rc0 to 2.15.0 as a downgrade" in bump(clone, "2.15.0").stderr
+    configure(clone, "[[layer]]\nepoch = 1")
+    assert "downgrade" not in bump(clone, "2.11.0").stderr

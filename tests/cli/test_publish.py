@@ -283,3 +283,13 @@ def test_a_kill_at_any_step_loses_nothing_and_the_next_run_finishes(clone, tmp_p
     assert git(clone, "status", "--porcelain") == "A  staged"
     assert git(aur_of(clone), "log", "--format=%s") == "Rebuild as 2.15.0-2\nBy hand"
     assert not list(clone.parent.rglob("*/.git/**/*.lock"))
+
+
+def test_a_release_number_that_was_reset_needs_no_epoch(clone):
+    pkggen(clone, "bump", "--rebuild", "--render", "--no-check")
+    edit(clone / "pkggen.toml", "maintainers", 'keep = ["LICENCE"]\nmaintainers')
+    pkggen(clone, "render")
+    assert '`keep` has "LICENCE", and there is no such file' in pkggen(clone, "publish").stderr
+    for version in ("2.17.0", "2.15.0"):
+        pkggen(clone, "bump", version, "--render", "--no-check")
+    assert "until the release is above 2" in pkggen(clone, "publish", status=1).stderr

@@ -2,7 +2,7 @@ from itertools import product
 
 import pyalpm
 
-from pkggen.maintain.publish.vercmp import vercmp
+from pkggen.maintain.vercmp import vercmp
 
 
 def test_it_orders_versions_as_pacman_does():

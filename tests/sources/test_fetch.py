@@ -197,16 +197,9 @@ def test_downloads_run_side_by_side(serve, network):
     everyone = threading.Barrier(8, timeout=10)
     serve.add("p", lambda exchange: (everyone.wait(), exchange.answer(PATCH)))
     sources = [Source(f"{n}.patch", "patch", f"{serve.url}/p?{n}") for n in range(8)]
-    heard = {}
-
-    def hear(source, fetched):
-        assert threading.current_thread() is caller
-        heard[source.key] = fetched
-
-    caller = threading.current_thread()
-    results = fetch_all([*sources, Source("local", "patch"), *sources], network, on_fetched=hear)
+    results = fetch_all([*sources, Source("local", "patch"), *sources], network)
     assert list(results) == [source.key for source in sources]
-    assert results == heard
+    assert {got.pin for got in results.values()} == {pin_of(PATCH)}
     assert len(serve.requests) == 8
 
 

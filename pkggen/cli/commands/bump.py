@@ -1,6 +1,6 @@
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -11,7 +11,7 @@ from pkggen.cli.commands.render import echo_written
 from pkggen.cli.findings import advise
 from pkggen.cli.options import complete_outputs, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
-from pkggen.files import exclusive
+from pkggen.files import File, exclusive
 from pkggen.maintain import bump
 from pkggen.maintain.outdated import Tags, latest
 from pkggen.recipe.plan import Plan
@@ -19,7 +19,7 @@ from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.progress import show_progress
 from pkggen.sources.source import Pin
-from pkggen.targets.output import changes, render_warnings, write
+from pkggen.targets.output import Change, changes, render_warnings, write
 
 
 @click.command("bump")
@@ -53,6 +53,36 @@ def command(
       pkggen bump latest --render
       pkggen bump --rebuild
     """
+    moves = _moves(app, words, rebuild, settings)
+    with show_progress() as progress:
+        sources = (source for move in moves for source in move.plan.sources)
+        results = fetch_all(sources, app.network, repin=repin, progress=progress)
+    pinned = bump.pins_for(moves, results)
+    with exclusive(app.root):
+        # Another pkggen may have adopted the clone during the downloads.
+        app = replace(app) if app.adoption else app
+        outcome = _outcome(app, moves, pinned, settings, render)
+        if not dry_run:
+            write(outcome.rendered, outcome.files)
+
+    echo_adoption(app.adoption, dry_run=dry_run)
+    for note in bump.patches_left_behind(app.workspace, moves, settings):
+        report("note", note)
+    warn([*app.workspace.warnings, *outcome.warnings])
+    _echo_moves(moves, outcome.plans)
+    _echo_pins([move.plan for move in moves], pinned.pins)
+    _echo_files(outcome, dry_run)
+    if not no_check:
+        advise(outcome.plans, app.network)
+    if not (render or dry_run):
+        outputs = [plan.output for plan in outcome.plans]
+        named = "" if outputs == [app.workspace.clone] else f" {' '.join(outputs)}"
+        click.echo(f"next: pkggen render{named}")
+
+
+def _moves(
+    app: App, words: Sequence[str], rebuild: bool, settings: Mapping[str, str]
+) -> list[bump.Move]:
     if not (words or rebuild):
         raise click.UsageError("give a VERSION, or --rebuild")
     to_latest = not rebuild and words[0] == "latest"
@@ -62,48 +92,37 @@ def command(
     tags = Tags(app.network)
     versions = {name: latest(workspace, name, tags) if to_latest else version for name in outputs}
     warn(tags.warnings)
-    moves = [bump.move(workspace, output, versions[output], settings) for output in outputs]
-    plans = [move.plan for move in moves]
+    return [bump.move(workspace, output, versions[output], settings) for output in outputs]
 
-    with show_progress() as progress:
-        sources = (source for plan in plans for source in plan.sources)
-        results = fetch_all(sources, app.network, repin=repin, progress=progress)
-    pinned = bump.pins_for(moves, results)
 
-    with exclusive(app.root):
-        # Another pkggen may have adopted the clone during the downloads.
-        app = replace(app) if app.adoption else app
-        workspace = app.workspace
-        today = datetime.datetime.now(datetime.UTC).date()
-        locks = bump.new_locks(workspace, moves, pinned.pins, today)
-        after = bump.with_locks(workspace, locks)
-        new = [resolve(after, output, settings=settings) for output in outputs]
-        folders = [(plan, after.output_folder(plan.output)) for plan in new if render]
-        rendered = [change for plan, folder in folders for change in changes(plan, folder)]
-        files = {
-            **(app.adoption.files if app.adoption else {}),
-            **bump.lock_files(workspace, locks),
-        }
-        if not dry_run:
-            write(rendered, files)
+@dataclass(frozen=True)
+class _Outcome:
+    plans: list[Plan]  # with the new locks
+    files: dict[Path, File]  # the locks, and what adoption writes
+    rendered: list[Change]
+    warnings: list[str]
 
-    echo_adoption(app.adoption, dry_run=dry_run)
-    for note in bump.patches_left_behind(workspace, moves, settings):
-        report("note", note)
-    warn([*workspace.warnings, *pinned.warnings, *bump.downgrades(moves)])
-    warn(w for plan in new for w in (render_warnings(plan) if render else plan.warnings))
-    _echo_moves(moves, new)
-    _echo_pins(plans, pinned.pins)
-    if dry_run:
-        _echo_paths("would write", [*files, *(change.path for change in rendered)])
-    else:
-        _echo_paths("wrote", list(files))
-        echo_written(rendered)
-    if not no_check:
-        advise(new, app.network)
-    if not (render or dry_run):
-        named = "" if list(outputs) == [workspace.clone] else f" {' '.join(outputs)}"
-        click.echo(f"next: pkggen render{named}")
+
+def _outcome(
+    app: App,
+    moves: Sequence[bump.Move],
+    pinned: bump.Pinned,
+    settings: Mapping[str, str],
+    render: bool,
+) -> _Outcome:
+    workspace, today = app.workspace, datetime.datetime.now(datetime.UTC).date()
+    locks = bump.new_locks(workspace, moves, pinned.pins, today)
+    after = bump.with_locks(workspace, locks)
+    plans = [resolve(after, move.plan.output, settings=settings) for move in moves]
+    folders = [(plan, after.output_folder(plan.output)) for plan in plans if render]
+    warnings = [*pinned.warnings, *bump.downgrades(workspace, moves)]
+    warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
+    return _Outcome(
+        plans,
+        {**(app.adoption.files if app.adoption else {}), **bump.lock_files(workspace, locks)},
+        [change for plan, folder in folders for change in changes(plan, folder)],
+        warnings,
+    )
 
 
 def _echo_moves(moves: Sequence[bump.Move], plans: Sequence[Plan]) -> None:
@@ -123,6 +142,11 @@ def _echo_pins(plans: Sequence[Plan], pins: Mapping[str, Pin]) -> None:
             click.echo(f"repinned {key}")
 
 
-def _echo_paths(verb: str, paths: Sequence[Path]) -> None:
-    for path in paths:
-        click.echo(f"{verb} {shown(path)}")
+def _echo_files(outcome: _Outcome, dry_run: bool) -> None:
+    if dry_run:
+        for path in (*outcome.files, *(change.path for change in outcome.rendered)):
+            click.echo(f"would write {shown(path)}")
+        return
+    for path in outcome.files:
+        click.echo(f"wrote {shown(path)}")
+    echo_written(outcome.rendered)

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def command(
         repository = _repository(app, plan, dbpath)
         files = publish.read_package(plan, repository.folder)
     warn(app.workspace.warnings)
+    absent = (name for name in plan.keep if not os.path.lexists(repository.folder / name))
+    warn(f'`keep` has "{name}", and there is no such file' for name in absent)
     with exclusive(repository.git_folder):
         repository.require_ready()
         remote = repository.remote()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.publish.repository import SUBMODULE, Tree
-from pkggen.maintain.publish.vercmp import vercmp
 from pkggen.maintain.shell.tokens import tokens
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
+from pkggen.maintain.vercmp import vercmp
 from pkggen.recipe.plan import Plan
 from pkggen.targets.arch import FOLDERS
 
@@ -28,7 +28,8 @@ def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
         if folder not in FOLDERS:
             yield PkggenError(
                 f"the AUR refuses subfolders, and there is {folder}/",
-                f"take it out of `keep` in pkggen.toml, and run `git rm -r --cached {folder}`",
+                f"take it out of `keep` in pkggen.toml, and run `git rm -r --cached {folder}`\n"
+                "a step of yours goes beside the PKGBUILD, with a layer that names it",
             )
     for path, blob in tree.items():
         if len(blob.content) > MAX_FILE:
@@ -87,9 +88,12 @@ def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:
         return
     order = vercmp(after.version, before.version)
     if order < 0:
+        version, _, release = before.version.rpartition("-")
         yield PkggenError(
             f"pacman would see {after.version} as older than {before.version}, which {where} has",
-            "bump to a later version, or raise `epoch` in a layer",
+            f"run `pkggen bump --rebuild --render` until the release is above {release}"
+            if after.version.startswith(f"{version}-")
+            else "bump to a later version, or raise `epoch` in a layer",
         )
     elif order == 0 and _build_of(old) != _build_of(new):
         yield PkggenError(

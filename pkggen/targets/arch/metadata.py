@@ -50,7 +50,7 @@ class Base:
 def metadata(plan: Plan) -> Base:
     lint(plan)
     pkgver = plan.version.spelt("")
-    epoch = max(package.scope.keys.epoch for package in plan.packages)
+    epoch = epoch_of(plan)
     names = {package.name for package in plan.packages}
     whole = {p.name: _relations(p, pkgver, epoch, names) for p in plan.packages}
     shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
@@ -87,6 +87,11 @@ def metadata(plan: Plan) -> Base:
         noextract=tuple(s.name for s in plan.sources if s.kind in ("archive", "file")),
         packages=tuple(packages),
     )
+
+
+def epoch_of(plan: Plan) -> int:
+    """A PKGBUILD has one for all its packages."""
+    return max(package.scope.keys.epoch for package in plan.packages)
 
 
 def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
