@@ -16,7 +16,16 @@ from pkggen.recipe.merge import Entry
 
 NAME = "bazel-target"
 _BUILD_FILES = ("BUILD.bazel", "BUILD")
+_WORKSPACES = ("WORKSPACE", "WORKSPACE.bazel", "MODULE.bazel")
 _EVERY = ("all", "*", "all-targets")
+# The implicit outputs of Bazel's own rules.
+_IMPLICIT = (
+    Macro("*_binary", ("{name}.stripped", "{name}.dwp", "{name}_deploy.jar")),
+    Macro("java_binary", ("{name}.jar", "{name}-src.jar")),
+    Macro("java_library", ("lib{name}.jar", "lib{name}-src.jar")),
+    Macro("android_library", ("lib{name}.jar", "lib{name}-src.jar", "{name}.aar")),
+    Macro("pkg_tar", ("{name}.tar", "{name}.tar.*", "{name}.tgz")),
+)
 
 
 @dataclass
@@ -27,6 +36,23 @@ class _Package:
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
+    results = list(_targets(case, tree))
+    if any(isinstance(result, Finding) for result in results) and (top := _real_top(tree)):
+        message = f"the Bazel workspace is in {top}/, not at the top of the tree"
+        fix = "name that folder with --source, or correct source.strip"
+        yield Finding("source", "error", top, case.plan.source.origin, message, fix)
+    else:
+        yield from results
+
+
+def _real_top(tree: Tree) -> str:
+    """The one folder that holds the workspace, if the top does not."""
+    marks = tree.paths(lambda path: path.count("/") < 2 and posixpath.basename(path) in _WORKSPACES)
+    tops = {posixpath.dirname(mark) for mark in marks}
+    return tops.pop() if len(tops) == 1 else ""
+
+
+def _targets(case: Case, tree: Tree) -> Iterator[Result]:
     for entry in case.entries("bazel.targets"):
         label = re.sub("^@@?//", "//", entry.value.removeprefix("-"))
         folder, _, name = label.removeprefix("//").partition(":")
@@ -43,7 +69,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
 def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Iterator[Result]:
     file = next(filter(tree.has, (posixpath.join(folder, n) for n in _BUILD_FILES)), None)
     if file is None:
-        near = {package: f"//{package}:{name}" for package in _packages(tree)}
+        near = {package: f"//{package}:{name}" for package in _packages(tree, naming=f'"{name}"')}
         yield _missing(case, entry, f"the tree has no package //{folder}", near, folder)
         return
     if name in _EVERY or tree.has(posixpath.join(folder, name)):
@@ -75,9 +101,9 @@ def _missing(case: Case, entry: Entry, reason: str, near: dict[str, str], word: 
     return Finding("bazel-target", "error", entry.value, str(entry.origin), message, fix)
 
 
-def _packages(tree: Tree) -> set[str]:
+def _packages(tree: Tree, naming: str = "") -> set[str]:
     files = tree.paths(lambda path: path.rpartition("/")[2] in _BUILD_FILES)
-    return {posixpath.dirname(file) for file in files}
+    return {posixpath.dirname(f) for f in files if not naming or naming in (tree.text(f) or "")}
 
 
 def _read(text: str, macros: Sequence[Macro]) -> _Package | None:
@@ -91,12 +117,12 @@ def _read(text: str, macros: Sequence[Macro]) -> _Package | None:
         if "name" not in given:
             continue
         name, rule = _glob(given["name"]), ast.unparse(call.func)
-        forms = [form for m in macros if fnmatchcase(rule, m.name) for form in m.makes]
+        forms = [
+            form for m in (*_IMPLICIT, *macros) if fnmatchcase(rule, m.name) for form in m.makes
+        ]
         if "*" not in name:
             package.named.add(name)
             package.made.update(form.replace("{name}", name) for form in forms)
-            if rule.endswith("_binary"):  # Bazel's own implicit outputs
-                package.made.update((f"{name}.stripped", f"{name}.dwp", f"{name}_deploy.jar"))
         else:
             # A name that is all variable comes from some text in the file, as a rule.
             names = {name} if name.strip("*") else _texts(nodes)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pkggen.checks.case import Case, did_you_mean, quoted
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
-from pkggen.checks.readers.patch import Trial, try_patch
+from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Edit, Patch
@@ -96,11 +96,15 @@ def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterato
     if trial.outcome == "already applied":
         head, fix = f"{name} is already applied in {version}", _retire(case, patch)
     elif trial.outcome == "fails":
-        head, fix = f"{name} does not apply to {version}", f"rebase it, or {_retire(case, patch)}"
+        head = f"{name} does not apply to {version}"
+        fix = trial.fix or f"rebase it, or {_retire(case, patch)}"
         details += _after(state)
     elif trial.outcome == "applies with fuzz":
         head, fix = f"{name} applies with fuzz", "see that it lands where it should, and refresh it"
         severity = "warning"
+    elif trial.skipped:
+        head, fix = f"{name} says that binary files differ, and leaves them so", BINARY_FIX
+        severity, details = "warning", list(trial.skipped[:_SHOWN])
     else:
         return
     yield Finding("patch", severity, name, str(patch.origin), "\n".join([head, *details]), fix)

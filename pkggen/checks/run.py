@@ -22,7 +22,7 @@ from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, Report, Result, Unchecked, Verdict
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.tree import Tree
-from pkggen.checks.tree.source import local_tree, source_tree
+from pkggen.checks.tree.source import local_tree, source_tree, stand_in_strip
 from pkggen.errors import PkggenError
 from pkggen.recipe.keys.check import Waiver
 from pkggen.recipe.plan import Patch, Plan
@@ -112,8 +112,7 @@ class _Checker:
         if key not in self.trees:
             try:
                 if stand_in:
-                    strip = None if source.strip == 1 else source.strip
-                    self.trees[key] = local_tree(stand_in, self.network, strip)
+                    self.trees[key] = local_tree(stand_in, self.network, stand_in_strip(source))
                 else:
                     self.trees[key] = source_tree(source, self.network)
             except PkggenError as error:

@@ -151,3 +151,21 @@ def test_quoted_words_come_back(words):
 def test_import_loops_and_long_lines_end():
     files = {".bazelrc": "import a\n" + '"\\' * 100_000, "a": "import .bazelrc\nbuild:x -s"}
     assert read_rc(files.get).configs == {"x": []}
+
+
+def test_implicit_outputs_and_a_package_that_moved(tmp_path):
+    files = {
+        "src/BUILD": 'java_library(name = "j")\npkg_tar(name = "t", extension = "tar.gz")',
+        "tools/a1/BUILD": 'cc_binary(name = "other")',
+        "tools/a22/BUILD": 'cc_binary(name = "x")',
+    }
+    layer = 'bazel.targets = ["//src:libj.jar", "//src:t.tar.gz", "//src:libt.jar", "//tools/a:x"]'
+    found = check_tiny(tmp_path, files, layer)
+    assert [subject for _, _, subject in found.brief] == ["//src:libt.jar", "//tools/a:x"]
+    assert 'did you mean "//tools/a22:x"' in found.about("//tools/a:x")
+
+
+def test_the_folder_above_the_tree_is_one_finding(tmp_path):
+    files = {"tiny-1.2/WORKSPACE": "", "tiny-1.2/BUILD": 'cc_binary(name = "a")'}
+    found = check_tiny(tmp_path, files, 'bazel.targets = ["//:a", "//:a.stripped"]')
+    assert found.brief == [("error", "source", "tiny-1.2")]

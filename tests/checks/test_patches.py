@@ -80,6 +80,28 @@ def test_a_file_that_moved_and_a_patch_that_is_none(tmp_path):
     )
 
 
+BINARY = "diff --git a/x b/x\nnew file mode 100644\nindex 0000000..f76dd23\n"
+NO_PREFIX = FIX.replace("a/src/", "").replace("b/src/", "")
+
+
+@pytest.mark.parametrize(
+    ("patch", "severity", "said"),
+    [
+        (NO_PREFIX, "error", "give it strip = 0"),
+        (FIX.replace("/src/", "/old/top/"), "error", "give it strip = 3"),
+        (NO_PREFIX.replace("a.c", "b.c"), "error", "strip = 1 leaves nothing of the name b.c"),
+        (FIX.replace("src/", "").partition("+thirty")[0] + "oops\n", "error", "it was cut short"),
+        (f"{BINARY}GIT binary patch\nliteral 1\nIcmZPo000310RR91\n\n", "error", "copy_to"),
+        (f"{BINARY}Binary files /dev/null and b/x differ\n", "warning", "copy_to"),
+    ],
+)
+def test_a_patch_that_is_itself_at_fault_needs_no_rebase(tmp_path, patch, severity, said):
+    layer = 'patches = [{ file = "p.patch" }]'
+    found = check_tiny(tmp_path, {"a.c": OLD}, layer, own={"p.patch": patch})
+    assert found.brief == [(severity, "patch", "p.patch")]
+    assert said in found.about("p.patch")
+
+
 def test_each_patch_and_edit_sees_those_before_and_the_tree_stays(tmp_path):
     own = {"1.patch": FIX, "2.patch": diff("a.c", NEW, NEWER), "3.patch": "for Bazel\n"}
     layer = """

@@ -39,6 +39,18 @@ def test_the_bundled_outputs_are_clean(tmp_path, tree):
     assert {finding[:2] for finding in found.brief} == {("warning", "requirement")}
 
 
+def test_libraries_that_upstreams_guides_build_are_known(tmp_path, tree):
+    labels = [
+        "//tensorflow/lite:libtensorflowlite.so",
+        "//tensorflow/lite/c:libtensorflowlite_c.so",
+        "//tensorflow/java:libtensorflow_jni.so",
+        "//tensorflow/core:protos_all_cc",
+        "//tensorflow/tools/lib_package:libtensorflow.tar.gz",
+    ]
+    (tmp_path / "pkggen.toml").write_text(f"[[layer]]\nbazel.targets = {json.dumps(labels)}")
+    assert checked(tmp_path, ARCH[1], *tree).brief == []
+
+
 def test_each_planted_fault_is_named_with_its_fix(tmp_path, datadir, tree):
     files = {
         "pkggen.toml": (datadir / "planted.toml").read_text(),

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import random
+import subprocess
 import tarfile
 import zipfile
 
@@ -12,11 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pkggen.checks.tree import archive, digest
-from pkggen.checks.tree.source import local_tree
+from pkggen.checks.tree.source import local_tree, strip_of
 from pkggen.errors import PkggenError
 from pkggen.sources.content import BadContent
 from pkggen.sources.network import Network
+from pkggen.sources.source import Source
 from tests.support.checking import tar_of, write_files
+from tests.support.cli import snapshot
+from tests.support.tools import need
 
 FILES = {
     "empty": b"",
@@ -78,6 +82,24 @@ def test_every_file_comes_back_and_half_an_archive_is_refused(tmp_path, form):
     assert contents(opened(tmp_path, content)) == FILES
     with pytest.raises(PkggenError, match=r"cut short|damaged"):
         opened(tmp_path, content[: len(content) // 2])
+
+
+@pytest.mark.parametrize("top", ["", "./", "any name/", "./top/"])
+def test_a_build_unpacks_the_tree_that_check_sees(tmp_path, top):
+    need("bsdtar")
+    files = {"a": b"a", "sub/b": b"b"}
+    assert contents(opened(tmp_path, tar_of(files, top=top))) == files
+    strip = strip_of(tmp_path / "archive", Source("pinned.tar.gz", "archive"))
+    out = write_files(tmp_path / "out", {})
+    subprocess.run(
+        ["bsdtar", "-xf", "../archive", f"--strip-components={strip}"], cwd=out, check=True
+    )
+    assert snapshot(out) == files
+    assert contents(local_tree(tmp_path / "archive", Network(tmp_path / "cache"), strip)) == files
+
+
+def test_what_macos_adds_to_an_archive_is_no_second_top_folder():
+    assert digest.top_depth(["top/a", "._top", "__MACOSX/top/._a"]) == 1
 
 
 def test_links_are_followed_inside_the_tree(tmp_path):

@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +23,15 @@ _HEADER = re.compile(
 _QUOTED = re.compile(rb'"((?:\\.|[^"\\])*)"')
 _COMMIT = re.compile(rb"(?m)^(?=From [0-9a-f]{40} )")
 _SEEN_BEFORE = re.compile(r"previously applied|which (already exists|does not exist)")
+_BINARY = re.compile(rb"(?m)^Binary files (.+) differ\r?$")
+_LEVELS = range(8)
+BINARY_FIX = "take the binary file out of the patch, and bring it in with copy_to"
+_FIXES = {
+    "git binary diffs are not supported": BINARY_FIX,
+    "Only garbage": "give the plain text of a diff",
+    "malformed patch|unexpectedly ends": "make it anew: it was cut short, or edited by hand",
+    "different line endings": "make it anew from this tree, keeping the file's line endings",
+}
 
 
 @dataclass(frozen=True)
@@ -30,26 +39,37 @@ class Trial:
     outcome: Outcome
     details: tuple[str, ...] = ()  # the files and hunks that failed, or needed fuzz
     changes: Mapping[str, bytes | None] = field(default_factory=dict)
+    fix: str = ""  # where the patch is at fault, so that no other version would take it
+    skipped: tuple[str, ...] = ()  # binary files, which patch passes over in silence
 
 
 def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
     if file.stat().st_size > MAX_FILE:
         raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
     patch = file.read_bytes()
-    paths = {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
-    paths = {path for path in paths if tree.has(path) and not path.startswith("../")}
-    status, log, changes = _run(tree, paths, folder, patch, [f"-Np{strip}", "--batch"])
+    status, log, changes = _run(tree, folder, patch, strip)
+    details = tuple(dict.fromkeys(_details(log, tree, strip, folder)))
     if status == 0:
-        fuzz = tuple(_details(log, tree, strip, folder))
-        return Trial("applies with fuzz" if fuzz else "applies", fuzz, changes)
+        fuzz = tuple(line for line in details if "needs fuzz" in line)
+        skipped = tuple(os.fsdecode(names) for names in _BINARY.findall(patch))
+        return Trial("applies with fuzz" if fuzz else "applies", fuzz, changes, skipped=skipped)
     # patch judges by a file's first hunk. Only if all of it comes off again is all of it in.
-    backwards = b"".join(reversed(_COMMIT.split(patch)))
     if _SEEN_BEFORE.search(log) or len(_COMMIT.findall(patch)) > 1:
-        status, _, _ = _run(tree, paths, folder, backwards, [f"-Rp{strip}", "--force"])
-        if status == 0:
+        backwards = b"".join(reversed(_COMMIT.split(patch)))
+        if _run(tree, folder, backwards, strip, ("-R", "--force"))[0] == 0:
             return Trial("already applied")
-    problems = [line for line in _details(log, tree, strip, folder) if "fuzz" not in line]
-    return Trial("fails", tuple(dict.fromkeys(problems)) or tuple(log.splitlines()[-1:]))
+    problems = tuple(line for line in details if "needs fuzz" not in line)
+    for other in (level for level in _LEVELS if level != strip):
+        if _files(tree, folder, patch, other) and _run(tree, folder, patch, other)[0] == 0:
+            reason = f"it is made for patch -p{other}, not -p{strip}"
+            return Trial("fails", (reason,), fix=f"give it strip = {other}")
+    fix = next((fix for words, fix in _FIXES.items() if re.search(words, log)), "")
+    return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix)
+
+
+def _files(tree: Tree, folder: str, patch: bytes, strip: int) -> set[str]:
+    paths = {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
+    return {path for path in paths if tree.has(path) and not path.startswith("../")}
 
 
 def _names(patch: bytes, strip: int) -> Iterator[str]:
@@ -73,11 +93,12 @@ def _unescaped(name: bytes) -> bytes:
 
 
 def _run(
-    tree: Tree, paths: set[str], folder: str, patch: bytes, options: list[str]
+    tree: Tree, folder: str, patch: bytes, strip: int, options: Sequence[str] = ("-N", "--batch")
 ) -> tuple[int, str, dict[str, bytes | None]]:
     program = shutil.which("gpatch") or shutil.which("patch")
     if not program:
         raise PkggenError("patch is not installed", "install GNU patch")
+    paths = _files(tree, folder, patch, strip)
     with tempfile.TemporaryDirectory(prefix="pkggen-") as temporary:
         root, file = Path(temporary, "tree"), Path(temporary, "patch")
         file.write_bytes(patch)
@@ -90,7 +111,7 @@ def _run(
                 (root / path).write_bytes(tree.read(path) or b"")
         try:
             result = subprocess.run(
-                [program, *options, "--no-backup-if-mismatch", "-i", file],
+                [program, f"-p{strip}", *options, "--no-backup-if-mismatch", "-i", file],
                 cwd=root / folder,
                 env={"LC_ALL": "C", "QUOTING_STYLE": "literal", "TMPDIR": temporary},
                 stdin=subprocess.DEVNULL,
@@ -120,12 +141,19 @@ def _details(log: str, tree: Tree, strip: int, folder: str) -> Iterator[str]:
         elif "previously applied" in line:
             yield f"{file}: hunk 1 is already applied"
         elif match := re.match(r"\|(?:---|\+\+\+|diff --git \S+) (?!/dev/null)([^\t]+)", line):
-            named = posixpath.join(folder, "/".join(match[1].split("/")[strip:]) or match[1])
+            named = match[1]
         elif line.startswith("No file to patch"):
-            yield f"the tree has no {named}{tree.moved(named)}"
+            yield _absent(tree, named, strip, folder)
         elif match := re.match(r"The next patch would (.*),", line):
             file = match[1]
         elif match := re.match(r"(which .*)!", line):
             yield f"it would {file}, {match[1]}"
         elif re.match(r"\S*patch: |File |Not deleting|Cannot |Ignoring |Invalid ", line):
             yield re.sub(r"^\S*patch: \** ?", "", line)
+
+
+def _absent(tree: Tree, named: str, strip: int, folder: str) -> str:
+    if not (rest := named.split("/")[strip:]):
+        return f"strip = {strip} leaves nothing of the name {named}"
+    path = posixpath.join(folder, *rest)
+    return f"the tree has no {path}{tree.moved(path)}"

@@ -87,7 +87,7 @@ class Tree:
         from difflib import get_close_matches
 
         name = posixpath.basename(path)
-        alike = self.paths(lambda other: other.rpartition("/")[2] == name)
+        alike = self.paths(lambda other: other.rpartition("/")[2] == name and other != path)
         found = alike if len(alike) == 1 else get_close_matches(path, alike, 1, 0.8)
         return f"; it has {found[0]}" if found else ""
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import msgspec
 from isal import igzip_lib
@@ -29,6 +29,7 @@ KEPT = 6  # digests in the cache; the least recently used go first
 _MAX_NAMES = 24 * MIB
 _AHEAD = 16  # blocks that may wait to be written
 
+_T = TypeVar("_T")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
@@ -45,7 +46,7 @@ class _Damaged(Exception):
 
 
 class Digest:
-    """The store of an archive. `strip` None drops the top folder, if there is just one."""
+    """The store of an archive. `strip` None drops what `top_depth` says."""
 
     def __init__(self, path: Path, archive: Opener, strip: int | None) -> None:
         self._path, self._archive, self._strip = path, archive, strip
@@ -150,14 +151,26 @@ class Digest:
         return file
 
 
+def top_depth(names: Iterable[str]) -> int:
+    """How many leading folders to drop: a ./, and then the top folder if there is just one."""
+    # macOS adds a ._NAME for each member: beside it in a tar, and under __MACOSX in a zip.
+    names = [name for name in names if "/._" not in f"/{name}"]
+    tops = {name.removeprefix("./").partition("/")[:2] for name in names}
+    return all(name[:2] == "./" for name in names) + (len(tops) == 1 and tops.pop()[1] == "/")
+
+
+def _stripped(named: dict[str, _T], strip: int) -> dict[str, _T]:
+    return {
+        name.split("/", strip)[-1].removeprefix("./"): value
+        for name, value in named.items()
+        if name.count("/") >= strip
+    }
+
+
 def _index(listed: Iterable[Member], strip: int | None) -> _Index:
     files, links = _sorted_out(listed)
-    if strip is None:
-        # The tar of macOS puts a ._NAME beside each member.
-        tops = {name.partition("/")[:2] for name in (*files, *links) if name[:2] != "._"}
-        strip = int(len(tops) == 1 and tops.pop()[1] == "/")
-    kept = {n.split("/", strip)[-1]: at for n, at in files.items() if n.count("/") >= strip}
-    links = {n.split("/", strip)[-1]: to for n, to in links.items() if n.count("/") >= strip}
+    strip = top_depth([*files, *links]) if strip is None else strip
+    kept, links = _stripped(files, strip), _stripped(links, strip)
     for name, target in links.items():
         if _leaves(posixpath.normpath(posixpath.join(posixpath.dirname(name), target))):
             raise BadContent(f"the link {name!r} points outside the tree, to {target!r}")
@@ -195,7 +208,8 @@ def _sorted_out(listed: Iterable[Member]) -> tuple[dict[str, tuple[int, int]], d
 def _inside(name: str) -> str:
     if _leaves(name) or "\0" in name:
         raise BadContent(f"the member {name!r} points outside the tree")
-    return posixpath.normpath(name)
+    # For tar's --strip-components, a leading ./ is a folder.
+    return "./" * name.startswith("./") + posixpath.normpath(name)
 
 
 def _leaves(path: str) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import IO
 
 from pkggen.checks.tree import Folder, Tree
-from pkggen.checks.tree.digest import Digest, Opener
+from pkggen.checks.tree.archive import members
+from pkggen.checks.tree.digest import Digest, Opener, top_depth
 from pkggen.errors import PkggenError
 from pkggen.sources.content import BadContent
 from pkggen.sources.fetch import Fetched, fetch_all
@@ -15,7 +16,7 @@ from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 from pkggen.sources.source import Source
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
@@ -26,6 +27,20 @@ def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
     facts = path.stat()
     identity = (str(path), facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
     return _digested(str(path), identity, lambda: path.open("rb"), strip, network)
+
+
+def stand_in_strip(source: Source) -> int | None:
+    """For an archive in its place. None, unless the recipe is particular: the archive shows it."""
+    return None if source.strip == 1 else source.strip
+
+
+def strip_of(archive: Path, source: Source) -> int:
+    """What a build must drop, to get the tree that `check` sees when this stands in."""
+    if (strip := stand_in_strip(source)) is not None:
+        return strip
+    with _refusing(str(archive)), archive.open("rb") as stream:
+        listed = members(stream, lambda _block: None)
+        return top_depth(member.name for member in listed if member.kind != "other")
 
 
 def source_tree(source: Source, network: Network) -> Tree:
@@ -58,7 +73,13 @@ def _digested(
     name: str, identity: object, archive: Opener, strip: int | None, network: Network
 ) -> Tree:
     key = hashlib.sha256(ascii((_FORMAT, identity, strip)).encode()).hexdigest()[:32]
-    try:
+    with _refusing(name):
         return Tree(Digest(network.cache / "trees" / key, archive, strip))
+
+
+@contextmanager
+def _refusing(name: str) -> Iterator[None]:
+    try:
+        yield
     except BadContent as error:
         raise PkggenError(f"refused {name}: {error}", "use a sound archive of the tree") from None
