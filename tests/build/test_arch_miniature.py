@@ -129,6 +129,8 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     made = manifest(work)
     assert made["local"] == {"bazel": shutil.which("bazel")}
     assert [len(source["commit"]) for source in made["sources"]] == [40]
+    again = build(work, "tensorflow-rocm", "--prebuilt", work / "dist/rocm", "-o", tmp_path / "o")
+    assert "verify: 11 passed, 0 failed, 0 not run" in again.stdout
 
 
 def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):

@@ -6,11 +6,6 @@
 
 namespace tensorflow {
 
-struct Status {
-  const char* error;
-  bool ok() const { return error == nullptr; }
-};
-
 class ClientSession {
  public:
   explicit ClientSession(const Scope& scope);

@@ -1,17 +1,21 @@
 #pragma once
 
-#include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/public/session.h"
 
 namespace tensorflow {
 
-class Scope {
- public:
-  static Scope NewRootScope();
-};
-
-// There is no graph: an operation computes its value at once.
+// An operation computes its value at once.
 struct Output {
   Tensor value;
+};
+
+struct Scope {
+  static Scope NewRootScope();
+  Scope WithOpName(const char* op_name) const;
+  Status ToGraphDef(GraphDef* out) const;
+
+  GraphDef* graph;
+  const char* name;
 };
 
 }  // namespace tensorflow
