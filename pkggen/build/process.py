@@ -1,4 +1,4 @@
-"""Running a builder: as an ordinary user, into the log, and leaving no process behind."""
+"""Running builders and tools, and leaving no process behind."""
 
 import shlex
 import signal
@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -18,7 +18,24 @@ from pkggen.build.status import show_status
 from pkggen.errors import PkggenError
 
 _POLL = 0.1
-_GRACE = 5
+# Each signal, and the seconds that it gets. Only on SIGINT does fakeroot end its daemon.
+_ENDINGS = {signal.SIGINT: 1, signal.SIGTERM: 5, signal.SIGKILL: 5}
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """In here a kill or a closed terminal cleans up as Ctrl-C does."""
+    before = {number: signal.getsignal(number) for number in _INTERRUPTS}
+    try:
+        for number, handler in before.items():
+            # What nohup or & ignores stays so, but not for children, which must be able to end.
+            ignored = handler == signal.SIG_IGN
+            signal.signal(number, (lambda *_: None) if ignored else signal.default_int_handler)
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def run_builder(
@@ -36,7 +53,11 @@ def run_builder(
     with request.log.open("ab", buffering=0) as log, request.log.open("rb") as tail:
         log.write(f"$ {shlex.join(argv)}\n".encode())
         tail.seek(0, 2)
-        with _started(argv, folder, env, log, request.work) as child, show_status(title) as show:
+        options = {"cwd": folder, "env": env, "stdout": log, "stderr": log, **user.identity()}
+        with (
+            _started(argv, request.work, umask=0o022, **options) as child,
+            show_status(title) as show,
+        ):
             for line in _follow(tail, child):
                 reader.read(line)
                 on_stage(reader.stage)
@@ -49,13 +70,21 @@ def run_builder(
         )
 
 
-def output_of(argv: Sequence[str | Path]) -> str:
+def run_tool(
+    argv: Sequence[str | Path], timeout: float | None = None, **options: Any
+) -> "subprocess.CompletedProcess[str]":
+    """`subprocess.run` for text, but a timeout or an interrupt ends the tool's children too."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    with _started(argv, None, errors="replace", **options) as child:
+        stdout, stderr = child.communicate(timeout=timeout)
+    return subprocess.CompletedProcess(argv, child.returncode, stdout, stderr)
+
+
+def output_of(argv: Sequence[str | Path], **options: Any) -> str:
     """What a quick question to a tool prints; nothing if it cannot answer."""
     try:
-        done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60
-        )
-    except (OSError, UnicodeDecodeError, subprocess.TimeoutExpired):
+        done = run_tool(argv, timeout=60, **options)
+    except (OSError, subprocess.TimeoutExpired):
         return ""
     return "" if done.returncode else done.stdout.strip()
 
@@ -77,55 +106,42 @@ def _follow(log: IO[bytes], child: "subprocess.Popen[bytes]") -> Iterator[str]:
 
 @contextmanager
 def _started(
-    argv: Sequence[str], folder: Path, env: Mapping[str, str], log: IO[bytes], work: Path
-) -> Iterator["subprocess.Popen[bytes]"]:
-    # A kill or a closed terminal must end the builder as Ctrl-C does.
-    ends = (signal.SIGTERM, signal.SIGHUP)
-    handlers = {end: signal.getsignal(end) for end in (*ends, signal.SIGINT)}
-    for end in ends:
-        if handlers[end] == signal.SIG_DFL:
-            signal.signal(end, signal.default_int_handler)
-    child = None
-    try:
-        child = subprocess.Popen(
-            argv,
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-            umask=0o022,
-            **user.identity(),
-        )
-        yield child
-    finally:
-        for end in handlers:
-            signal.signal(end, signal.SIG_IGN)
-        _end(_family(child, work))
-        for end, handler in handlers.items():
-            signal.signal(end, handler)
+    argv: Sequence[str | Path], work: Path | None, **options: Any
+) -> Iterator["subprocess.Popen[Any]"]:
+    # In a session of its own, so that its family is still whole when Ctrl-C gets here.
+    with subprocess.Popen(
+        argv, stdin=subprocess.DEVNULL, start_new_session=True, **options
+    ) as child:
+        try:
+            yield child
+        finally:
+            handlers = {number: signal.signal(number, signal.SIG_IGN) for number in _INTERRUPTS}
+            _end(_family(child, work))
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
 
 
-def _family(child: "subprocess.Popen[bytes] | None", work: Path) -> list[psutil.Process]:
-    """The builder and all below it. Bazel's server leaves the family, so is found by its folder."""
-    marks = tuple(f"--{option}={work}/" for option in ("output_base", "workspace_directory"))
-    running = child.pid if child and child.poll() is None else None
+def _family(child: "subprocess.Popen[Any]", work: Path | None) -> list[psutil.Process]:
+    """The child and all below it. Bazel's server leaves the family, so is found by its folder."""
+    heads = [child.pid] if child.poll() is None else []
+    if work:
+        marks = tuple(f"--{option}={work}/" for option in ("output_base", "workspace_directory"))
+        for process in psutil.process_iter(["cmdline"]):
+            if any(word.startswith(marks) for word in process.info["cmdline"] or ()):
+                heads.append(process.pid)
     found = []
-    for process in psutil.process_iter(["cmdline"]):
-        words = process.info["cmdline"] or ()
-        if process.pid == running or any(word.startswith(marks) for word in words):
-            with suppress(psutil.Error):
-                found += [process, *process.children(recursive=True)]
+    for pid in heads:
+        with suppress(psutil.Error):
+            found += [head := psutil.Process(pid), *head.children(recursive=True)]
     return found
 
 
 def _end(processes: Sequence[psutil.Process]) -> None:
-    for end in (signal.SIGTERM, signal.SIGKILL):
+    for number, grace in _ENDINGS.items():
         for process in processes:
             with suppress(psutil.Error):
-                process.send_signal(end)
-        deadline = time.monotonic() + _GRACE
+                process.send_signal(number)
+        deadline = time.monotonic() + grace
         while (processes := [p for p in processes if _alive(p)]) and time.monotonic() < deadline:
             time.sleep(_POLL)
 

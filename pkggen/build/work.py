@@ -5,10 +5,15 @@ import os
 import re
 import shutil
 import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pkggen.build import user
+from pkggen.build.status import say
 from pkggen.errors import PkggenError
+from pkggen.files import exclusive
 
 _SHARED_TEMP = Path("/var/tmp")
 
@@ -23,6 +28,19 @@ def work_folder(cache: Path, workspace: Path, name: str) -> Path:
         folder.mkdir(exist_ok=True)
         folder.chmod(0o755)
     return user.make_folder(work)
+
+
+@contextmanager
+def held(work: Path) -> Iterator[None]:
+    """One build at a time in a folder. The wait may be hours, so it is announced."""
+    notice = threading.Timer(0.5, say, [f"note: waiting for the build that is running in {work}"])
+    notice.start()
+    try:
+        with exclusive(work):
+            notice.cancel()
+            yield
+    finally:
+        notice.cancel()
 
 
 def shared_folder(work: Path, name: str) -> Path:

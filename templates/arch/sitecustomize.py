@@ -3,7 +3,11 @@
 import sys
 import sysconfig
 
-if getattr(sys, "orig_argv", [])[1:3] == ["-m", "installer"]:
+argv = getattr(sys, "orig_argv", None)
+if argv is None:  # before Python 3.10
+    with open("/proc/self/cmdline", errors="replace") as words:  # noqa: PTH123
+        argv = words.read().split("\0")
+if argv[1:3] == ["-m", "installer"]:
     get_paths = sysconfig.get_paths
     sysconfig.get_paths = lambda scheme=None, *args, **keys: get_paths(
         "posix_prefix", *args, **keys

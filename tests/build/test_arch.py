@@ -1,7 +1,9 @@
 """What `build` says first, how it fails, and how it stops."""
 
 import signal
+import subprocess
 import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -99,6 +101,48 @@ def processes_in(folder):
         return process.info["status"] != "zombie" and any(str(folder) in place for place in places)
 
     return [p for p in psutil.process_iter(["cmdline", "cwd", "status"]) if inside(p)]
+
+
+def test_a_kill_while_packaging_ends_fakeroot_and_keeps_the_compile(tmp_path):
+    """The tree is the workspace too, so the log lies in it."""
+    work = small_recipe(tmp_path / "work", {"README": ""}, {"steps": {"install": ["slow.sh"]}})
+    (work / "slow.sh").write_text('[[ -z $SLOW ]] || { echo "==> Sleeping"; sleep 4321; }\n')
+    args = ("build", "small", "--source", work, "--no-check", "--no-verify")
+    env = build_environment(tmp_path / "cache")
+    with start_pkggen(work, *args, env=env | {"SLOW": "1"}) as first:
+        assert "default: Sleeping\n" in iter(first.stderr.readline, "")
+        family = processes_in(tmp_path / "cache")
+        with start_pkggen(work, *args, env=env) as second:
+            assert "waiting for the build that is running" in second.stderr.readline()
+            first.terminate()
+            assert "already compiled" in second.stderr.read()
+    assert (first.returncode, second.returncode) == (130, 0)
+    assert len(family) > 1
+    assert processes_in(tmp_path / "cache") == []
+
+
+def test_each_variant_keeps_its_debug_package_from_a_zip_with_no_top_folder(tmp_path):
+    need("cc")
+    layer = {"package": "small-{variant}", "options": ["debug"], "steps": {"install": ["cc.sh"]}}
+    work = small_recipe(tmp_path / "work", {}, layer, axis={"kind": {"values": ["a", "b"]}})
+    (work / "cc.sh").write_text('cc -g "$STAGE"/../small-a/main.c -o "$DESTDIR/main"\n')
+    with zipfile.ZipFile(tmp_path / "flat.zip", "w") as archive:
+        archive.writestr("main.c", "int main(void) { return 0; }")
+    build(work, "small", "--source", tmp_path / "flat.zip", "--no-check", "--no-verify")
+    assert sorted(path.parent.name for path in work.glob("dist/**/small-debug-*")) == ["a", "b"]
+
+
+def test_a_python_that_cannot_run_installer_is_refused_before_the_compile(tmp_path, monkeypatch):
+    work = small_recipe(tmp_path / "work", {"README": ""}, {"steps": {"install": ["wheel.sh"]}})
+    (work / "wheel.sh").write_text('"$PYTHON" -m installer "$STAGE"/*.whl\n')
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/__init__.py").write_text("syntax of a later Python")
+    monkeypatch.setattr("installer.__file__", str(tmp_path / "new/__init__.py"))
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", tmp_path / "v"], check=True)
+    args = ("build", "small", "--no-check", "--python", tmp_path / "v/bin/python")
+    result = pkggen(work, *args, env=build_environment(tmp_path / "cache"), status=1)
+    assert "-m pip install installer" in result.stderr
+    assert not (work / "dist").exists()
 
 
 @pytest.mark.slow

@@ -1,15 +1,17 @@
 """Each check of `verify` fails on a package that is broken for it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.building import build, package, unpack
-from tests.support.cli import pkggen
+from tests.support.cli import pkggen, start_pkggen
 from tests.support.tools import need
 from tests.support.workspace import tarball
 
@@ -54,9 +56,28 @@ def those(status, results):
     return {result["check"]: result["detail"] for result in results if result["status"] == status}
 
 
-def test_sound_packages_pass_everything(built, tmp_path):
+def test_sound_packages_pass_everything(built, tmp_path, monkeypatch):
+    (tmp_path / "a space").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "a space"))
+    monkeypatch.setattr("tempfile.tempdir", None)
     results = verify(built, tmp_path)
     assert [result["status"] for result in results] == ["passed"] * 11
+
+
+def test_a_kill_ends_the_compilers_children_and_removes_the_root(built, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    (tmp_path / "cc").write_text(f"#!/bin/sh\nsleep 4321 &\necho $! >{tmp_path}/pid\nwait\n")
+    (tmp_path / "cc").chmod(0o755)
+    env = {"TMPDIR": str(scratch), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    pid = tmp_path / "pid"
+    with start_pkggen(built, "verify", package(built, "small"), env=env) as process:
+        while not (pid.exists() and pid.read_text()):
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.terminate()
+        assert process.communicate()[1] == "error: interrupted\n"
+    assert not Path(f"/proc/{int(pid.read_text())}/exe").exists()
+    assert list(scratch.iterdir()) == []
 
 
 @pytest.mark.parametrize(

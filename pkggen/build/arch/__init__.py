@@ -26,19 +26,30 @@ def _build(plan: Plan, request: Request) -> Built:
     _lay_out_sources(plan, request, folder)
     remove(request.work / "packages")
     packages = user.make_folder(request.work / "packages")
-    env = environment(host, request) | {"PKGDEST": str(packages)}
+    env = environment(plan, host, request) | {"PKGDEST": str(packages)}
     env |= dict.fromkeys(("BUILDDIR", "SRCDEST", "LOGDEST"), str(folder))
-    wheels = {}
+    by_variant = {}
     for variant in plan.variants:
         (folder / "PKGBUILD").write_bytes(rendered[variant.name]["PKGBUILD"].content)
         user.hand_over(folder / "PKGBUILD")
         _makepkg(plan, variant, request, host, folder, env)
         stage = folder / "src" / stage_name(variant.name)
-        wheels[variant.name] = tuple(sorted(stage.glob("wheel/*.whl")))
+        debug = _set_debug_aside(plan, packages, user.make_folder(packages / variant.name))
+        by_variant[variant.name] = (*sorted(stage.glob("wheel/*.whl")), *debug)
     remove(folder / "pkg")
-    made = tuple(sorted(path for path in packages.iterdir() if path.suffix != ".sig"))
+    made = tuple(sorted(path for path in packages.glob("*.pkg.tar*") if path.suffix != ".sig"))
     signatures = tuple(sorted(packages.glob("*.sig")))
-    return Built(made, signatures, wheels, {"makepkg": host.makepkg, "python": host.python_version})
+    tools = {"makepkg": host.makepkg, "python": host.python_version}
+    return Built(made, signatures, by_variant, tools)
+
+
+def _set_debug_aside(plan: Plan, packages: Path, folder: Path) -> list[Path]:
+    """makepkg names a debug package after the base, so the next variant's would replace it."""
+    name = f"{plan.name}-debug"
+    if any(package.name == name for package in plan.packages):
+        return []
+    found = (path for path in packages.iterdir() if path.name.rsplit("-", 3)[0] == name)
+    return [path.rename(folder / path.name) for path in sorted(found) if path.is_file()]
 
 
 def _lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:

@@ -5,6 +5,7 @@ import platform
 import re
 import shlex
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from pkggen.build.process import output_of
 from pkggen.build.python import python_for_builder, python_version
 from pkggen.build.request import Request
 from pkggen.build.status import say
+from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Plan
 from pkggen.targets.arch.metadata import makedepends, metadata
-from pkggen.targets.steps import uses_bazel
+from pkggen.targets.steps import steps_of, uses_bazel
 
 _SUMS_GIT_SINCE = (6, 1)
 
@@ -52,6 +54,8 @@ def inspect_host(plan: Plan, request: Request) -> Host:
         # It would stop at the tag's sum. Every source was verified when it was fetched.
         flags.append("--skipchecksums")
     python = python_for_builder(request.python)
+    if request.python not in (None, python) and not request.prebuilt:
+        say(f"note: the user that builds, nobody, cannot run {request.python}; it gets {python}")
     return Host(version[0], tuple(flags), python, python_version(python))
 
 
@@ -76,12 +80,16 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
     return lacking
 
 
-def environment(host: Host, request: Request) -> dict[str, str]:
+def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
     env = with_bazel(user.environment(request.work), request)
     env |= {"PYTHON": str(host.python), "JOBS": str(request.jobs)}
+    if not user.drops_root():
+        env.setdefault("GNUPGHOME", str(Path.home() / ".gnupg"))  # for makepkg's `sign`
     _write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
     if request.python or not is_arch():
         env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
+        if any("-m installer" in step.text for step in steps_of(plan)):
+            _require_installer(host, env)
     return env
 
 
@@ -100,12 +108,25 @@ def _write_config(path: Path, jobs: int) -> None:
 
 def _arch_layout(folder: Path) -> Path:
     """With this on its path, any Python has `installer` and installs wheels as Arch's does."""
-    shutil.copytree(
-        Path(installer.__file__).parent,
-        folder / "installer",
-        ignore=shutil.ignore_patterns("__pycache__"),
-        dirs_exist_ok=True,
-    )
+    remove(folder)
+    shutil.copytree(Path(installer.__file__).parent, folder / "installer")
     shutil.copyfile(bundled.TEMPLATES / "arch/sitecustomize.py", folder / "sitecustomize.py")
     user.hand_over(folder)
     return folder
+
+
+def _require_installer(host: Host, env: Mapping[str, str]) -> None:
+    """A Python that is too old for pkggen's copy must have its own: say so before compiling."""
+    folder = Path(env["PYTHONPATH"])
+
+    def runs() -> bool:
+        argv = [str(host.python), "-m", "installer", "--help"]
+        return bool(output_of(argv, cwd=folder, env=env, **user.identity()))
+
+    if not runs():
+        remove(folder / "installer")
+        if not runs():
+            raise PkggenError(
+                f"Python {host.python_version} cannot run pkggen's copy of `installer`",
+                f"give it its own: {shlex.quote(str(host.python))} -m pip install installer",
+            )

@@ -10,7 +10,7 @@ from itertools import combinations
 from pathlib import Path
 
 from pkggen.build.arch.pacman import is_arch, not_installed
-from pkggen.build.process import output_of
+from pkggen.build.process import output_of, run_tool
 from pkggen.build.python import system_python
 from pkggen.build.verify.installed import Identity, Installed, Toolchain, Verifier
 from pkggen.build.verify.result import Result, judged
@@ -126,11 +126,9 @@ def _install(
     argv = [*start, *_scratch_options(scratch), "--noconfirm", "--noscriptlet"]
     argv += [f"--assume-installed={_satisfying(entry)}" for entry in foreign]
     argv += ["-U", *map(str, packages.values())]
-    done = subprocess.run(
-        argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    )
+    done = run_tool(argv, stderr=subprocess.STDOUT)
     if done.returncode:
-        lines = done.stdout.decode(errors="replace").splitlines()
+        lines = done.stdout.splitlines()
         start_of_error = next((n for n, line in enumerate(lines) if "error" in line), 0)
         return judged(variant.name, check, lines[start_of_error:] or ["pacman failed"]), None
     interpreter = python or system_python()

@@ -8,6 +8,8 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from pkggen.build.process import run_tool
+from pkggen.build.python import ASK_VERSION
 from pkggen.build.verify.installed import Installed
 from pkggen.build.verify.result import Result
 from pkggen.recipe.plan import Smoke
@@ -65,7 +67,8 @@ def _compiled(smoke: Smoke, installed: Installed, scratch: Path) -> str:
         only_the_root = {
             "PKG_CONFIG_LIBDIR": f"{libdir}/pkgconfig:{installed.root}/usr/share/pkgconfig",
             "PKG_CONFIG_PATH": "",
-            "PKG_CONFIG_SYSROOT_DIR": str(installed.root),
+            # Relative, since pkg-config does not quote a space in it.
+            "PKG_CONFIG_SYSROOT_DIR": os.path.relpath(installed.root, scratch),
             "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS": "1",
             "PKG_CONFIG_ALLOW_SYSTEM_LIBS": "1",
         }
@@ -84,9 +87,7 @@ def _python(smoke: Smoke, installed: Installed, scratch: Path) -> str:
     if not sites:
         raise _Failed(f"/{installed.site_packages} is missing")
     try:
-        own = _run(
-            [*python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"], scratch, {}
-        )
+        own = _run([*python, *ASK_VERSION], scratch, {})
     except _Failed as failure:
         raise _NotRun(f"{python[-1]} does not run; name another with --python") from failure
     wanted = re.search(r"python(\d\.\d+)", str(sites[0].relative_to(installed.root)))
@@ -122,16 +123,8 @@ def _remedy(output: str, smoke: Smoke, installed: Installed) -> str | None:
 
 def _run(argv: Sequence[str], folder: Path, env: Mapping[str, str]) -> str:
     try:
-        done = subprocess.run(
-            argv,
-            cwd=folder,
-            env={**os.environ, "LANGUAGE": "en", **env},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_TIMEOUT,
-        )
+        own = {"LANGUAGE": "en", "TMPDIR": str(folder)}
+        done = run_tool(argv, _TIMEOUT, cwd=folder, env={**os.environ, **own, **env})
     except (OSError, subprocess.TimeoutExpired) as error:
         raise _Failed(str(error)) from error
     if done.returncode:

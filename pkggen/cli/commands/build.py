@@ -9,12 +9,14 @@ import click
 
 from pkggen.build import machine
 from pkggen.build.deliver import deliver
-from pkggen.build.local import with_source
+from pkggen.build.local import with_archive, with_tree
 from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
+from pkggen.build.process import interruptible
 from pkggen.build.python import python_for_builder, python_version
 from pkggen.build.request import Builder, Request
 from pkggen.build.verify import verify
-from pkggen.build.work import remove, work_folder
+from pkggen.build.work import held, remove, work_folder
+from pkggen.checks.tree.source import strip_of
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.verify import echo_results
@@ -22,7 +24,6 @@ from pkggen.cli.findings import require_clean
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import report, shown, warn
 from pkggen.errors import PkggenError
-from pkggen.files import exclusive
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import render_warnings
@@ -72,6 +73,7 @@ class _Options:
 @click.option("--no-check", is_flag=True, help="Do not run `check` first.")
 @click.option("--no-verify", is_flag=True, help="Do not run `verify` afterwards.")
 @pass_app
+@interruptible()
 def command(app: App, /, output: str | None, **given: Any) -> None:
     """Build an output with its real builder, then verify the packages.
 
@@ -90,15 +92,17 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
     if not (prebuilt or opts.no_check):
         require_clean(plan, app.network, opts.source)
     work = work_folder(app.network.cache, app.root, output + "-prebuilt" * bool(prebuilt))
-    with exclusive(work):
+    with held(work):
         if opts.clean:
             _empty(work)
         request = _request(app, plan, work, opts)
         if prebuilt:
             version = python_version(python_for_builder(opts.python))
             plan = with_prebuilt(plan, prebuilt, version, work)
+        elif opts.source and opts.source.is_dir():
+            plan = with_tree(plan, opts.source, request)
         elif opts.source:
-            plan = with_source(plan, opts.source, work)
+            plan = with_archive(plan, opts.source, strip_of(opts.source, plan.source))
         warn([*render_warnings(plan), *machine.shortages(plan, work)])
         _build(builder, plan, request, opts)
         if prebuilt:

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from pkggen.build.deliver import built_with
+from pkggen.build.process import interruptible
 from pkggen.build.verify import verifier_of, verify
 from pkggen.build.verify.result import Result
 from pkggen.cli.app import App, pass_app
@@ -29,6 +30,7 @@ _COLOURS = {"passed": "green", "failed": "red", "not run": "yellow"}
 @set_option
 @json_option
 @pass_app
+@interruptible()
 def command(
     app: App,
     packages: tuple[Path, ...],
