@@ -120,6 +120,8 @@ _lock() {
   ln -s $$ "$_work/.lock" 2>/dev/null ||
     _fail "process $owner is building in $_work" "wait for it, or give another --work"
   trap 'rm -f "$_work/.lock"' EXIT
+  # With a trap bash waits for the recipe in hand, which would otherwise go on with no lock.
+  trap 'exit 143' TERM
 }
 
 _open_folders() {

@@ -104,6 +104,12 @@ def test_wrong_python_stops_the_build_at_once(tmp_path):
         run(folder / "steps", "build", env=env)
 
 
+def test_a_path_that_bazel_would_refuse_stops_the_build_at_once(tmp_path):
+    (tmp_path / "a b").mkdir()
+    with pytest.raises(AssertionError, match="move it to a path with no space"):
+        run(render(tmp_path / "a b") / "steps", "build")
+
+
 def test_another_release_needs_a_patch(tmp_path):
     refusal = pkggen(tmp_path, "render", OUTPUT, "--at=2.12.0", status=1).stderr
     assert "big-endian" in refusal

@@ -209,6 +209,15 @@ def test_one_run_at_a_time(demo):
     demo.run("demo")
 
 
+def test_a_killed_run_keeps_its_lock_while_a_recipe_goes_on(demo):
+    demo.step("first/first.sh", 'kill $$\nsleep 0.3\nls -A "$_work" >>"$CALLS"')
+    demo.pkggen("render", "demo")
+    ran = demo.built(status=143)
+    assert ".lock" in ran
+    assert "second local" not in ran
+    assert not (demo.work / ".lock").is_symlink()
+
+
 def test_usage(demo):
     assert "--downloads DIR" in demo.run("demo", "--help").stdout
     for wrong in (["--wrok", "x"], ["--work"], ["--jobs=0"], ["--jobs", "many"], ["word"]):
