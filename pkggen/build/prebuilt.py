@@ -72,9 +72,11 @@ def with_prebuilt(plan: Plan, prebuilt: Prebuilt, python_version: str, work: Pat
 
 def _objections(plan: Plan, prebuilt: Prebuilt, python_version: str) -> Iterator[str]:
     names = {Path(member).name for member in prebuilt.members} | set(prebuilt.libraries)
-    for library in plan.variants[0].scope.keys.wheel.libraries:
-        if not any(name.startswith(f"{library}.so") for name in names):
-            yield f"it has no {library}: give a folder with the wheel and that library"
+    keys = plan.variants[0].scope.keys
+    for library in keys.wheel.libraries:
+        soname = ".".join(filter(None, [library, "so", keys.verify.soversion]))
+        if not any(f"{name}.".startswith(f"{soname}.") for name in names):
+            yield f"it has no {soname}: give a folder with the wheel and a library of that SONAME"
     platforms = {tag.platform for tag in prebuilt.tags}
     if not any(re.fullmatch(rf"any|(many)?linux\w*_{plan.machine}", name) for name in platforms):
         yield f"it is for {', '.join(sorted(platforms))}, not for Linux on {plan.machine}"

@@ -39,6 +39,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     ("name", "members", "reason"),
     [
         (f"t-2.11.0-{OURS}-{OURS}-linux_x86_64.whl", LIBRARIES[1:], "it has no libtensorflow_cc"),
+        ("t-2.15.0-py3-none-any.whl", ["libtensorflow_cc.so.1"], "has no libtensorflow_cc.so.2:"),
         ("t-2.15.0-cp39-cp39-linux_x86_64.whl", LIBRARIES, "it is for cp39, not for Python 3."),
         (f"t-2.15.0-{OURS}-{OURS}-manylinux2014_aarch64.whl", LIBRARIES, "not for Linux on x86_64"),
         (f"t-2.15.0-{OURS}-{OURS}-macosx_12_0_x86_64.whl", LIBRARIES, "not for Linux on x86_64"),

@@ -86,7 +86,8 @@ def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
     if not user.drops_root():
         env.setdefault("GNUPGHOME", str(Path.home() / ".gnupg"))  # for makepkg's `sign`
     _write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
-    if request.python or not is_arch():
+    # With --prebuilt, nothing has seen to it that Arch's python-installer is there.
+    if request.python or request.prebuilt or not is_arch():
         env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
         if any("-m installer" in step.text for step in steps_of(plan)):
             _require_installer(host, env)
