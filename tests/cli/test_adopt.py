@@ -386,3 +386,19 @@ def test_the_clone_of_an_unknown_package_is_said_to_be_one(clone):
     edit(clone / ".SRCINFO", "pkgbase = tensorflow-rocm", "pkgbase = other")
     said = pkggen(clone, "bump", "2.11.0", "--dry-run", "--no-check").stderr
     assert "no recipe has an output for other" in said
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'for p in ../0[0-9]-my.patch; do git apply -v "$p"; done',
+        "patch -p1 -i ../??-my.patch",
+        'patch -p1 -i "../${source[-1]}"',
+        'for p in "${source[@]:3:1}"; do patch -p1 <"../$p"; done',
+    ],
+)
+def test_patches_picked_by_pattern_or_position(clone, command):
+    add_patch(clone, "01-my.patch", f"(cd $_tree; {command})")
+    edit(clone / "PKGBUILD", f"        {ABSL})", f"        {ABSL} 01-my.patch)")
+    pkggen(clone, "render")
+    assert names(plan_of(clone).variants[0].runs[0].patches) == ["01-my.patch"]

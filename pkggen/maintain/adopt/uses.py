@@ -15,6 +15,7 @@ from pkggen.recipe.plan import Plan
 
 # The options that a recipe's patch can express, or that do not change the result.
 _SHORT = "p:d:i:F:r:NstfuElb"
+_OF_GIT = "vq3"
 _LONG = (
     *("strip=", "directory=", "input=", "fuzz=", "reject-file=", "forward", "batch", "force"),
     *("silent", "quiet", "verbose", "unified", "no-backup-if-mismatch", "remove-empty-files"),
@@ -81,7 +82,7 @@ def _applied(call: Call, names: Collection[str]) -> Iterator[Use]:
         folder = call.path(arguments[1]) if arguments[0] == "-C" else folder
         arguments = arguments[3 if arguments[0] == "-C" else 1 :]
     try:
-        pairs, operands = gnu_getopt(arguments, _SHORT, list(_LONG))
+        pairs, operands = gnu_getopt(arguments, _SHORT + _OF_GIT * by_git, list(_LONG))
     except GetoptError:
         return
     short = {"--strip": "-p", "--directory": "-d", "--input": "-i"}

@@ -240,7 +240,7 @@ class _Reader:
     def _arguments(self, words: Iterable[str]) -> list[str]:
         found = []
         for word in words:
-            is_pattern = "*" in _QUOTED.sub("", word)
+            is_pattern = bool({*"*?["} & {*_QUOTED.sub("", word)})
             for field in expand(word, self.variables):
                 found += (is_pattern and self._matches(field)) or [field]
         return found

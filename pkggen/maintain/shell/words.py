@@ -15,7 +15,7 @@ MAX_WORDS = 500
 Variables = Mapping[str, Sequence[str]]
 
 _NAME = re.compile(r"\$([A-Za-z_]\w*|[\d@*])", re.ASCII)
-_BRACED = re.compile(r"([A-Za-z_]\w*|\d+|[@*])(?:\[([@*]|\d{1,4})\])?(.*)", re.ASCII | re.DOTALL)
+_BRACED = re.compile(r"([A-Za-z_]\w*|\d+|[@*])(?:\[([@*]|-?\d{1,4})\])?(.*)", re.ASCII | re.DOTALL)
 _CHOICES = re.compile(r"(?<!\$)\{([^{}$'\" ]*,[^{}$'\" ]*)\}")
 
 
@@ -89,6 +89,9 @@ def _parameter(text: str, variables: Variables) -> Sequence[str]:
     values = variables.get(name)
     if values is not None and index not in ("@", "*"):
         values = values[int(index or 0) :][:1]
+    cut = re.fullmatch(r":(\d{1,4})(?::(\d{1,4}))?", operation)
+    if values is not None and cut and name != "@" and index in ("@", "*"):
+        return values[int(cut[1]) :][: int(cut[2]) if cut[2] else None]
     if default := re.fullmatch(r":?[-=](.*)", operation, re.DOTALL):
         return values if values and any(values) else [text_of(default[1], variables)]
     if values is None:
