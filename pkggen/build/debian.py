@@ -114,7 +114,7 @@ def _check_build_depends(plan: Plan, folder: Path) -> None:
 
 def _for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict[str, str]:
     options = env.get("DEB_BUILD_OPTIONS", "").split()
-    jobs, ram = _limit("parallel", options, request.jobs), _limit("ram", options, request.ram)
+    jobs, ram = limits(options, request)
     options = [option for option in options if not option.startswith(("parallel=", "ram="))]
     options += [f"parallel={jobs}", f"ram={ram}", *["nocheck"] * is_cross(plan)]
     env = {**env, "DEB_BUILD_OPTIONS": " ".join(options)}
@@ -126,10 +126,14 @@ def _for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict
     return with_bazel(env, replace(request, jobs=jobs, ram=ram))
 
 
-def _limit(name: str, options: list[str], given: int) -> int:
-    """Both DEB_BUILD_OPTIONS and the command line set limits, so the lower holds."""
-    found = (re.fullmatch(rf"{name}=([1-9][0-9]{{0,8}})", option) for option in options)
-    return min([given, *(int(match[1]) for match in found if match)])
+def limits(options: list[str], request: Request) -> tuple[int, int]:
+    """Jobs and memory: the command line's, or else DEB_BUILD_OPTIONS', or else the machine's."""
+    found = (re.fullmatch(r"(parallel|ram)=([1-9][0-9]{0,8})", option) for option in options)
+    asked = {match[1]: int(match[2]) for match in found if match}
+    return (
+        request.jobs if "jobs" in request.chosen else asked.get("parallel", request.jobs),
+        request.ram if "ram" in request.chosen else asked.get("ram", request.ram),
+    )
 
 
 def _python(plan: Plan, request: Request, env: Mapping[str, str]) -> Path | None:

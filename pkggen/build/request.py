@@ -20,6 +20,8 @@ class Request:
     network: Network
     jobs: int
     ram: int  # MiB
+    # Of "jobs" and "ram", those that the command line gave; the rest suit the machine.
+    chosen: frozenset[str] = frozenset()
     bazel: Path | None = None
     python: Path | None = None
     remote_cache: str | None = None

@@ -26,10 +26,14 @@ def parse_version(text: str) -> Version:
 
 
 def _settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
     for text in given:
-        if "=" not in text or text.encode(errors="replace").decode() != text:
+        key, equals, value = text.partition("=")
+        if not equals or text.encode(errors="replace").decode() != text:
             raise click.BadParameter(f"{text!r}: write it as KEY=VALUE, in UTF-8", ctx, param)
-    return dict(text.partition("=")[::2] for text in given)
+        if settings.setdefault(key, value) != value:
+            raise click.BadParameter(f"{key} has two values; a list is {key}=a,b", ctx, param)
+    return settings
 
 
 def program(ctx: click.Context, param: click.Parameter, name: str | None) -> Path | None:

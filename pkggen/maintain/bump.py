@@ -151,19 +151,20 @@ def patches_left_behind(
 
 def downgrades(workspace: Workspace, moves: Sequence[Move]) -> list[str]:
     """Call this before rendering, as it reads the clone's .SRCINFO."""
-    going_back: dict[tuple[str, Version], list[str]] = {}
+    going_back: dict[tuple[str, str, Version], list[str]] = {}
     for each in moves:
-        if each.plan.target == "arch" and (old := _ranked_above(workspace, each)):
-            going_back.setdefault((old, each.plan.version), []).append(each.plan.output)
+        installer = {"arch": "pacman", "debian": "apt"}.get(each.plan.target)
+        if installer and (old := _ranked_above(workspace, each)):
+            going_back.setdefault((installer, old, each.plan.version), []).append(each.plan.output)
     return [
-        f"pacman would see {old} to {new} as a downgrade ({', '.join(outputs)})\n"
+        f"{installer} would see {old} to {new} as a downgrade ({', '.join(outputs)})\n"
         f"  if {old} was published, raise `epoch` in a layer so that its users follow"
-        for (old, new), outputs in going_back.items()
+        for (installer, old, new), outputs in going_back.items()
     ]
 
 
 def _ranked_above(workspace: Workspace, move: Move) -> str | None:
-    """The version that is left, if pacman puts it after the new one."""
+    """The version that is left, if it sorts after the new one."""
     plan, path = move.plan, workspace.root / ".SRCINFO"
     if not move.old or (old := Version.parse(move.old.version)) == plan.version:
         return None

@@ -243,17 +243,18 @@ def _check_distinct(plan: Plan) -> None:
 
 
 def _components(workspace: Workspace, job: _Job, scope: Scope) -> Iterator[Plan]:
-    for part, origin in zip(scope.keys.components, scope.origins("components"), strict=True):
-        if part.recipe in job.recipe.joined("without"):
-            continue
-        if not part.version:
-            raise PkggenError(
-                f"{origin}: no release of {part.recipe} is known to match "
-                f"{job.recipe.name} {job.release.version}",
-                f'in pkggen.toml, leave it out: without = ["{part.recipe}"]\n'
-                "or give its version in a layer: "
-                f'components = [{{ recipe = "{part.recipe}", version = "VERSION" }}]',
-            )
+    pairs = zip(scope.keys.components, scope.origins("components"), strict=True)
+    parts = [pair for pair in pairs if pair[0].recipe not in job.recipe.joined("without")]
+    if unmatched := {part.recipe: origin for part, origin in parts if not part.version}:
+        first = next(iter(unmatched))
+        raise PkggenError(
+            f"{unmatched[first]}: no release of {' or '.join(unmatched)} is known to match "
+            f"{job.recipe.name} {job.release.version}",
+            f'in pkggen.toml, leave each out: without = ["{first}"]\n'
+            "or give its version in a layer: "
+            f'components = [{{ recipe = "{first}", version = "VERSION" }}]',
+        )
+    for part, origin in parts:
         selection = workspace.recipe(part.recipe, as_part=True).last("component") or Selection()
         recipe = workspace.recipe(part.recipe, selection.include, as_part=True)
         output = msgspec.structs.replace(
@@ -262,7 +263,8 @@ def _components(workspace: Workspace, job: _Job, scope: Scope) -> Iterator[Plan]
             target=job.output.target,
             machine=job.output.machine,
         )
-        release = Release(str(Version.parse(part.version, str(origin))), 1, job.release.date)
+        version = Version.parse(part.version, f"{origin}, the version of {part.recipe}")
+        release = Release(str(version), 1, job.release.date)
         # It sees the output's settings too, and the output's lock holds its pins.
         settings = {**_choices(recipe, output, str(origin)), **job.settings}
         lock = job.lock.over(workspace.lock(part.recipe))

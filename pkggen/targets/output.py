@@ -10,6 +10,7 @@ from pkggen.errors import PkggenError
 from pkggen.files import File, write_together
 from pkggen.recipe.plan import Plan
 from pkggen.targets import Previous, Target, target_of
+from pkggen.targets.bash import quote
 from pkggen.targets.stamp import is_untouched, stamped
 from pkggen.tomlfile import MAX_BYTES
 
@@ -38,7 +39,7 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
         if source.url:
             raise PkggenError(
                 f"{plan.output}: the lock has no {target.digest} for {source.url}",
-                f"run `pkggen bump {plan.version} {plan.output}`",
+                _how_to_pin(plan),
             )
         raise PkggenError(
             f'{source.origin}: there is no file "{source.name}"',
@@ -53,10 +54,7 @@ def render_warnings(plan: Plan) -> Iterator[str]:
     yield from target_of(plan).warnings(plan)
     for source in plan.sources:
         if source.kind == "git" and not target_of(plan).can_pin(source):
-            yield (
-                f"the tag {source.tag} of {source.url} is not pinned; "
-                f"run `pkggen bump {plan.version} {plan.output}`"
-            )
+            yield f"the tag {source.tag} of {source.url} is not pinned; {_how_to_pin(plan)}"
     if absent := [source.name for source in plan.sources if source.is_missing]:
         yield f"{plan.output} cannot be built until you supply {', '.join(absent)}"
     if plan.missing_fixes:
@@ -65,6 +63,13 @@ def render_warnings(plan: Plan) -> Iterator[str]:
             f"{', '.join(fix.file or fix.url or '' for fix in plan.missing_fixes)}\n"
             f"  `pkggen explain {plan.output} known_fixes --at {plan.version}` describes each"
         )
+
+
+def _how_to_pin(plan: Plan) -> str:
+    """With the command line's settings, since they may choose the source."""
+    given = (f"{key}={c.text}" for key, c in plan.settings.items() if c.origin == "--set")
+    options = "".join(f" --set {quote(text)}" for text in given)
+    return f"run `pkggen bump {plan.version} {plan.output}{options}`"
 
 
 def reader(folder: Path) -> Previous:

@@ -4,10 +4,12 @@ import os
 import platform
 import shutil
 import tomllib
+from types import SimpleNamespace
 
 import pytest
 import tomli_w
 
+from pkggen.build.debian import limits
 from tests.support import debian, real
 from tests.support.cli import ROOT, pkggen
 from tests.support.debian import run
@@ -84,3 +86,16 @@ def test_docs_show_the_example():
     shown = (ROOT / "docs/debian.md").read_text().partition("## A plain C library")[2]
     layers = tomllib.loads(shown.split("```")[1])["layer"]
     assert layers == tomllib.loads((EXAMPLE / "recipe.toml").read_text())["layer"][-3:]
+
+
+@pytest.mark.parametrize(
+    ("options", "chosen", "expected"),
+    [
+        ("nocheck parallel=x", (), (2, 1000)),
+        ("parallel=16 ram=64000", (), (16, 64000)),
+        ("parallel=16 ram=500", ("jobs",), (2, 500)),
+    ],
+)
+def test_the_command_line_wins_over_deb_build_options(options, chosen, expected):
+    request = SimpleNamespace(jobs=2, ram=1000, chosen=chosen)
+    assert limits(options.split(), request) == expected

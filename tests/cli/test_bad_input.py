@@ -120,6 +120,13 @@ def test_a_bad_lock(tmp_path, args, text, message):
         (["render", "tensorflow-rocm", "--set", "bazle=system"], 1, 'did you mean "bazel"?'),
         (["render", "tensorflow-rocm", "--set", "gpu_targets=a\nb"], 1, "it must be one line"),
         (["render", "tensorflow-rocm", "--set", "gpu_targets=\udcff"], 2, "in UTF-8"),
+        (["render", "--set", "bazel=system", "--set", "bazel=pinned"], 2, "has two values"),
+        (
+            ["render", "tensorflow-cpu", "--at", "2.11.1", "--set", "bazel=system"],
+            1,
+            "cpu --set bazel=system`",
+        ),
+        (["bump", "2.12.0", "apple-silicon"], 1, "-io or tensorflow-addons or tensorflow-text is"),
         (["explain", "tensorflow-rocm", "depend"], 1, 'did you mean "depends"?'),
         (["bump", "2.11"], 1, "did you mean 2.11.0?"),
         (["bump", "2.11.0", "--offline"], 2, "--offline goes before the command"),

@@ -9,7 +9,7 @@ from tests.support.aur import edit, hand_kept
 from tests.support.cli import pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE, PATCH, tar_gz
 from tests.support.server import Server, status
-from tests.support.workspace import ARCH_OUTPUTS, configure, read_srcinfo
+from tests.support.workspace import ARCH_OUTPUTS, configure, read_srcinfo, small_recipe
 
 UPSTREAM = "github.com/tensorflow/tensorflow/archive/v{}.tar.gz"
 UNPINNED = "2.11.9"
@@ -199,3 +199,10 @@ def test_in_a_clone_a_downgrade_is_what_pacman_would_see(tmp_path):
     assert "would see 2.15.0_rc0 to 2.15.0 as a downgrade" in bump(clone, "2.15.0").stderr
     configure(clone, "[[layer]]\nepoch = 1")
     assert "downgrade" not in bump(clone, "2.11.0").stderr
+
+
+def test_apt_would_see_a_downgrade_too(tmp_path):
+    output = {"small": {"target": "debian"}}
+    small_recipe(tmp_path, {"README": ""}, output=output)
+    bump(tmp_path, "2.0", "small")
+    assert "apt would see 2.0 to 1.0 as a downgrade" in bump(tmp_path, "1.0", "small").stderr

@@ -158,6 +158,7 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
         network=replace(app.network, offline=True) if opts.prebuilt else app.network,
         jobs=opts.jobs or machine.default_jobs(ram),
         ram=ram,
+        chosen=frozenset(name for name in ("jobs", "ram") if getattr(opts, name)),
         bazel=opts.bazel,
         python=opts.python,
         remote_cache=opts.remote_cache,
