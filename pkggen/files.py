@@ -2,14 +2,13 @@
 
 import fcntl
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-
-_PART = ".pkggen-part"
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,7 @@ def write_together(files: Mapping[Path, File]) -> None:
                 if not folder.is_dir():
                     folder.mkdir(exist_ok=True)
                     made.append(folder)
-            # A fixed name, so that the next run takes over what a killed one left.
-            staged[path] = path.with_name(f".{path.name}{_PART}")
+            staged[path] = part_of(path)
             _stage(staged[path], file)
         for path, part in staged.items():
             part.replace(path)
@@ -50,6 +48,21 @@ def write_together(files: Mapping[Path, File]) -> None:
                 f"cannot write {path}: {error.strerror}", "check the folder's permissions and space"
             ) from error
         raise
+
+
+def copy_whole(source: Path, path: Path) -> None:
+    """For a file too large to hold in memory: `path` is its old self or the whole copy."""
+    part = part_of(path)
+    try:
+        shutil.copyfile(source, part)
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def part_of(path: Path) -> Path:
+    """Where `path` is staged. The name is fixed, so a run takes over what a killed one left."""
+    return path.with_name(f".{path.name}.pkggen-part")
 
 
 def _stage(part: Path, file: File) -> None:

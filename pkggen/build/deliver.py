@@ -1,7 +1,6 @@
 """Putting a finished build's files in the user's folder, with a manifest."""
 
 import json
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import msgspec
 from pkggen import __version__
 from pkggen.build.request import Built, Request
 from pkggen.build.verify.result import Result
-from pkggen.files import File, exclusive, write_together
+from pkggen.files import File, copy_whole, exclusive, write_together
 from pkggen.recipe.plan import Plan
 from pkggen.sources.digests import file_pin
 from pkggen.sources.network import redact
@@ -56,7 +55,8 @@ def deliver(
     place = manifest_path(request.folder, plan.output)
     with exclusive(request.folder):
         for name, path in files.items():
-            _copy(path, request.folder / name)
+            (request.folder / name).parent.mkdir(exist_ok=True)
+            copy_whole(path, request.folder / name)
         write_together({place: File(f"{json.dumps(manifest, indent=2)}\n".encode())})
     return [*(request.folder / name for name in files), place]
 
@@ -78,13 +78,3 @@ def built_with(folder: Path, output: str) -> BuiltWith:
 
 def _known(pin: Pin) -> dict[str, Any]:
     return {name: value for name, value in vars(pin).items() if value is not None}
-
-
-def _copy(path: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
-    part = target.with_name(f".{target.name}.pkggen-part")
-    try:
-        shutil.copyfile(path, part)
-        part.replace(target)
-    finally:
-        part.unlink(missing_ok=True)

@@ -121,4 +121,9 @@ def _names(value: object) -> list[object]:
     """What an entry can be removed by."""
     if isinstance(value, dict):
         return [value.get(key) for key in (*_IDENTITY, "find")]
-    return [value, re.split(r"[<>=]|: ", str(value))[0]]
+    return [value, relation_name(str(value))]
+
+
+def relation_name(entry: str) -> str:
+    """The package in "name>=1.2" or "name: what it adds"."""
+    return re.split(r"[<>=]|: ", entry)[0]

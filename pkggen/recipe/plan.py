@@ -129,9 +129,14 @@ class Plan:
         return tuple(sorted(every, key=lambda package: splits.index(package.split)))
 
     @property
+    def inputs(self) -> tuple[Source, ...]:
+        """Its own sources other than patches; the main one comes first."""
+        return (self.source, *filter(None, [self.bazel]), *self.extras.values())
+
+    @property
     def sources(self) -> tuple[Source, ...]:
         """Every source once, the components' included; the main one comes first."""
-        found = [self.source, *filter(None, [self.bazel]), *self.extras.values()]
+        found = list(self.inputs)
         found += [patch.source for variant in self.variants for patch in variant.patches]
         found += [source for component in self.components for source in component.sources]
         return tuple({(source.key, source.name): source for source in found}.values())

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.files import copy_whole, part_of
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
@@ -33,24 +34,23 @@ def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
         path = folder / source.name
         if path.exists() and path.samefile(fetched.path):
             continue
-        part = folder / f".{source.name}.pkggen-part"
-        try:
-            if source.kind == "git":
-                _place_repository(source, fetched.path, part, path)
-            else:
-                shutil.copyfile(fetched.path, part)
-                part.replace(path)
-        finally:
-            shutil.rmtree(part) if part.is_dir() else part.unlink(missing_ok=True)
+        if source.kind == "git":
+            _place_repository(source, fetched.path, path)
+        else:
+            copy_whole(fetched.path, path)
 
 
-def _place_repository(source: Source, repository: Path, part: Path, path: Path) -> None:
+def _place_repository(source: Source, repository: Path, path: Path) -> None:
     """As makepkg keeps one: bare, with the URL as its origin. One that is there is left alone."""
+    part = part_of(path)
+    shutil.rmtree(part, ignore_errors=True)
     if path.exists():
         return
-    shutil.rmtree(part, ignore_errors=True)
-    shutil.copytree(repository, part)
-    url = (source.url or "").replace("\\", "\\\\").replace('"', '\\"')
-    with (part / "config").open("a", encoding="utf-8") as config:
-        config.write(f'[remote "origin"]\n\turl = "{url}"\n\tfetch = +refs/*:refs/*\n')
-    part.rename(path)
+    try:
+        shutil.copytree(repository, part)
+        url = (source.url or "").replace("\\", "\\\\").replace('"', '\\"')
+        with (part / "config").open("a", encoding="utf-8") as config:
+            config.write(f'[remote "origin"]\n\turl = "{url}"\n\tfetch = +refs/*:refs/*\n')
+        part.rename(path)
+    finally:
+        shutil.rmtree(part, ignore_errors=True)

@@ -90,9 +90,8 @@ def _makepkg(
 
 def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) -> str:
     """A digest of all that goes into $STAGE. Install steps and metadata are not part of it."""
-    sources = [plan.source, *filter(None, [plan.bazel]), *plan.extras.values()]
     inputs: list[object] = [plan.version, request.bazel, host.python, host.python_version]
-    inputs += [(source.key, source.pin.sha512) for source in sources]
+    inputs += [(source.key, source.pin.sha512) for source in plan.inputs]
     inputs += [variant.scope.keys.options, *(step.text for step in variant.helpers)]
     for run in variant.runs:
         actions = steps.prepare_actions(run, lambda source: str(source.pin.sha512))

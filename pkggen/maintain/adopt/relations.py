@@ -8,7 +8,7 @@ from pkggen.errors import PkggenError
 from pkggen.maintain.adopt.draft import Draft, literal, selecting, this_series
 from pkggen.maintain.srcinfo import SrcInfo
 from pkggen.recipe.document import parse_document
-from pkggen.recipe.merge import merge
+from pkggen.recipe.merge import merge, relation_name
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.recipe import Recipe
 from pkggen.targets.arch.lint import lint
@@ -25,19 +25,21 @@ def carry_relations(
     """`ours` is what the recipe gives at the clone's version."""
     for key in (*RELATIONS, *_OF_THE_BASE):
         # What the recipe uses in some release, it will add again where it is needed.
-        dated = {_name(entry) for layer in recipe.layers for entry in layer.values.get(key, ())}
+        dated = {
+            relation_name(entry) for layer in recipe.layers for entry in layer.values.get(key, ())
+        }
         dated |= {"bazel"} if plan.bazel else set()
         extra = _extra(clone, ours, plan, key)
         for entry in [entry for entry in extra if not _is_allowed(plan, key, entry)]:
             draft.lost.append(f'{key} has "{entry}", which pkggen would refuse')
             del extra[entry]
         for entry, packages in extra.items():
-            ends = _name(entry) in dated or re.search("<|(?<!>)=", entry.partition(": ")[0])
+            ends = relation_name(entry) in dated or re.search("<|(?<!>)=", entry.partition(": ")[0])
             for when in selecting(plan, recipe.variants, packages):
                 terms, comment = (f"{when} {this_series(plan)}", _DATED) if ends else (when, _OWN)
                 draft.layer(terms, comment).setdefault(key, []).append(literal(entry))
         if extra:
-            draft.kept.append(f"{key} beyond the recipe's: {', '.join(map(_name, extra))}")
+            draft.kept.append(f"{key} beyond the recipe's: {', '.join(map(relation_name, extra))}")
     draft.layers.sort(key=lambda layer: layer.comment == _DATED)
 
 
@@ -68,8 +70,8 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
             if key == "provides":
                 entry = entry.removesuffix(f"={clone.one('pkgver')}")
             bounded = key.endswith("depends") and re.search("[<>=]", entry.partition(": ")[0])
-            known = entry in have or (_name(entry) in _names(have) and not bounded)
-            if not known and _name(entry) not in siblings:
+            known = entry in have or (relation_name(entry) in _names(have) and not bounded)
+            if not known and relation_name(entry) not in siblings:
                 extra.setdefault(entry, []).append(package)
     return extra
 
@@ -91,9 +93,5 @@ def _implied(ours: SrcInfo, key: str) -> Sequence[str]:
     return ours.all("depends") if key == "makedepends" else ()
 
 
-def _name(entry: str) -> str:
-    return re.split(r"[<>=]|: ", entry)[0]
-
-
 def _names(entries: Iterable[str]) -> list[str]:
-    return [_name(entry) for entry in entries]
+    return [relation_name(entry) for entry in entries]

@@ -4,13 +4,11 @@ from typing import Annotated, Literal
 
 from msgspec import field
 
-from pkggen.recipe.keys.text import Line, Lines, Text, doc
+from pkggen.recipe.keys.text import CONTROL, Line, Lines, Text, doc
 from pkggen.tomlfile import Table, matching
 
-_CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
-
 # dpkg drops the spaces that end a line, and the empty lines around a field.
-_FULL = rf"[^{_CONTROL}]*[^\s{_CONTROL}]"
+_FULL = rf"[^{CONTROL}]*[^\s{CONTROL}]"
 Prose = Annotated[
     str,
     matching(rf"{_FULL}(?:\n+{_FULL})*\n?", "text with no tab, and no space at the end of a line"),

@@ -6,11 +6,11 @@ from msgspec import Meta
 
 from pkggen.tomlfile import matching
 
-_CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
-_PART = rf"(?!\.\.(?:/|$))[^/{_CONTROL}]+"
+CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
+_PART = rf"(?!\.\.(?:/|$))[^/{CONTROL}]+"
 
 Text = Annotated[str, matching(r"[^\x00]*", "text with no NUL character")]
-Line = Annotated[str, matching(rf"[^{_CONTROL}]*", "one line, with no control characters")]
+Line = Annotated[str, matching(rf"[^{CONTROL}]*", "one line, with no control characters")]
 Word = Annotated[
     str, matching(r"[a-z0-9][a-z0-9_.+-]{0,99}", "a name of lower-case letters, digits and _.+-")
 ]
@@ -20,7 +20,7 @@ Variable = Annotated[
 FileName = Annotated[
     str,
     matching(
-        rf"(?![.-])(?!.*::)[^/\\{_CONTROL}]{{1,200}}",
+        rf"(?![.-])(?!.*::)[^/\\{CONTROL}]{{1,200}}",
         'a file name with no folder and no "::", that starts with neither . nor -',
     ),
 ]
@@ -31,7 +31,7 @@ Inside = Annotated[
 Url = Annotated[
     str,
     matching(
-        rf"https?://[^/@\s{_CONTROL}]+(?:/[^\s{_CONTROL}]*)?|file:///[^\s{_CONTROL}]*",
+        rf"https?://[^/@\s{CONTROL}]+(?:/[^\s{CONTROL}]*)?|file:///[^\s{CONTROL}]*",
         "an http, https or file URL, with no spaces, user name or password",
     ),
 ]

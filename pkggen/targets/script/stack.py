@@ -45,8 +45,7 @@ class Part:
     def sources(self) -> list[Source]:
         """Its own, whether or not it has components."""
         plan = self.plan
-        found = [plan.source, *filter(None, [plan.bazel]), *plan.extras.values()]
-        return [*found, *(patch.source for patch in plan.variants[0].patches)]
+        return [*plan.inputs, *(patch.source for patch in plan.variants[0].patches)]
 
     @property
     def runs_bazel(self) -> bool:
