@@ -12,7 +12,7 @@ from pkggen.build.request import Built, Request
 from pkggen.build.verify.result import Result
 from pkggen.files import File, copy_whole, exclusive, write_together
 from pkggen.recipe.plan import Plan
-from pkggen.sources.digests import file_pin
+from pkggen.sources.checksums import file_pin
 from pkggen.sources.network import redact
 from pkggen.sources.source import Pin
 

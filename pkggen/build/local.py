@@ -10,7 +10,7 @@ from pkggen.build.request import Request
 from pkggen.errors import PkggenError
 from pkggen.recipe.locate import archive_ending
 from pkggen.recipe.plan import Plan
-from pkggen.sources.digests import file_pin
+from pkggen.sources.checksums import file_pin
 from pkggen.sources.source import Source
 
 

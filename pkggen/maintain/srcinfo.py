@@ -50,7 +50,7 @@ class SrcInfo:
             )
             for entry, sha512, sha256 in zip_longest(*columns, fillvalue=""):
                 if entry:
-                    found.append(_listed(entry, Pin(_digest(sha512, 128), _digest(sha256, 64))))
+                    found.append(_listed(entry, Pin(_checksum(sha512, 128), _checksum(sha256, 64))))
         return found
 
 
@@ -78,5 +78,5 @@ def _listed(entry: str, pin: Pin) -> Listed:
     return Listed(name or last, address, pin)
 
 
-def _digest(text: str, length: int) -> str | None:
+def _checksum(text: str, length: int) -> str | None:
     return text.lower() if re.fullmatch(f"[0-9a-fA-F]{{{length}}}", text) else None

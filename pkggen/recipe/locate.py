@@ -11,7 +11,7 @@ from pkggen.recipe.document import Origin
 from pkggen.recipe.keys.layer import SourceKeys
 from pkggen.recipe.keys.verify import Program
 from pkggen.recipe.plan import Language, Smoke, Step
-from pkggen.sources.digests import file_pin
+from pkggen.sources.checksums import file_pin
 from pkggen.sources.lock import Lock
 from pkggen.sources.source import Kind, Pin, Source
 from pkggen.tomlfile import read_text

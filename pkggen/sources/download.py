@@ -10,13 +10,13 @@ from urllib.parse import unquote
 import requests
 import tenacity
 
-from pkggen.sources.content import BadContent, CutShort
+from pkggen.sources.faults import BadContent, CutShort
 from pkggen.sources.network import MAX_TIMEOUTS, MIB, TRIES, refused, timeout, unavailable
 from pkggen.sources.pins import differences
 from pkggen.sources.progress import Watch
 from pkggen.sources.source import Pin, Source
 from pkggen.sources.spool import Spool
-from pkggen.sources.web import Client, Setback, validator
+from pkggen.sources.web import Client, RetryableError, validator
 
 MAX_WAIT = 60  # seconds of Retry-After, summed over one download
 _HEADWAY = 64 * 1024  # a resumed try that brings this much is not counted
@@ -66,7 +66,7 @@ class _Transfer:
 
     def run(self) -> Pin:
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Setback),
+            retry=tenacity.retry_if_exception_type(RetryableError),
             stop=lambda state: state.attempt_number >= self._tries,
             wait=self._pause,
             sleep=self._watch.sleep,
@@ -74,25 +74,25 @@ class _Transfer:
         )
         try:
             return retrying(self._try)
-        except Setback as setback:
-            reason = f"{setback} ({self._tries} tries)"
+        except RetryableError as error:
+            reason = f"{error} ({self._tries} tries)"
             raise unavailable(self._url, reason, "try again later, or use --mirror") from None
 
     def _pause(self, state: tenacity.RetryCallState) -> float:
-        setback = state.outcome and state.outcome.exception()
-        assert isinstance(setback, Setback)
+        error = state.outcome and state.outcome.exception()
+        assert isinstance(error, RetryableError)
         left = self._tries - state.attempt_number
-        if not setback.wait or not left:
+        if not error.wait or not left:
             return min(timeout() / 60, 0.25) * 2.0 ** (TRIES - 1 - left)
-        self._waited += setback.wait
+        self._waited += error.wait
         if self._waited > MAX_WAIT:
             raise unavailable(
                 self._url,
-                f"{setback}, and the server asks for a wait of {setback.wait:.0f} s",
+                f"{error}, and the server asks for a wait of {error.wait:.0f} s",
                 f"pkggen waits {MAX_WAIT} s in all; try again later, or use --mirror",
             )
-        self._watch.progress.note(self._watch.name, f"{setback}, waiting {setback.wait:.0f} s")
-        return setback.wait
+        self._watch.progress.note(self._watch.name, f"{error}, waiting {error.wait:.0f} s")
+        return error.wait
 
     def _try(self) -> Pin:
         spool, headers = self._spool, {}
@@ -104,7 +104,7 @@ class _Transfer:
                 self._validator = validator(response.headers)
             elif not self._continues(response):
                 self._validator = None
-                raise Setback("the server did not resume where the body was cut")
+                raise RetryableError("the server did not resume where the body was cut")
             self._receive(response)
         self._validator = None
         if spool.total is None and not response.raw.chunked:
@@ -133,8 +133,8 @@ class _Transfer:
                     reason = f"it did not end within {self._allowed:g} s"
                     raise unavailable(self._url, reason, "on a slow line, raise PKGGEN_TIMEOUT")
             if spool.total not in (None, spool.size):
-                raise Setback("the body was cut short")
-        except Setback:
+                raise RetryableError("the body was cut short")
+        except RetryableError:
             if before and spool.size - before >= _HEADWAY:
                 self._tries += 1
             raise
@@ -147,10 +147,10 @@ class _Transfer:
         try:
             pin = self._spool.finish()
         except CutShort as error:
-            raise Setback(str(error)) from None
+            raise RetryableError(str(error)) from None
         known = self._source.pin
         vouched = self._source.kind == "archive" or (known and not differences(known, pin))
         if vouched or pin == self._unconfirmed:
             return pin
         self._unconfirmed = pin
-        raise Setback("the server states no length, and sends something else each time")
+        raise RetryableError("the server states no length, and sends something else each time")

@@ -2,23 +2,21 @@
 
 import os
 import re
-import selectors
-import signal
-import subprocess
 import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from pkggen.errors import PkggenError
-from pkggen.sources.digests import Digests
+from pkggen.sources.archive import MAX_UNPACKED
+from pkggen.sources.checksums import stream_pin
+from pkggen.sources.git_runner import Activity, GitFailed, run_git
 from pkggen.sources.network import (
     MAX_DOWNLOAD,
     MAX_TIMEOUTS,
-    MIB,
     TRIES,
     Network,
     refused,
@@ -28,15 +26,9 @@ from pkggen.sources.network import (
 from pkggen.sources.progress import Watch, format_size
 from pkggen.sources.source import Pin
 
-# Of git's variables, those that say how to reach a server. Others, such as the GIT_DIR that a
-# hook inherits, would point git at the user's own repository.
+# These variables of git's say how to reach a server. Others, such as the GIT_DIR that a hook
+# inherits, would point git at the user's own repository.
 _FOR_SERVERS = ("GIT_CONFIG_", "GIT_SSL_", "GIT_SSH", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH")
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
-}
 _SETTINGS = (
     "core.abbrev=no",
     f"core.attributesFile={os.devnull}",
@@ -76,7 +68,7 @@ def fetch_tag(url: str, tag: str, repository: Path, watch: Watch) -> Pin:
         _run(["init", "--bare", "--template=", str(repository)], _isolated(), watch)
     except _Failed as error:
         raise OSError(0, str(error)) from None
-    # As in makepkg's clone: the tree's own attributes may neither drop nor rewrite a file.
+    # As in makepkg's clone, the tree's own attributes may neither drop nor rewrite a file.
     (repository / "info").mkdir(exist_ok=True)
     (repository / "info/attributes").write_text("* -export-subst -export-ignore\n")
     _receive(url, tag, repository, watch)
@@ -88,12 +80,8 @@ def fetch_tag(url: str, tag: str, repository: Path, watch: Watch) -> Pin:
     if named not in ("", tag):
         reason = f"the tag {tag} calls itself {named}, which makepkg takes for a forgery"
         raise refused(url, reason, f"use the tag {named}")
-    digests = Digests()
-    with export(repository, tag) as tar:
-        while chunk := tar.read(MIB):
-            watch.sleep(0)
-            digests.update(chunk)
-    return replace(digests.pin(), size=None, commit=commit)
+    with export(repository, tag, watch) as tar:
+        return replace(stream_pin(tar), size=None, commit=commit)
 
 
 def _receive(url: str, tag: str, repository: Path, watch: Watch) -> None:
@@ -115,19 +103,22 @@ def _receive(url: str, tag: str, repository: Path, watch: Watch) -> None:
 
 
 @contextmanager
-def export(repository: Path, tag: str) -> Iterator[IO[bytes]]:
-    """The tag's tree as a tar stream with no leading folder: the bytes that makepkg sums."""
+def export(repository: Path, tag: str, watch: Watch | None = None) -> Iterator[IO[bytes]]:
+    """The tag's tree as a temporary tar with no leading folder: the bytes that makepkg sums."""
+
+    def supervise(activity: Activity) -> None:
+        if watch:
+            watch.raise_if_stopped()
+        if activity.written > MAX_UNPACKED:
+            raise _Failed(f"it unpacks to more than the limit of {format_size(MAX_UNPACKED)}")
+
     command = [f"--git-dir={repository}", "archive", "--format=tar", f"refs/tags/{tag}"]
-    with tempfile.TemporaryFile() as log, _git(command, _isolated(), log) as process:
-        assert process.stdout
+    with tempfile.TemporaryFile() as tar:
         try:
-            yield process.stdout
-        finally:
-            # A reader may stop early. One that met the end must learn if it was the true end.
-            at_end = not process.stdout.closed and not process.stdout.read(1)
-            if at_end and process.wait():
-                log.seek(0)
-                raise PkggenError(f"cannot read {tag} from {repository}: {_reason(log.read())}")
+            _run_into(tar, command, _isolated(), supervise)
+        except _Failed as error:
+            raise PkggenError(f"cannot read {tag} from {repository}: {error}") from None
+        yield tar
 
 
 def _environment(kept: tuple[str, ...]) -> dict[str, str]:
@@ -148,81 +139,43 @@ def _as_user(url: str) -> dict[str, str]:
     """The user's proxies, certificates and keys apply. The protocols bind redirects too."""
     unencrypted = "" if url.lower().startswith("https:") else ":http:git"
     protocols = {"GIT_ALLOW_PROTOCOL": f"https:ssh:file{unencrypted}"}
-    # Later than pkggen's own time-out: this ends a git that a killed pkggen left behind.
+    # This is later than pkggen's own time-out. It ends a git that a killed pkggen left behind.
     seconds = str(1 + round(2 * TRIES * timeout()))
     orphan = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": seconds}
-    return orphan | _environment(_FOR_SERVERS) | _NO_PROMPTS | protocols
-
-
-@contextmanager
-def _git(
-    arguments: Sequence[str], environment: Mapping[str, str], stderr: int | IO[bytes]
-) -> Iterator["subprocess.Popen[bytes]"]:
-    """In a session of its own: ssh finds no terminal to ask on, and one signal ends them all."""
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    try:
-        process = subprocess.Popen(
-            ["git", *settings, *arguments],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise PkggenError(f"cannot run git: {error.strerror}", "install git") from None
-    except ValueError:
-        raise PkggenError("a git URL or tag holds a NUL character", "remove it") from None
-    with process:
-        try:
-            yield process
-        finally:
-            if process.returncode is None:
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
+    return orphan | _environment(_FOR_SERVERS) | {"GCM_INTERACTIVE": "never"} | protocols
 
 
 def _run(arguments: Sequence[str], environment: Mapping[str, str], watch: Watch) -> str:
-    output, log = bytearray(), b""
-    with _git(arguments, environment, subprocess.PIPE) as process:
-        for stream, chunk in _listen(process, watch):
-            if stream is process.stdout:
-                output += chunk
-                size = len(output)
-            else:
-                log = (log + chunk)[-8192:]
-                if size := _received(chunk):
-                    watch.update(size)
-            if size > MAX_DOWNLOAD:
-                raise _Failed(f"it is larger than the limit of {format_size(MAX_DOWNLOAD)}")
-        if process.wait():
-            raise _Failed(_reason(log))
-    return output.decode(errors="replace").strip()
+    with tempfile.TemporaryFile() as output:
+        _run_into(output, arguments, environment, partial(_keep_within_limits, watch))
+        return output.read().decode(errors="replace").strip()
 
 
-def _listen(process: "subprocess.Popen[bytes]", watch: Watch) -> Iterator[tuple[object, bytes]]:
-    """What git writes, until it is done, silent for too long, or no longer waited for."""
+def _run_into(
+    output: IO[bytes],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    supervise: Callable[[Activity], None],
+) -> None:
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    try:
+        run_git([*settings, *arguments], environment, output, supervise)
+    except GitFailed as error:
+        raise _Failed(_reason(error.lines)) from None
+
+
+def _keep_within_limits(watch: Watch, activity: Activity) -> None:
+    watch.raise_if_stopped()
+    if received := _received(activity.log):
+        watch.update(received)
+    if max(received, activity.written) > MAX_DOWNLOAD:
+        raise _Failed(f"it is larger than the limit of {format_size(MAX_DOWNLOAD)}")
     # git gets one try, so it gets the patience of all a download's tries.
     patience, allowed = TRIES * timeout(), MAX_TIMEOUTS * timeout()
-    started = heard = time.monotonic()
-    with selectors.DefaultSelector() as selector:
-        for stream in filter(None, (process.stdout, process.stderr)):
-            selector.register(stream, selectors.EVENT_READ)
-        while selector.get_map():
-            watch.sleep(0)
-            ready = selector.select(0.05)
-            if not ready and process.poll() is not None and not selector.select(0):
-                return  # something that git started, such as an ssh master, keeps a pipe open
-            for key, _ in ready:
-                heard = time.monotonic()
-                if chunk := os.read(key.fd, 65536):
-                    yield key.fileobj, chunk
-                else:
-                    selector.unregister(key.fileobj)
-            if time.monotonic() - heard > patience:
-                raise _Failed(f"the server stalled for {patience:g} s")
-            if time.monotonic() - started > allowed:
-                raise _Failed(f"it did not end within {allowed:g} s")
+    if activity.silent_seconds > patience:
+        raise _Failed(f"the server stalled for {patience:g} s")
+    if activity.seconds > allowed:
+        raise _Failed(f"it did not end within {allowed:g} s")
 
 
 def _received(progress: bytes) -> int:
@@ -233,10 +186,8 @@ def _received(progress: bytes) -> int:
     return int(float(number) * (1 << 10 * (b"KMG".index(unit) + 1)))
 
 
-def _reason(log: bytes) -> str:
-    """The first error in git's log. The server writes there too, so control codes are dropped."""
-    lines = log.decode(errors="replace").splitlines()
+def _reason(lines: list[str]) -> str:
+    """The first error in git's log."""
     errors = [line for line in lines if line.startswith(("fatal: ", "error: ", "ssh: "))]
     line = next(iter(errors or lines[-1:]), "git failed")
-    line = re.sub(r"^(fatal|error): (unable to access '.*?': )?", "", line)
-    return "".join(filter(str.isprintable, line))
+    return re.sub(r"^(fatal|error): (unable to access '.*?': )?", "", line)

@@ -129,8 +129,12 @@ class Watch:
     stop: threading.Event = field(default_factory=threading.Event)
 
     def update(self, done: int, total: int | None = None) -> None:
-        self.sleep(0)
+        self.raise_if_stopped()
         self.progress.update(self.name, done, total)
+
+    def raise_if_stopped(self) -> None:
+        if self.stop.is_set():
+            raise Stopped
 
     def sleep(self, seconds: float) -> None:
         if self.stop.wait(seconds):

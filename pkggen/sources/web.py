@@ -23,7 +23,7 @@ _REDIRECTS = {301, 302, 303, 307, 308}
 _PASSING = {408, 429, 500, 502, 503, 504}
 
 
-class Setback(Exception):
+class RetryableError(Exception):
     """A failure that another try may not meet."""
 
     def __init__(self, reason: str, wait: float | None = None) -> None:
@@ -69,13 +69,13 @@ class Client(requests.Session):
                 if arrived >= MIN_SPEED * self._timeout:
                     arrived = 0
                 elif time.monotonic() - since > self._timeout:
-                    raise Setback(f"the server sends less than {MIN_SPEED} bytes a second")
+                    raise RetryableError(f"the server sends less than {MIN_SPEED} bytes a second")
                 yield chunk
                 since = since if arrived else time.monotonic()
         except urllib3.exceptions.ReadTimeoutError:
-            raise Setback(f"the server stalled for {self._timeout:g} s") from None
+            raise RetryableError(f"the server stalled for {self._timeout:g} s") from None
         except (urllib3.exceptions.HTTPError, OSError, ValueError):
-            raise Setback("the body was cut short") from None
+            raise RetryableError("the body was cut short") from None
 
     def _ask(self, url: str, headers: Mapping[str, str]) -> requests.Response:
         get = partial(
@@ -86,7 +86,7 @@ class Client(requests.Session):
         except TimeoutError:
             raise unavailable(self._url, f"no answer in {TRIES * self._timeout:g} s") from None
         except requests.ReadTimeout:
-            raise Setback(f"the server stalled for {self._timeout:g} s") from None
+            raise RetryableError(f"the server stalled for {self._timeout:g} s") from None
         except requests.ConnectionError as error:
             raise self._connection_error(error) from None
         except requests.exceptions.InvalidHeader:
@@ -120,15 +120,15 @@ class Client(requests.Session):
             raise refused(self._url, f"it redirects from {before} to {after}")
         return target
 
-    def _status_error(self, response: requests.Response) -> Setback | PkggenError:
+    def _status_error(self, response: requests.Response) -> RetryableError | PkggenError:
         status = response.status_code
         reason = f"HTTP {status} {responses.get(status, '')}".strip()
         if status in _PASSING:
-            return Setback(reason, _retry_after(response.headers))
+            return RetryableError(reason, _retry_after(response.headers))
         hint = "check the version and the source's URL" if status in (404, 410) else ""
         return unavailable(self._url, reason, hint)
 
-    def _connection_error(self, error: requests.ConnectionError) -> Setback | PkggenError:
+    def _connection_error(self, error: requests.ConnectionError) -> RetryableError | PkggenError:
         """A connection that broke is worth another try. One that cannot be made is not."""
         cause: BaseException = error
         while deeper := cause.__cause__ or cause.__context__:
@@ -145,7 +145,7 @@ class Client(requests.Session):
                 "to trust a private authority, name its file in SSL_CERT_FILE",
             )
         if isinstance(error.args[0], urllib3.exceptions.ProtocolError):
-            return Setback("the connection broke before an answer came")
+            return RetryableError("the connection broke before an answer came")
         return unavailable(self._url, reason, "check the network, or use --mirror")
 
 

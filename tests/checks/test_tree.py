@@ -5,37 +5,42 @@ import lzma
 import random
 import subprocess
 import tarfile
+import tempfile
 import zipfile
 
 import pytest
-import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pkggen.checks.tree import archive, digest
+from pkggen.checks.tree import index, listing
 from pkggen.checks.tree.source import local_tree, strip_of
 from pkggen.errors import PkggenError
-from pkggen.sources.content import BadContent
+from pkggen.sources import archive
+from pkggen.sources.content import confirm
+from pkggen.sources.faults import BadContent
 from pkggen.sources.network import Network
+from pkggen.sources.progress import Watch
 from pkggen.sources.source import Source
 from tests.support.checking import tar_of, write_files
-from tests.support.cli import snapshot
+from tests.support.cli import snapshot, start_pkggen
+from tests.support.downloads import compressed
 from tests.support.tools import need
+from tests.support.workspace import configure
 
 FILES = {
     "empty": b"",
     "deep/" * 30 + "long name.txt": b"far down\n",
     "naïve": b"x" * 512,
-    "across/blocks": random.Random(1).randbytes(2 * archive.BLOCK + 7),
+    "across/blocks": random.Random(1).randbytes(2 * index.BLOCK + 7),
     "last": b"end",
 }
 
 
-def zipped():
+def zipped(files=FILES):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as file:
         file.mkdir("top")
-        for name, content in FILES.items():
+        for name, content in files.items():
             file.writestr(f"top/{name}", content)
     return packed.getvalue()
 
@@ -71,7 +76,7 @@ FORMS = {
     ),
     "xz": lambda: lzma.compress(tar_of(FILES), preset=0),
     "bzip2": lambda: bz2.compress(tar_of(FILES)),
-    "zstd": lambda: zstandard.compress(tar_of(FILES)),
+    "zstd": lambda: compressed("zstd", tar_of(FILES)),
     "zip": zipped,
 }
 
@@ -82,6 +87,64 @@ def test_every_file_comes_back_and_half_an_archive_is_refused(tmp_path, form):
     assert contents(opened(tmp_path, content)) == FILES
     with pytest.raises(PkggenError, match=r"cut short|damaged"):
         opened(tmp_path, content[: len(content) // 2])
+
+
+PIPED = ["-z", "-j", "-J", "--lzip", "--lzma", "--lz4", "-Z", "--format=zip", "--format=newc"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"bsdtar {option} -cf - top >archive" for option in PIPED),
+        *(f"bsdtar {option} -cf archive top" for option in ("--zstd", "--format=7zip")),
+        "bsdtar -czf archive top && echo >>archive",
+        "bsdtar -cjf archive top && echo signature >>archive",
+        "bsdtar -cf archive top && echo >>archive",
+        "bsdtar -cf - top | xz | gzip >archive",
+        "tar --sparse --format=gnu -cf archive top",
+        "tar --sparse --format=pax -cf archive top",
+    ],
+)
+def test_whatever_bsdtar_unpacks_is_read(tmp_path, command):
+    need("bsdtar", "xz")
+    top = write_files(tmp_path / "top", FILES)
+    for name in ("second", "third"):
+        (top / name).hardlink_to(top / "last")
+    with (top / "sparse").open("wb") as sparse:
+        sparse.seek(100_000)
+        sparse.write(b"between holes")
+        sparse.truncate(300_000)
+    script = f"{command} && mkdir out && bsdtar -xf archive -C out"
+    subprocess.run(["sh", "-c", script], cwd=tmp_path, check=True)
+    confirm(tmp_path / "archive", "archive", Watch())
+    assert contents(reopened(tmp_path)) == snapshot(tmp_path / "out/top") == snapshot(top)
+
+
+def tiny_workspace(folder, content):
+    layer = {"source": {"file": "a.zip"}, "patches": [{"file": "a.patch"}]}
+    configure(folder, {"name": "tiny", "output": {"tiny": {"version": "1.0"}}, "layer": [layer]})
+    patch = "--- a/naïve\n+++ b/naïve\n@@ -1 +1 @@\n-old\n+new\n"
+    return write_files(folder, {"a.zip": content, "a.patch": patch})
+
+
+def test_a_zips_names_are_read_in_the_c_locale(tmp_path):
+    tiny_workspace(tmp_path, zipped({"naïve": "old\n"}))
+    process = start_pkggen(tmp_path, "check", "tiny", env={"LC_ALL": "C"})
+    said = "".join(process.communicate())
+    assert process.returncode == 0, said
+    assert "a.patch" in said
+
+
+def test_only_reading_an_archive_needs_libarchive(tmp_path):
+    tiny_workspace(tmp_path, zipped())
+    missing = {"LIBARCHIVE": str(tmp_path / "no such library")}
+    render = start_pkggen(tmp_path, "render", "tiny", env=missing)
+    assert render.communicate()[0]
+    assert render.returncode == 0
+    said = "".join(start_pkggen(tmp_path, "check", "tiny", env=missing).communicate())
+    assert "cannot load libarchive" in said
+    assert all(manager in said for manager in ("pacman -S", "apt install", "brew install"))
+    assert "Traceback" not in said
 
 
 @pytest.mark.parametrize("top", ["", "./", "any name/", "./top/"])
@@ -99,7 +162,7 @@ def test_a_build_unpacks_the_tree_that_check_sees(tmp_path, top):
 
 
 def test_what_macos_adds_to_an_archive_is_no_second_top_folder():
-    assert digest.top_depth(["top/a", "._top", "__MACOSX/top/._a"]) == 1
+    assert listing.top_depth(["top/a", "._top", "__MACOSX/top/._a"]) == 1
 
 
 def test_links_are_followed_inside_the_tree(tmp_path):
@@ -111,6 +174,16 @@ def test_links_are_followed_inside_the_tree(tmp_path):
     ]
     tree = opened(tmp_path, tar_of({"a/file": "text"}, more=more))
     assert [tree.text(path) for path in ("soft/file", "soft/up", "loop")] == ["text", "text", None]
+
+
+@pytest.mark.parametrize("target", ["{folder}/outside", "../outside", "a/../../outside"])
+def test_an_archives_link_is_not_followed_out_of_it(tmp_path, target):
+    write_files(tmp_path, {"outside": "not the tree's"})
+    link = member("tiny-1.2/INSTALL", tarfile.SYMTYPE, target.format(folder=tmp_path))
+    tree = opened(tmp_path, tar_of({"a/file": "text"}, more=[link]))
+    assert contents(tree) == {"a/file": b"text"}
+    assert not tree.has("INSTALL")
+    assert tree.read("INSTALL") is None
 
 
 def test_a_folders_link_is_not_followed_out_of_it(tmp_path):
@@ -127,8 +200,6 @@ def test_a_folders_link_is_not_followed_out_of_it(tmp_path):
     [
         member("tiny-1.2/../../x"),
         member("/x"),
-        member("tiny-1.2/x", tarfile.SYMTYPE, "../x"),
-        member("tiny-1.2/x", tarfile.SYMTYPE, "/x"),
         member("tiny-1.2/x", tarfile.LNKTYPE, "../x"),
     ],
 )
@@ -147,13 +218,13 @@ def test_sizes_past_the_limits_are_refused(tmp_path, monkeypatch):
         opened(tmp_path, tar_of({"n" * 5000: ""}))
     with pytest.raises(PkggenError, match="limit of 32 MiB"):
         opened(tmp_path, tar_of({"big": bytes(33 << 20)})).read("big")
-    monkeypatch.setattr(digest, "MAX_MEMBERS", 3)
+    monkeypatch.setattr(listing, "MAX_MEMBERS", 3)
     with pytest.raises(PkggenError, match="limit of 3 members"):
         opened(tmp_path, tar_of(FILES))
 
 
 @pytest.mark.parametrize("place", [0, 300_000, -30, -3, None])
-def test_a_damaged_digest_is_made_anew(tmp_path, place):
+def test_a_damaged_index_is_made_anew(tmp_path, place):
     opened(tmp_path, tar_of(FILES))
     (kept,) = (tmp_path / "cache/trees").iterdir()
     data = bytearray(kept.read_bytes())
@@ -170,11 +241,11 @@ def test_it_works_without_a_cache(tmp_path):
     assert contents(opened(tmp_path, tar_of(FILES))) == FILES
 
 
-def test_a_changed_archive_is_read_again_and_old_digests_go(tmp_path):
-    for number in range(digest.KEPT + 2):
+def test_a_changed_archive_is_read_again_and_old_indexes_go(tmp_path):
+    for number in range(index.KEPT + 2):
         text = "x" * 20_000 * number
         assert opened(tmp_path, tar_of({"a": text})).text("a") == text
-    assert len(list((tmp_path / "cache/trees").iterdir())) == digest.KEPT
+    assert len(list((tmp_path / "cache/trees").iterdir())) == index.KEPT
 
 
 @settings(max_examples=150)
@@ -184,7 +255,9 @@ def test_a_damaged_tar_is_read_or_refused(damage):
     for place, byte in damage.items():
         data[place] = byte
     try:
-        listed = list(archive.members(io.BufferedReader(io.BytesIO(data)), len))
+        with tempfile.TemporaryFile(buffering=0) as file:
+            file.write(data)
+            listed = list(archive.members(file, len))
     except BadContent:
         assert damage
     else:

@@ -6,22 +6,25 @@ import random
 import tracemalloc
 import zipfile
 from contextlib import suppress
+from functools import cache, partial
 
 import pytest
-import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pkggen.sources import content
-from pkggen.sources.content import BadContent, Content, CutShort
-from tests.support.downloads import ARCHIVE, PATCH, tar_of
+from pkggen.sources import archive
+from pkggen.sources.content import confirm
+from pkggen.sources.faults import BadContent, CutShort
+from pkggen.sources.progress import Stopped, Watch
+from tests.support.downloads import ARCHIVE, PATCH, compressed, tar_of
 
 TAR = tar_of(random.Random(0).randbytes(9000) + b"text " * 200_000)
 PACKERS = {
     "gz": gzip.compress,
     "xz": lambda data: lzma.compress(data, preset=0),
     "bz2": lambda data: bz2.compress(data, 1),
-    "zst": zstandard.ZstdCompressor(write_checksum=True).compress,
+    "zst": partial(compressed, "zstd"),
+    "lz": partial(compressed, "lzip"),
 }
 
 
@@ -32,53 +35,54 @@ def zip_of(data):
     return buffer.getvalue()
 
 
-PACKED = {name: pack(TAR) for name, pack in {**PACKERS, "zip": zip_of}.items()}
+FORMS = [*PACKERS, "zip"]
+
+
+@cache
+def packed(name):
+    return zip_of(TAR) if name == "zip" else PACKERS[name](TAR)
 
 
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory):
     path = tmp_path_factory.mktemp("content") / "download"
 
-    def judge(kind, data, step=1000):
+    def judge(kind, data):
         path.write_bytes(data)
-        check = Content(kind, path)
-        for start in range(0, len(data), step):
-            check.feed(data[start : start + step])
-        check.finish()
+        confirm(path, kind, Watch())
         return "whole"
 
     return judge
 
 
-@pytest.mark.parametrize("step", [1, 1000, 10**7])
-@pytest.mark.parametrize("name", PACKED)
-def test_whole_archives(judge, name, step):
-    assert judge("archive", PACKED[name], step) == "whole"
+@pytest.mark.parametrize("name", FORMS)
+def test_whole_archives(judge, name):
+    assert judge("archive", packed(name)) == "whole"
 
 
 def test_plain_tar_and_twice_gzipped(judge):
     assert judge("archive", TAR) == judge("archive", gzip.compress(ARCHIVE)) == "whole"
 
 
-@pytest.mark.parametrize("step", [1, 777, 10**7])
 @pytest.mark.parametrize("name", PACKERS)
-def test_several_streams_and_padding(judge, name, step):
+def test_several_streams_and_padding(judge, name):
     first, second = PACKERS[name](TAR[:20480]), PACKERS[name](TAR[20480:])
-    assert judge("archive", first + second + bytes(8), step) == "whole"
+    padding = b"" if name == "zst" else bytes(8)  # bsdtar refuses padding after zstd.
+    assert judge("archive", first + second + padding) == "whole"
     with pytest.raises(CutShort):
-        judge("archive", first, step)
+        judge("archive", first)
 
 
 @pytest.mark.parametrize("keep", [20, 5000, -9, -1])
-@pytest.mark.parametrize("name", PACKED)
+@pytest.mark.parametrize("name", FORMS)
 def test_cut_archives(judge, name, keep):
     with pytest.raises(CutShort):
-        judge("archive", PACKED[name][:keep])
+        judge("archive", packed(name)[:keep])
 
 
-@pytest.mark.parametrize("name", PACKED)
+@pytest.mark.parametrize("name", FORMS)
 def test_damaged_archives(judge, name):
-    data = bytearray(PACKED[name])
+    data = bytearray(packed(name))
     data[5000] ^= 1
     with pytest.raises(BadContent, match=r"damaged|not a tar"):
         judge("archive", bytes(data))
@@ -90,23 +94,57 @@ def test_what_is_no_archive(judge, data):
         judge("archive", data)
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+@pytest.mark.parametrize("keep", [512, 1024, 1030])
+def test_a_tar_needs_its_end_mark(judge, pack, keep):
+    with pytest.raises(CutShort):
+        judge("archive", pack(tar_of(b"text")[:keep]))
+
+
+@pytest.mark.parametrize("times", ["once", "inner", "outer"])
+def test_every_checksum_of_gzip_is_confirmed(judge, times):
+    def spoilt(data):
+        return data[:-8] + bytes(4) + data[-4:]
+
+    forms = {
+        "once": spoilt(ARCHIVE),
+        "inner": gzip.compress(spoilt(ARCHIVE)),
+        "outer": spoilt(gzip.compress(ARCHIVE + bytes(300_000))),
+    }
+    with pytest.raises(BadContent, match="checksum"):
+        judge("archive", forms[times])
+
+
+def test_a_list_of_files_is_no_archive(judge):
+    with pytest.raises(BadContent, match="not a tar or zip"):
+        judge("archive", b"#mtree\n./a type=file\n")
+
+
+def test_confirming_ends_when_nobody_waits_for_it(tmp_path):
+    (tmp_path / "a").write_bytes(packed("gz"))
+    watch = Watch()
+    watch.stop.set()
+    with pytest.raises(Stopped):
+        confirm(tmp_path / "a", "archive", watch)
+
+
 def test_rubbish_after_the_archive(judge):
     with pytest.raises(BadContent, match="damaged"):
         judge("archive", ARCHIVE + b"<html>a proxy's footer</html>")
 
 
-@pytest.mark.parametrize("name", PACKED)
+@pytest.mark.parametrize("name", FORMS)
 def test_limit_on_unpacked_size(judge, name, monkeypatch):
-    monkeypatch.setattr(content, "MAX_UNPACKED", 500_000)
+    monkeypatch.setattr(archive, "MAX_UNPACKED", 500_000)
     with pytest.raises(BadContent, match="unpacks to more"):
-        judge("archive", PACKED[name])
+        judge("archive", packed(name))
 
 
 @pytest.mark.parametrize("name", ["gz", "xz"])
 def test_unpacking_holds_little_at_a_time(judge, name):
-    packed = PACKERS[name](tar_of(bytes(20_000_000)))
+    data = PACKERS[name](tar_of(bytes(20_000_000)))
     tracemalloc.start()
-    judge("archive", packed, 10**7)
+    judge("archive", data)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3_000_000
@@ -167,12 +205,12 @@ def test_a_patch_cut_anywhere(judge):
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
 @given(
-    st.sampled_from([*PACKED, "patch"]),
+    st.sampled_from([*FORMS, "patch"]),
     st.integers(-150, 150),
     st.binary(min_size=1, max_size=6),
 )
 def test_damage_raises_nothing_else(judge, name, at, noise):
-    data = bytearray(PACKED.get(name, PATCH))
+    data = bytearray(PATCH if name == "patch" else packed(name))
     data[at : at + len(noise) or None] = noise
     with suppress(BadContent):
         assert judge("patch" if name == "patch" else "archive", bytes(data)) == "whole"

@@ -15,6 +15,7 @@ import pkggen
 from pkggen.errors import PkggenError
 from pkggen.sources.fetch import Unavailable, fetch
 from pkggen.sources.source import Pin
+from tests.support.tools import need
 
 PATCH = b"""\
 From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001
@@ -40,6 +41,12 @@ def tar_of(content):
         member.size = len(content)
         archive.addfile(member, io.BytesIO(content))
     return buffer.getvalue()
+
+
+def compressed(program, content):
+    """What a real compressor, such as zstd or lzip, makes of the content."""
+    need(program)
+    return subprocess.run([program, "-c"], input=content, capture_output=True, check=True).stdout
 
 
 def tar_gz(seed=0, size=50_000):

@@ -134,16 +134,16 @@ class Repositories:
 
 
 def _request(url: str) -> list[_AurPackage]:
-    from pkggen.sources.web import Client, Setback
+    from pkggen.sources.web import Client, RetryableError
 
     body = b""
     try:
         with Client(url) as client, client.open({}) as response:
             for chunk in client.body(response):
                 if len(body := body + chunk) > _MAX_ANSWER:
-                    raise Setback("its answer is too long")
+                    raise RetryableError("its answer is too long")
         answer = msgspec.json.decode(body, type=_Answer)
-    except Setback as error:
+    except RetryableError as error:
         raise PkggenError(redact(str(error))) from None
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise PkggenError("its answer is not the RPC's") from None

@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import IO
 
 from pkggen.checks.tree import Folder, Tree
-from pkggen.checks.tree.archive import members
-from pkggen.checks.tree.digest import Digest, Opener, top_depth
+from pkggen.checks.tree.index import Index, Opener
+from pkggen.checks.tree.listing import top_depth
 from pkggen.errors import PkggenError
-from pkggen.sources.content import BadContent
+from pkggen.sources.archive import members
+from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, fetch_all
+from pkggen.sources.git import export
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 from pkggen.sources.source import Source
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
@@ -26,11 +28,11 @@ def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
         raise PkggenError(f"{path} is neither an archive nor a folder", "name one of those")
     facts = path.stat()
     identity = (str(path), facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
-    return _digested(str(path), identity, lambda: path.open("rb"), strip, network)
+    return _indexed(str(path), identity, lambda: path.open("rb"), strip, network)
 
 
 def stand_in_strip(source: Source) -> int | None:
-    """For an archive in its place. None, unless the recipe is particular: the archive shows it."""
+    """The strip for an archive in the source's place. None lets that archive's layout decide."""
     return None if source.strip == 1 else source.strip
 
 
@@ -39,12 +41,12 @@ def strip_of(archive: Path, source: Source) -> int:
     if (strip := stand_in_strip(source)) is not None:
         return strip
     with _refusing(str(archive)), archive.open("rb") as stream:
-        listed = members(stream, lambda _block: None)
-        return top_depth(member.name for member in listed if member.kind != "other")
+        listed = members(stream, lambda _chunk: None)
+        return top_depth([member.header.name for member in listed if member.header.kind != "other"])
 
 
 def source_tree(source: Source, network: Network) -> Tree:
-    """A pinned source whose digest is cached is neither downloaded nor opened."""
+    """A pinned source whose index is cached is neither downloaded nor opened."""
     if source.path:
         return local_tree(source.path, network, source.strip)
     found = None if source.pin else _fetch(source, network)
@@ -52,13 +54,11 @@ def source_tree(source: Source, network: Network) -> Tree:
 
     @contextmanager
     def archive() -> Iterator[IO[bytes]]:
-        from pkggen.sources.git import export
-
         path = (found or _fetch(source, network)).path
         with export(path, source.tag) if source.tag else path.open("rb") as stream:
             yield stream
 
-    return _digested(source.name, pin, archive, 0 if source.tag else source.strip, network)
+    return _indexed(source.name, pin, archive, 0 if source.tag else source.strip, network)
 
 
 def _fetch(source: Source, network: Network) -> Fetched:
@@ -69,12 +69,12 @@ def _fetch(source: Source, network: Network) -> Fetched:
     return result
 
 
-def _digested(
+def _indexed(
     name: str, identity: object, archive: Opener, strip: int | None, network: Network
 ) -> Tree:
     key = hashlib.sha256(ascii((_FORMAT, identity, strip)).encode()).hexdigest()[:32]
     with _refusing(name):
-        return Tree(Digest(network.cache / "trees" / key, archive, strip))
+        return Tree(Index(network.cache / "trees" / key, archive, strip))
 
 
 @contextmanager

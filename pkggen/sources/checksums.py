@@ -2,12 +2,13 @@
 
 import hashlib
 from pathlib import Path
+from typing import IO
 
 from pkggen.sources.source import Pin
 
 
-class Digests:
-    """Both sums in one pass."""
+class Checksums:
+    """Computes both checksums in one pass."""
 
     def __init__(self) -> None:
         self._sha512 = hashlib.sha512()
@@ -23,9 +24,13 @@ class Digests:
         return Pin(self._sha512.hexdigest(), self._sha256.hexdigest(), self._size)
 
 
+def stream_pin(stream: IO[bytes]) -> Pin:
+    checksums = Checksums()
+    while chunk := stream.read(1 << 20):
+        checksums.update(chunk)
+    return checksums.pin()
+
+
 def file_pin(path: Path) -> Pin:
-    digests = Digests()
     with path.open("rb") as stream:
-        while chunk := stream.read(1 << 20):
-            digests.update(chunk)
-    return digests.pin()
+        return stream_pin(stream)
