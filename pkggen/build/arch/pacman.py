@@ -1,9 +1,10 @@
 """What pacman knows of this machine."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-DATABASE = Path("/var/lib/pacman")
+from pkggen.sources.pacman import DBPATH, NoPyalpm, unsatisfied
+
+DATABASE = DBPATH
 
 
 def is_arch() -> bool:
@@ -12,11 +13,8 @@ def is_arch() -> bool:
 
 
 def not_installed(dependencies: Sequence[str]) -> list[str] | None:
-    """None without pyalpm, which leaves the question to makepkg."""
+    """Without pyalpm the answer is None, which leaves the question to makepkg."""
     try:
-        import pyalpm
-    except ImportError:
+        return unsatisfied(DATABASE, dependencies)
+    except NoPyalpm:
         return None
-    handle = pyalpm.Handle("/", str(DATABASE))
-    installed = handle.get_localdb().pkgcache
-    return [name for name in dependencies if not pyalpm.find_satisfier(installed, name)]

@@ -3,18 +3,18 @@
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
 
 from pkggen.errors import PkggenError
+from pkggen.sources import pacman
 from pkggen.sources.network import MIB, Network, redact
+from pkggen.sources.web import Client, RetryableError
 
 RPC = "https://aur.archlinux.org/rpc"
 _AT_ONCE = 50  # names in one request, well within the limit on a URL's length
@@ -46,7 +46,7 @@ def split_relation(relation: str) -> tuple[str, str, str]:
     return name, sign, version
 
 
-def _offers(packages: Iterable[Any]) -> Offers:
+def _offers(packages: Iterable["pacman.Package | _AurPackage"]) -> Offers:
     offers: Offers = {}
     for package in packages:
         for provided in (f"{package.name}={package.version}", *package.provides):
@@ -77,31 +77,8 @@ class Repositories:
 
     @cached_property
     def official(self) -> Offers:
-        sync = (self._dbpath or _system_dbpath()) / "sync"
-        files = sorted(sync.glob("*.db"))
-        if not files:
-            raise PkggenError(f"{sync} has no database; run `pacman -Sy`, or give --dbpath")
-        try:
-            import pyalpm
-        except ImportError:
-            raise PkggenError("pyalpm is not installed; install pkggen[arch]") from None
-        packages = []
-        # libalpm writes to the folder that it is given.
-        with tempfile.TemporaryDirectory(prefix="pkggen-") as folder:
-            Path(folder, "sync").symlink_to(sync.absolute())
-            try:
-                handle = pyalpm.Handle("/", folder)
-                databases = [handle.register_syncdb(file.stem, 0) for file in files]
-                for file, database in zip(files, databases, strict=True):
-                    # An empty repository is a real thing, but it is a small file.
-                    if not database.pkgcache and not 0 < file.stat().st_size <= 10240:
-                        raise PkggenError(f"{file} cannot be read; run `pacman -Syy`")
-                    packages += database.pkgcache
-            except pyalpm.error as error:
-                raise PkggenError(f"{sync} cannot be read: {error.args[0]}") from None
-            if not packages:
-                raise PkggenError(f"the databases in {sync} are empty; run `pacman -Sy`")
-            return _offers(packages)
+        dbpath = self._dbpath or _system_dbpath()
+        return _offers(pacman.sync_packages(dbpath, pacman.repositories(dbpath)))
 
     def in_aur(self, names: Iterable[str]) -> Offers:
         """The packages of these names."""
@@ -134,8 +111,6 @@ class Repositories:
 
 
 def _request(url: str) -> list[_AurPackage]:
-    from pkggen.sources.web import Client, RetryableError
-
     body = b""
     try:
         with Client(url) as client, client.open({}) as response:
@@ -158,4 +133,4 @@ def _system_dbpath() -> Path:
         said = subprocess.run([program, "DBPath"], capture_output=True, text=True).stdout.strip()
         if said:
             return Path(said)
-    return Path("/var/lib/pacman")
+    return pacman.DBPATH

@@ -10,6 +10,7 @@ from pkggen.maintain.shell.tokens import tokens
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
 from pkggen.recipe.plan import Plan
+from pkggen.sources import pacman
 from pkggen.targets.arch import FOLDERS
 
 MAX_FILE = 256_000
@@ -61,24 +62,11 @@ def name_faults(plan: Plan, official: frozenset[str]) -> Iterator[PkggenError]:
 def official_names(dbpath: Path) -> frozenset[str] | None:
     """The packages of Arch's own repositories. None if pacman's databases cannot be read."""
     pattern = re.compile("(core|extra|multilib)(-testing)?")
-    repositories = [db.stem for db in dbpath.glob("sync/*.db") if pattern.fullmatch(db.stem)]
-    if not repositories:
-        return None
+    names = [name for name in pacman.repositories(dbpath) if pattern.fullmatch(name)]
     try:
-        import pyalpm
-    except ImportError:
+        return frozenset(package.name for package in pacman.sync_packages(dbpath, names))
+    except PkggenError:
         return None
-    import tempfile
-
-    # libalpm writes to the folder that it is given, so it gets a scratch one.
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "sync").symlink_to(dbpath.absolute() / "sync")
-        try:
-            handle = pyalpm.Handle(scratch, scratch)
-            databases = [handle.register_syncdb(name, 0) for name in repositories]
-            return frozenset(pkg.name for db in databases for pkg in db.pkgcache) or None
-        except pyalpm.error:
-            return None
 
 
 def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:
