@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+import tomlkit
 
 from pkggen import __version__
 from pkggen.sources.source import Pin
@@ -62,8 +63,6 @@ def read_lock(path: Path, label: str) -> Lock:
 
 
 def format_lock(lock: Lock) -> bytes:
-    import tomli_w
-
     stamped = msgspec.structs.replace(lock, pkggen=__version__)
     data = msgspec.to_builtins(stamped, builtin_types=[datetime.date], order="deterministic")
-    return b"# Written by pkggen. Commit it.\n" + tomli_w.dumps(data).encode()
+    return b"# Written by pkggen. Commit it.\n" + tomlkit.dumps(data).encode()

@@ -7,7 +7,7 @@ import tomllib
 from types import SimpleNamespace
 
 import pytest
-import tomli_w
+import tomlkit
 
 from pkggen.build.debian import limits
 from tests.support import debian, real
@@ -67,7 +67,7 @@ def test_splits_with_steps_of_their_own_need_no_lists(zlib):
     for layer in recipe["layer"]:
         layer.update(debian={}, verify={})
     recipe["layer"].append({"steps": {"install": ["install.sh"]}})
-    (zlib / "pkggen.toml").write_text(tomli_w.dumps(recipe))
+    (zlib / "pkggen.toml").write_text(tomlkit.dumps(recipe))
     build(zlib, zlib / "tree")
     for name in ("libz1", "libz1-dev"):
         listing = run("dpkg-deb", "--contents", *zlib.glob(f"dist/{name}_*.deb"))

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-import tomli_w
+import tomlkit
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -59,7 +59,7 @@ def test_names_stay_inside(tmp_path_factory, place, name, target):
     entry = {"version": "1.0", "release": 1, "date": date(2024, 1, 1)}
     PLACES[place](recipe, layer, entry, name)
     work = configure(top / "a/b/c/d/e/work", recipe)
-    (work / "pkggen.lock").write_text(tomli_w.dumps({"format": 1, "output": {"o": entry}}))
+    (work / "pkggen.lock").write_text(tomlkit.dumps({"format": 1, "output": {"o": entry}}))
 
     before, output = snapshot(top), name if place == "output" else "o"
     options = {"mirror": hosts.parent.as_uri(), "status": None}

@@ -5,7 +5,7 @@ import tarfile
 from collections import defaultdict
 from textwrap import dedent
 
-import tomli_w
+import tomlkit
 
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -18,7 +18,7 @@ RELEASES = ("2.3.0", "2.11.0", "2.14.1", "2.15.0", "2.19.0", "2.20.0")
 def configure(folder, text):
     """Write pkggen.toml from TOML text or a dict."""
     folder.mkdir(parents=True, exist_ok=True)
-    text = tomli_w.dumps(text) if isinstance(text, dict) else dedent(text)
+    text = tomlkit.dumps(text) if isinstance(text, dict) else dedent(text)
     (folder / "pkggen.toml").write_text(text, encoding="utf-8")
     return folder
 

@@ -1,11 +1,13 @@
 """The pkggen.toml that adoption writes, and its account of what it did."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, product
 from typing import Any
+
+import tomlkit
+from tomlkit.items import Array, Item
 
 from pkggen.errors import PkggenError
 from pkggen.recipe.document import parse_document
@@ -18,7 +20,7 @@ _WIDTH = 100
 class Layer:
     when: str
     comment: str
-    values: dict[str, Any] = field(default_factory=dict)  # by dotted key
+    values: dict[str, Any] = field(default_factory=dict)  # Its keys may be dotted.
 
 
 @dataclass
@@ -39,8 +41,7 @@ class Draft:
         return self.layers[-1].values
 
     def text(self, heading: str) -> str:
-        top = [_assignment(key, value) for key, value in self.top.items() if value]
-        paragraphs = ["\n".join(top)]
+        paragraphs = [_assignments({key: value for key, value in self.top.items() if value})]
         for comment, layers in groupby(self.layers, lambda layer: layer.comment):
             paragraphs.append(f"# {comment}\n" + "\n\n".join(map(_layer_text, layers)))
         return "\n\n".join(filter(None, [heading, *paragraphs])) + "\n"
@@ -91,22 +92,29 @@ def selecting(
 
 
 def _layer_text(layer: Layer) -> str:
-    pairs = {"when": layer.when, **layer.values}
-    lines = ["[[layer]]", *(_assignment(k, v) for k, v in pairs.items())]
-    return "\n".join(lines)
+    return "[[layer]]\n" + _assignments({"when": layer.when, **layer.values})
 
 
-def _assignment(key: str, value: object) -> str:
-    line = f"{key} = {_inline(value)}"
-    if isinstance(value, list) and (len(line) > _WIDTH or isinstance(value[0], dict)):
-        return "\n".join([f"{key} = [", *(f"  {_inline(item)}," for item in value), "]"])
-    return line
+def _assignments(values: Mapping[str, object]) -> str:
+    """Tables stay inline. A list of tables, or one too long for a line, gets a line an entry."""
+    document = tomlkit.document()
+    for key, value in values.items():
+        item = _inline(value)
+        if isinstance(item, Array):
+            too_long = len(f"{key} = {item.as_string()}") > _WIDTH
+            item.multiline(too_long or any(isinstance(entry, dict) for entry in item))
+        document.add(tomlkit.key(key.split(".")), item)
+    return document.as_string().strip()
 
 
-def _inline(value: object) -> str:
-    """tomli-w writes no comments and chooses its own layout. JSON's strings are TOML's too."""
+def _inline(value: Any) -> Item:
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_inline(item)}' for key, item in value.items())} }}"
+        table = tomlkit.inline_table()
+        table.update({key: _inline(entry) for key, entry in value.items()})
+        return table
     if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return re.sub("\x7f", r"\\u007f", json.dumps(value, ensure_ascii=False))
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    item: Item = tomlkit.item(value)
+    return item

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-import tomli_w
+import tomlkit
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
@@ -51,7 +51,7 @@ def rendered(text, layer, top=None, files=None, hard=HARD):
         folder = Path(name)
         for file, content in {"thing.tar.gz": "", **(files or {})}.items():
             (folder / file).write_text(content)
-        (folder / "pkggen.toml").write_text(tomli_w.dumps(recipe))
+        (folder / "pkggen.toml").write_text(tomlkit.dumps(recipe))
         try:
             output = render(resolve(Workspace(folder), "thing"))
         except PkggenError:
@@ -188,7 +188,7 @@ def test_file_names_through_lay_out(text):
 def test_url_reaches_curl(text):
     url = f"http://127.0.0.1:1/{text}"
     sums = {"sha256": hashlib.sha256(b"").hexdigest()}
-    lock = tomli_w.dumps({"format": 1, "pin": {url: sums}})
+    lock = tomlkit.dumps({"format": 1, "pin": {url: sums}})
     layer = {"sources": [{"url": url, "name": "extra", "kind": "file"}]}
     with rendered(text, layer, files={"pkggen.lock": lock}) as folder:
         if folder:

@@ -5,7 +5,7 @@ import subprocess
 import tomllib
 from dataclasses import dataclass
 
-import tomli_w
+import tomlkit
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
@@ -118,7 +118,7 @@ def test_every_field(tmp_path_factory, line, text):
     recipe = workspace / "variants/hello/recipe.toml"
     keys = tomllib.loads(recipe.read_text())
     keys |= {"runs": ["one", "two"], "layer": keys["layer"] + fields.layers()}
-    recipe.write_text(tomli_w.dumps(keys))
+    recipe.write_text(tomlkit.dumps(keys))
     if unusable or "\0" in text:
         assert "recipe.toml, layer" in pkggen(workspace, "render", "libhello", status=1).stderr
         return

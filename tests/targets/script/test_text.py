@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-import tomli_w
+import tomlkit
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -98,7 +98,7 @@ def words_from_bash(folder, layer, top=None, chosen=None):
         "setting": {"value": {"type": "string", "default": "", "help": "Any"}},
         "layer": [base | {"bazel": {"targets": ["//:all"]}}, layer],
     }
-    (folder / "pkggen.toml").write_text(tomli_w.dumps(recipe | (top or {})))
+    (folder / "pkggen.toml").write_text(tomlkit.dumps(recipe | (top or {})))
     try:
         files = render(resolve(Workspace(folder), "demo", settings=chosen))
     except PkggenError:
