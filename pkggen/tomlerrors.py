@@ -25,7 +25,7 @@ _SHAPES: dict[type[inspect.Type], tuple[type, str]] = {
 }
 # In TOML, a line that is added at the end of a file joins the last table.
 MOVE_TO_TOP = "it is a key of the whole file: move it above the first [table] or [[layer]] line"
-# What a packager types from habit.
+# A packager types these keys from habit.
 _OF_A_PKGBUILD = {
     "pkgname": "a layer's key for that is `package`",
     "pkgdesc": "a layer's key for that is `description`",
@@ -45,7 +45,9 @@ class _UnknownKey(PkggenError):
 def describe_syntax(text: str, error: Exception, label: str) -> PkggenError:
     reason = "tables nest too deeply" if isinstance(error, RecursionError) else str(error)
     fix = "correct the syntax there"
-    if at := re.search(r"at line (\d+), column (\d+)", reason):
+    if "\0" in text:
+        fix = "save it as UTF-8: it holds NUL bytes, as UTF-16 and UTF-32 do"
+    elif at := re.search(r"at line (\d+), column (\d+)", reason):
         line = text.split("\n")[int(at[1]) - 1]
         char = line[int(at[2]) - 1 :][:1]
         if not char.isascii():
@@ -135,7 +137,7 @@ def _key_faults(value: Any, kind: inspect.StructType, place: str) -> Iterator[Pk
 
 
 def _fields_of(kind: inspect.Type) -> dict[str, inspect.Type]:
-    """Of a table, or of each table in a list."""
+    """The fields of a table, or of each table in a list."""
     if isinstance(kind, inspect.Metadata):
         return _fields_of(kind.type)
     if isinstance(kind, inspect.VarTupleType):
@@ -153,6 +155,6 @@ def _shape(kind: inspect.Type) -> tuple[Any, str]:
 
 def _wrong(value: object, expected: str, place: str, key: str) -> PkggenError:
     shown = json.dumps(value, default=str, ensure_ascii=False)
-    shown = re.sub(r"(?<=://)[^/\s]*@", "...@", shown)  # a password
+    shown = re.sub(r"(?<=://)[^/\s]*@", "...@", shown)  # This hides a password.
     shown = shown if len(shown) <= 70 else f"{shown[:67]}..."
     return PkggenError(f"{place}: {key or 'this'} is {shown}", f"it must be {expected}")

@@ -4,13 +4,13 @@ import codecs
 import re
 import stat
 import tomllib
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from pkggen.errors import PkggenError
+from pkggen.tomlerrors import describe, describe_syntax
 
 MAX_BYTES = 4 * 1024 * 1024
 
@@ -31,28 +31,33 @@ Sha512 = Annotated[str, matching("[0-9a-f]{128}", "128 hexadecimal digits, in lo
 
 
 def read_text(path: Path, label: str, *, or_latin_1: bool = False) -> str:
-    """A text file as editors save it: with or without a BOM, and with any line ending.
+    """Read a text file as editors save it: with or without a BOM, and with any line ending.
 
-    `or_latin_1` is for old files, whose names in other encodings are no reason to stop.
+    `or_latin_1` is for an old PKGBUILD or .SRCINFO, which may spell a person's name in Latin-1.
     """
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
+        facts = path.stat()
+        if not stat.S_ISREG(facts.st_mode):
             raise PkggenError(f"{label}: is not a file", "move it out of the way")
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+        if facts.st_size > MAX_BYTES:
+            raise PkggenError(f"{label}: is over the limit of {MAX_BYTES >> 20} MiB", "shorten it")
+        return _decoded(path, or_latin_1)
     except OSError as error:
         raise PkggenError(f"{label}: cannot be read: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise PkggenError(f"{label}: is over the limit of {MAX_BYTES >> 20} MiB", "shorten it")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
     except UnicodeDecodeError as error:
-        if not or_latin_1:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise PkggenError(f"{label}, line {line}: is not UTF-8", "save it as UTF-8") from error
-        text = data.decode("latin-1")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise PkggenError(f"{label}, line {line}: is not UTF-8", "save it as UTF-8") from error
+
+
+def _decoded(path: Path, or_latin_1: bool) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        if error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return path.read_text(encoding="utf-16")
+        if or_latin_1:
+            return path.read_text(encoding="latin-1")
+        raise
 
 
 def refuse_conflict(text: str, label: str) -> None:
@@ -67,13 +72,11 @@ def refuse_conflict(text: str, label: str) -> None:
 def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
     text = read_text(path, label)
     try:
-        data = _parsed(text)
+        data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        from pkggen.tomlerrors import describe_syntax
-
         refuse_conflict(text, label)
         raise describe_syntax(text, error, label) from error
-    # Before the keys are checked, since a newer format may have keys that are unknown here.
+    # This comes before the keys are checked, since a newer format may have new keys.
     if isinstance(found := data.get("format"), int) and found > newest_format:
         raise PkggenError(
             f"{label}: has format {found}, and this pkggen reads up to format {newest_format}",
@@ -82,16 +85,8 @@ def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
     return data
 
 
-@lru_cache(maxsize=8)
-def _parsed(text: str) -> dict[str, Any]:
-    """One command reads a lock several times, to see what other processes wrote meanwhile."""
-    return tomllib.loads(text)
-
-
 def decode(data: object, kind: type[T], label: str) -> T:
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
-        from pkggen.tomlerrors import describe
-
         raise describe(data, kind, label) or PkggenError(f"{label}: {error}") from error
