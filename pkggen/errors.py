@@ -1,6 +1,7 @@
 """The one kind of error that users see without a traceback."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class PkggenError(Exception):
@@ -17,8 +18,6 @@ class PkggenError(Exception):
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known word that `word` is most likely a misspelling of."""
-    from difflib import get_close_matches
-
     return next(iter(get_close_matches(word, sorted(known), n=1, cutoff=cutoff)), None)
 
 

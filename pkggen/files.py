@@ -51,7 +51,7 @@ def write_together(files: Mapping[Path, File]) -> None:
 
 
 def copy_whole(source: Path, path: Path) -> None:
-    """For a file too large to hold in memory: `path` is its old self or the whole copy."""
+    """Copy a file too large to hold in memory. `path` stays as it was, or is the whole copy."""
     part = part_of(path)
     try:
         shutil.copyfile(source, part)

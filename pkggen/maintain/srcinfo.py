@@ -38,7 +38,7 @@ class SrcInfo:
 
     @property
     def version(self) -> str:
-        """As pacman shows it."""
+        """The full version, as pacman shows it."""
         epoch = f"{self.one('epoch')}:" if self.one("epoch").strip("0") else ""
         return f"{epoch}{self.one('pkgver')}-{self.one('pkgrel')}"
 

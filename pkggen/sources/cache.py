@@ -27,7 +27,7 @@ _RECORD = ".pin.json"
 
 @dataclass(frozen=True)
 class Fetched:
-    path: Path  # the file in the cache; for git, a bare repository that has the tag
+    path: Path  # This is the cached file, or for git a bare repository that has the tag.
     pin: Pin
 
 
@@ -60,7 +60,7 @@ class Shelf:
         with exclusive(self._folder):
             for leftover in self._entries("part"):
                 _remove(leftover)
-            # A fresh name, since the git of a killed pkggen may still be writing to the last one.
+            # The name is new, since the git of a killed pkggen may still write to the last one.
             stage = self._folder / f"part-{os.urandom(8).hex()}"
             stage.mkdir()
             try:
@@ -73,7 +73,7 @@ class Shelf:
         entry = self._folder / f"{self._origin}-{_label(repr(pin))}"
         fetched = Fetched(entry / self._name, pin)
         if entry.exists() and self.find(pin) == fetched:
-            return fetched  # nothing new, and another process may be reading it
+            return fetched  # Nothing is new, and another process may be reading the entry.
         fingerprint = _fingerprint(staged) if staged.is_dir() else str(pin.sha256)
         record = {"pin": vars(pin), "seal": _seal(pin, fingerprint)}
         staged.with_name(_RECORD).write_text(json.dumps(record))
@@ -83,7 +83,7 @@ class Shelf:
         return fetched
 
     def _entries(self, prefix: str) -> list[Path]:
-        """Sorted with this origin's first."""
+        """The entries whose names have this prefix, with this origin's first."""
         try:
             entries = [path for path in self._folder.iterdir() if path.name.startswith(prefix)]
         except OSError:
@@ -98,7 +98,7 @@ def _label(*words: str) -> str:
 
 
 def _file_name(source: Source) -> str:
-    """Taken from the URL, since outputs may give one source different names."""
+    """The name comes from the URL, since outputs may give one source different names."""
     last = redact(source.url or "").partition("?")[0].rstrip("/").rpartition("/")[2]
     return re.sub(r"[^\w.+-]", "_", last, flags=re.ASCII)[-100:].lstrip(".") or "source"
 

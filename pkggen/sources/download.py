@@ -18,8 +18,8 @@ from pkggen.sources.source import Pin, Source
 from pkggen.sources.spool import Spool
 from pkggen.sources.web import Client, RetryableError, validator
 
-MAX_WAIT = 60  # seconds of Retry-After, summed over one download
-_HEADWAY = 64 * 1024  # a resumed try that brings this much is not counted
+MAX_WAIT = 60  # One download obeys Retry-After for this many seconds in all.
+_HEADWAY = 64 * 1024  # A resumed try that brings this much is not counted.
 
 
 def download(source: Source, url: str, path: Path, watch: Watch) -> Pin:
@@ -61,7 +61,7 @@ class _Transfer:
         self._started = time.monotonic()
         self._tries = TRIES
         self._waited = 0.0
-        self._validator: str | None = None  # set while what has arrived can be resumed
+        self._validator: str | None = None  # It is set while what has arrived can be resumed.
         self._unconfirmed: Pin | None = None
 
     def run(self) -> Pin:

@@ -17,7 +17,7 @@ from pkggen.sources.source import Pin, Source
 __all__ = ["Fetched", "Unavailable", "fetch", "fetch_all"]
 
 AT_ONCE = 16
-_GRACE = 0.3  # seconds for stopped downloads to tidy up
+_GRACE = 0.3  # Stopped downloads get this many seconds to tidy up.
 
 
 def fetch(source: Source, network: Network) -> Fetched:
@@ -57,7 +57,7 @@ def fetch_all(
 
     for key in alike:
         waiting.put(key)
-    # Daemons, since Ctrl-C must not wait for a silent server, as an executor's threads would.
+    # The threads are daemons, since Ctrl-C must not wait for a silent server.
     workers = [threading.Thread(target=work, daemon=True) for _ in range(min(len(alike), AT_ONCE))]
     results: dict[str, Fetched | PkggenError] = {}
     try:
@@ -98,7 +98,7 @@ def _fetch(source: Source, network: Network, watch: Watch, repin: bool) -> Fetch
     try:
         with shelf.staging() as path:
             if not repin and (cached := shelf.find(source.pin)):
-                return cached  # another process got it while this one waited
+                return cached  # Another process got it while this one waited.
             pin = _download(source, origin, path, watch)
             require_match(source, pin, origin)
             fetched = shelf.keep(path, pin)
@@ -113,7 +113,7 @@ def _fetch(source: Source, network: Network, watch: Watch, repin: bool) -> Fetch
 
 
 def _download(source: Source, origin: str, path: Path, watch: Watch) -> Pin:
-    """The imports are late so that a run from the cache never pays for them."""
+    """The imports are late, to keep requests and isal out of a run that downloads nothing."""
     if source.kind == "git":
         from pkggen.sources.git import fetch_tag
 

@@ -39,6 +39,7 @@ _SETTINGS = (
     "maintenance.auto=false",
 )
 _RECEIVED = re.compile(rb"Receiving objects:[^\r\n]*, ([\d.]+) ([KMG])iB")
+_UNITS = {b"K": 1024, b"M": 1024**2, b"G": 1024**3}
 _DISK_TROUBLE = re.compile("No space left|quota exceeded|File too large|Read-only file system")
 
 
@@ -183,7 +184,7 @@ def _received(progress: bytes) -> int:
     if not amounts:
         return 0
     number, unit = amounts[-1]
-    return int(float(number) * (1 << 10 * (b"KMG".index(unit) + 1)))
+    return int(float(number) * _UNITS[unit])
 
 
 def _reason(lines: list[str]) -> str:

@@ -34,7 +34,7 @@ class _Pin(Table, frozen=True):
 
 class Lock(Table, frozen=True):
     format: Literal[1]
-    pkggen: str = ""  # the version that wrote it, which can explain drift
+    pkggen: str = ""  # This version wrote the lock, which can explain drift.
     output: dict[str, Release] = msgspec.field(default_factory=dict)
     pin: dict[str, _Pin] = msgspec.field(default_factory=dict)
 

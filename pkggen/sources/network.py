@@ -6,13 +6,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from pkggen.errors import PkggenError
 
 MIB = 1024**2
 GIB = 1024**3
 MAX_DOWNLOAD = 2 * GIB
 TRIES = 4
-# How long one download may take in all, counted in time-outs: an hour by default.
+# One download may last this many time-outs, which is an hour by default.
 MAX_TIMEOUTS = 240
 _DEFAULT_TIMEOUT = 15.0
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
@@ -40,8 +42,6 @@ class Network:
 def default_cache() -> Path:
     if folder := os.environ.get("PKGGEN_CACHE"):
         return Path(folder).expanduser().absolute()
-    from platformdirs import user_cache_path
-
     return user_cache_path("pkggen")
 
 

@@ -43,7 +43,7 @@ class _Lines(Progress):
             self._say(f"downloaded {name} ({format_size(size)})" if size else f"downloaded {name}")
 
     def _say(self, line: str) -> None:
-        sys.stderr.write(f"{line}\n")  # one write, so that threads do not mix their lines
+        sys.stderr.write(f"{line}\n")  # With one write, threads do not mix their lines.
 
 
 class _Bars(_Lines):

@@ -28,7 +28,7 @@ class RetryableError(Exception):
 
     def __init__(self, reason: str, wait: float | None = None) -> None:
         super().__init__(reason)
-        self.wait = wait  # what the server asked for, in seconds
+        self.wait = wait  # The server asked for a wait of this many seconds.
 
 
 class Client(requests.Session):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-# The commands whose options `bazel build` takes.
+# `bazel build` takes the options of these commands.
 COMMANDS = ("build", "common", "always")
 _WORKSPACE = "%workspace%/"
 # Bazel passes over an open quote and a last backslash, which shlex would refuse.
@@ -14,9 +14,10 @@ _PIECE = re.compile(r"""\\(.?)|"((?:\\.?|[^"\\])*+)"?|'((?:\\.?|[^'\\])*+)'?""")
 
 @dataclass
 class Rc:
-    configs: dict[str, list[str]] = field(default_factory=dict)  # and the configs that each uses
-    elsewhere: dict[str, str] = field(default_factory=dict)  # for another command, like test
-    unread: list[str] = field(default_factory=list)  # imports that may define more
+    configs: dict[str, list[str]] = field(default_factory=dict)  # Each lists the configs it uses.
+    # These configs are defined only for another command, such as test.
+    elsewhere: dict[str, str] = field(default_factory=dict)
+    unread: list[str] = field(default_factory=list)  # These imports may define more.
 
 
 def read_rc(read: Callable[[str], str | None], first: str = ".bazelrc") -> Rc:

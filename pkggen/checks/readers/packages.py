@@ -17,7 +17,7 @@ from pkggen.sources.network import MIB, Network, redact
 from pkggen.sources.web import Client, RetryableError
 
 RPC = "https://aur.archlinux.org/rpc"
-_AT_ONCE = 50  # names in one request, well within the limit on a URL's length
+_AT_ONCE = 50  # One request holds this many names, well within the limit on a URL's length.
 _MAX_ANSWER = 8 * MIB
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 
@@ -27,7 +27,7 @@ class Offer:
     """A package, under its own name or one that it provides."""
 
     package: str
-    version: str  # empty for a name that is provided without one
+    version: str  # It is empty for a name that is provided without a version.
 
     def satisfies(self, relation: str) -> bool:
         import pyalpm

@@ -37,10 +37,10 @@ _FIXES = {
 @dataclass(frozen=True)
 class Trial:
     outcome: Outcome
-    details: tuple[str, ...] = ()  # the files and hunks that failed, or needed fuzz
+    details: tuple[str, ...] = ()  # These name the files and hunks that failed or needed fuzz.
     changes: Mapping[str, bytes | None] = field(default_factory=dict)
-    fix: str = ""  # where the patch is at fault, so that no other version would take it
-    skipped: tuple[str, ...] = ()  # binary files, which patch passes over in silence
+    fix: str = ""  # It is set if the patch is at fault, so that no other version would take it.
+    skipped: tuple[str, ...] = ()  # patch passes over these binary files in silence.
 
 
 def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
@@ -53,7 +53,7 @@ def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
         fuzz = tuple(line for line in details if "needs fuzz" in line)
         skipped = tuple(os.fsdecode(names) for names in _BINARY.findall(patch))
         return Trial("applies with fuzz" if fuzz else "applies", fuzz, changes, skipped=skipped)
-    # patch judges by a file's first hunk. Only if all of it comes off again is all of it in.
+    # patch judges by a file's first hunk. A patch is wholly applied only if it can be reversed.
     if _SEEN_BEFORE.search(log) or len(_COMMIT.findall(patch)) > 1:
         backwards = b"".join(reversed(_COMMIT.split(patch)))
         if _run(tree, folder, backwards, strip, ("-R", "--force"))[0] == 0:
@@ -80,8 +80,9 @@ def _names(patch: bytes, strip: int) -> Iterator[str]:
         names += [_unescaped(name) for name in _QUOTED.findall(rest)]
         for name in names:
             parts = re.split("/+", os.fsdecode(name))
-            # git writes these lines without its a/ and b/.
-            yield "/".join(parts[max(0, strip - bool(renamed)) :])
+            # git writes its rename and copy lines without its a/ and b/.
+            dropped = max(0, strip - 1) if renamed else strip
+            yield "/".join(parts[dropped:])
 
 
 def _unescaped(name: bytes) -> bytes:

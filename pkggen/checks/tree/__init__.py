@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Protocol
 
@@ -11,14 +12,14 @@ from pkggen.errors import PkggenError
 from pkggen.sources.network import MIB
 
 MAX_MEMBERS = 300_000
-MAX_FILE = 32 * MIB  # of one that a check reads
+MAX_FILE = 32 * MIB  # A check reads no larger file.
 _MAX_LINKS = 40
 
 
 class Store(Protocol):
     @property
     def sizes(self) -> Mapping[str, int]:
-        """Of each regular file, in the order that is fastest to read."""
+        """The size of each regular file, in the order that is fastest to read."""
 
     @property
     def links(self) -> Mapping[str, str]:
@@ -83,9 +84,7 @@ class Tree:
         return [path for path in every if wanted(path) and self.changes.get(path, b"") is not None]
 
     def moved(self, path: str) -> str:
-        """For a file that is gone: a hint at where it is now, or nothing."""
-        from difflib import get_close_matches
-
+        """A hint at where a missing file is now, or nothing."""
         name = posixpath.basename(path)
         alike = self.paths(lambda other: other.rpartition("/")[2] == name and other != path)
         found = alike if len(alike) == 1 else get_close_matches(path, alike, 1, 0.8)
@@ -93,7 +92,7 @@ class Tree:
 
 
 class Folder:
-    """A tree on disk. Its links are never followed out of it: a built tree has such."""
+    """A tree on disk. A link that leaves it, as Bazel's do, is never followed."""
 
     def __init__(self, root: Path) -> None:
         self._root = root

@@ -15,7 +15,7 @@ BRANCH = "master"
 FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-_TIMEOUTS = 8  # for a whole fetch or push, which is small
+_TIMEOUTS = 8  # A whole fetch or push, which is small, may last this many time-outs.
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,13 @@ class Blob:
     mode: str = FILE
 
 
-Tree = Mapping[str, Blob]  # by path
+Tree = Mapping[str, Blob]  # The keys are paths.
 
 
 @dataclass(frozen=True)
 class Remote:
     name: str
-    url: str  # where pushes go
+    url: str  # Pushes go here.
 
     @property
     def repository(self) -> str:
@@ -66,10 +66,12 @@ class Repository(Git):
             )
 
     def remote(self) -> Remote | None:
-        """The one that `git push` would choose, or else the only one."""
+        """The remote that `git push` would choose, or else the only one."""
         names = self.ask("remote").split()
         keys = (f"branch.{BRANCH}.pushRemote", "remote.pushDefault", f"branch.{BRANCH}.remote")
-        choices = [*(self.ask("config", key) for key in keys), "origin", *names * (len(names) == 1)]
+        choices = [*(self.ask("config", key) for key in keys), "origin"]
+        if len(names) == 1:
+            choices += names
         name = next((name for name in choices if name in names), None)
         return Remote(name, self.ask("remote", "get-url", "--push", "--", name)) if name else None
 
@@ -87,7 +89,7 @@ class Repository(Git):
         return match[1] if match else None
 
     def commits(self, tip: str | None, without: str | None) -> list[str]:
-        """Those that lead to `tip` and not to `without`."""
+        """The commits that lead to `tip` and not to `without`."""
         excluded = [f"^{without}"] if without else []
         return self.run("rev-list", tip, *excluded, "--").decode().split() if tip else []
 

@@ -13,7 +13,7 @@ _SUM = re.compile(r"\(\( *\$?(\w+) *(?:(==|!=|<|>) *(\d+) *)?\)\)", re.ASCII)
 
 
 def decide(words: Sequence[str], variables: Variables) -> bool | None:
-    """For a command's words, as they are written."""
+    """Whether a command succeeds, given its words as they are written."""
     if arithmetic := _SUM.fullmatch(words[0]):
         name, sign, number = arithmetic.groups()
         return _test([text_of(f"${name}", variables), _ARITHMETIC[sign or "!="], number or "0"])

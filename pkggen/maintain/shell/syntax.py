@@ -12,11 +12,12 @@ ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.ASCII | re.DOTALL)
 @dataclass(frozen=True)
 class Simple:
     words: tuple[str, ...]
-    arrays: tuple[tuple[str, tuple[str, ...]], ...]  # "name=" or "name+=", and the items
+    # Each has its "name=" or "name+=", and its items.
+    arrays: tuple[tuple[str, tuple[str, ...]], ...]
     stdin: str | None
     stdout: str | None
     line: int
-    comment: str  # what stands above it
+    comment: str  # This comment stands above the command.
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class If:
 
 @dataclass(frozen=True)
 class Loop:
-    variable: str  # empty for `while` and `until`
+    variable: str  # It is empty for `while` and `until`.
     words: tuple[str, ...]
     body: Block
 
@@ -68,7 +69,7 @@ def parse(text: str) -> Block:
 class _Parser:
     def __init__(self, text: str) -> None:
         self._tokens: deque[Token] = deque()
-        self._comments: dict[int, str] = {}  # those that have a line to themselves
+        self._comments: dict[int, str] = {}  # These comments have a line to themselves.
         for token in tokens(text):
             if token.kind in ("word", "operator"):
                 self._tokens.append(token)
@@ -107,7 +108,8 @@ class _Parser:
     def _words_until(self, *ends: str) -> tuple[str, ...]:
         words = []
         while self._tokens and self._next not in ends:
-            words += [self._next] * self._at_word
+            if self._at_word:
+                words.append(self._next)
             self._take()
         self._take()
         return tuple(words)

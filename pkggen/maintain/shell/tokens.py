@@ -15,7 +15,7 @@ _CLOSERS = {"$(": ")", "${": "}", '"': '"', "`": "`", "(": ")"}
 @dataclass(frozen=True)
 class Token:
     kind: Literal["word", "operator", "comment", "heredoc"]
-    text: str  # as written, quotes and all
+    text: str  # The text is as written, with its quotes.
     line: int
 
 

@@ -22,13 +22,13 @@ _DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 @dataclass(frozen=True)
 class Call:
     argv: tuple[str, ...]
-    stdin: str | None  # the file that it reads
+    stdin: str | None  # The command reads this file.
     stdout: str | None
     folder: str
-    phase: str  # prepare, build, or package_NAME
+    phase: str  # It is prepare, build, or package_NAME.
     line: int
     comment: str
-    certain: bool  # False under a condition that the text does not settle
+    certain: bool  # It is False under a condition that the text does not settle.
 
     def path(self, name: str) -> str:
         return _join(self.folder, name)
@@ -36,7 +36,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Trace:
-    variables: dict[str, Sequence[str]]  # as they are before any function runs
+    variables: dict[str, Sequence[str]]  # These are the values before any function runs.
     exports: list[tuple[str, str]]
     calls: list[Call]
 
@@ -89,11 +89,11 @@ class _Reader:
         self.exports: list[tuple[str, str]] = []
         self.calls: list[Call] = []
         self._files = files
-        self._folders = [SRCDIR]  # pushd's stack; the last is the current one
+        self._folders = [SRCDIR]  # This is pushd's stack, which ends with the current folder.
         self._previous_folder = SRCDIR
         self._phase = ""
         self._certain = True
-        self._comment = ""  # above a call of a function, for the first command in it
+        self._comment = ""  # A comment above a call of a function goes to the first command in it.
         self._piped: str | None = None
         self._steps = 0
 
@@ -188,7 +188,8 @@ class _Reader:
             return True
         if words[0] in _DECLARERS:
             assigned = [self._assign(word) for word in words[1:]]
-            self.exports += filter(None, assigned) if words[0] == "export" else []
+            if words[0] == "export":
+                self.exports += filter(None, assigned)
             return True
         if words[0] == "!" and words[1:]:
             return negated(decide(words[1:], self.variables))
@@ -201,7 +202,9 @@ class _Reader:
         if not (match := syntax.ASSIGNMENT.fullmatch(word)):
             return None
         name, adds, value = match.groups()
-        text = text_of(f"${{{name}:-}}" * bool(adds) + value, self.variables)
+        if adds:
+            value = f"${{{name}:-}}{value}"
+        text = text_of(value, self.variables)
         self._set(name, [text])
         return name, text
 
@@ -242,7 +245,8 @@ class _Reader:
         for word in words:
             is_pattern = bool({*"*?["} & {*_QUOTED.sub("", word)})
             for field in expand(word, self.variables):
-                found += (is_pattern and self._matches(field)) or [field]
+                matches = self._matches(field) if is_pattern else []
+                found += matches or [field]
         return found
 
     def _matches(self, path: str) -> list[str]:

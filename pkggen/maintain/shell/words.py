@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from pkggen.maintain.shell.tokens import end_of_quote
 
-# Stands for what only running the PKGBUILD would tell.
+# This stands for what only running the PKGBUILD would tell.
 UNKNOWN = "\ufffd"
-# Well above real use. They keep a text that doubles itself from filling the memory.
+# These limits, well above real use, keep a text that doubles itself from filling the memory.
 MAX_LENGTH = 1000
 MAX_WORDS = 500
 
