@@ -5,6 +5,7 @@
 Any file can be had from it, so no edit to a recipe makes `check` read the archive again.
 """
 
+import io
 import os
 import tempfile
 import weakref
@@ -139,18 +140,21 @@ class _Blocks:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._pending = bytearray()
+        self._pending = io.BytesIO()
         self.ends: list[int] = []
 
     def add(self, chunk: bytes) -> None:
-        self._pending += chunk
-        while len(self._pending) >= BLOCK:
+        while len(chunk) >= (room := BLOCK - self._pending.tell()):
+            self._pending.write(chunk[:room])
             self.flush()
+            chunk = chunk[room:]
+        self._pending.write(chunk)
 
     def flush(self) -> None:
         """Write one block. Only the last may be short."""
-        self._file.write(_deflated(bytes(self._pending[:BLOCK])))
-        del self._pending[:BLOCK]
+        self._pending.truncate()
+        self._file.write(_deflated(self._pending.getvalue()))
+        self._pending.seek(0)
         self.ends.append(self._file.tell())
 
 
