@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -40,9 +40,12 @@ def strip_of(archive: Path, source: Source) -> int:
     """What a build must drop, to get the tree that `check` sees when this stands in."""
     if (strip := stand_in_strip(source)) is not None:
         return strip
-    with _refusing(str(archive)), archive.open("rb") as stream:
-        listed = members(stream, lambda _chunk: None)
-        return top_depth([member.header.name for member in listed if member.header.kind != "other"])
+    with (
+        _refusing(str(archive)),
+        archive.open("rb") as file,
+        closing(members(file, lambda _chunk: None)) as listed,
+    ):
+        return top_depth(member.header.name for member in listed if member.header.kind != "other")
 
 
 def source_tree(source: Source, network: Network) -> Tree:
