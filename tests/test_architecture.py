@@ -64,4 +64,12 @@ def test_daily_commands_load_nothing_heavy(tmp_path, args):
     log = start_pkggen(tmp_path, *args, env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()[1]
     loaded = {line.rpartition("| ")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
-    assert not loaded & {"requests", "rich", "psutil", "elftools", "subprocess", "pkggen.checks"}
+    assert not loaded & {
+        "requests",
+        "rich",
+        "libarchive",
+        "psutil",
+        "elftools",
+        "subprocess",
+        "pkggen.checks",
+    }

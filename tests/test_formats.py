@@ -18,7 +18,7 @@ def test_format_1(datadir):
     for line in (
         "# Contributor: Another Name <other at example dot org>",
         "export MINE=2.11.0",
-        "export TF_ROCM_AMDGPU_TARGETS=gfx1030",
+        "_default_tf_rocm_amdgpu_targets=gfx1030",
         "# A reason",
         "-d tensorflow",
         "c++14",

@@ -40,7 +40,7 @@ class Case:
 
     def drop(self, origin: Origin, key: str, value: str) -> str:
         """How to be rid of an entry, which depends on whose file has it."""
-        if not origin.file.startswith("bundled "):
+        if not origin.is_bundled:
             return "remove it from that layer"
         return (
             f'drop it in a layer of your own: when = ">={self.plan.version.numbers}", '

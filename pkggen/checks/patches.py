@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pkggen.checks.case import Case, did_you_mean, quoted
+from pkggen.checks.case import Case, quoted
+from pkggen.checks.edits import BadPattern, edited, how_to_mend
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
 from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
 from pkggen.checks.tree import Tree
@@ -22,10 +23,6 @@ class Prepared:
     tree: Tree
     results: tuple[Result, ...] = ()
     left_out: tuple[str, ...] = ()  # patches whose changes the tree lacks
-
-
-def label(patch: Patch) -> str:
-    return patch.keys.file or patch.keys.name or patch.source.name
 
 
 def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
@@ -46,7 +43,7 @@ def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
 def unusable(case: Case, downloads: Downloads) -> Iterator[Result]:
     """The patches that no tree could tell us about."""
     for patch in case.variant.patches:
-        name, error = label(patch), downloads.get(patch.source.key)
+        name, error = patch.label, downloads.get(patch.source.key)
         if isinstance(error, Unavailable):
             message = f"{name} was not tried: {error.message}"
             fix = error.fix or "check its URL"
@@ -58,7 +55,7 @@ def unusable(case: Case, downloads: Downloads) -> Iterator[Result]:
 
 
 def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> Prepared:
-    name, got = label(patch), downloads.get(patch.source.key)
+    name, got = patch.label, downloads.get(patch.source.key)
     file = got.path if isinstance(got, Fetched) else patch.source.path
     results: list[Result] = []
     try:
@@ -89,7 +86,7 @@ def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
 
 
 def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterator[Finding]:
-    name, version = label(patch), case.plan.version
+    name, version = patch.label, case.plan.version
     details = list(trial.details[:_SHOWN])
     details += [f"and {len(trial.details) - _SHOWN} more"] * (len(trial.details) > _SHOWN)
     severity: Severity = "error"
@@ -113,7 +110,7 @@ def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterato
 def _retire(case: Case, patch: Patch) -> str:
     when = f"{patch.origin.when} <{case.plan.version.numbers}".strip()
     fix = f"retire it, in a layer with when = {quoted(when)}"
-    if patch.origin.file.startswith("bundled "):
+    if patch.origin.is_bundled:
         named = patch.keys.file or patch.keys.name or patch.keys.url or ""
         return f"{fix}\nor {case.drop(patch.origin, 'patches', named)}"
     return fix
@@ -124,31 +121,22 @@ def _after(state: Prepared) -> list[str]:
 
 
 def _edit(case: Case, state: Prepared, edit: Edit) -> Prepared:
-    file, find, new = edit.keys.file, edit.keys.find.encode(), edit.keys.replace.encode()
-    drop = case.drop(edit.origin, "edits", edit.keys.find)
+    file, sought = edit.keys.file, edit.keys.pattern or edit.keys.find
+    drop = case.drop(edit.origin, "edits", sought)
     try:
         content = state.tree.read(file)
+        if content is None:
+            message = f"the tree has no {file} to edit{state.tree.moved(file)}"
+            fix = f"correct the path, or {drop}"
+        elif (result := edited(content, edit)) is not None:
+            return replace(state, tree=state.tree.changed({file: result}))
+        else:
+            verb = "has no match for" if edit.keys.pattern else "does not contain"
+            message, fix = f"{file} {verb} {quoted(sought)}", how_to_mend(content, edit, drop)
+    except BadPattern as error:
+        message, fix = f"{quoted(sought)} is refused by {error}", f"correct it, or {drop}"
     except PkggenError as error:
         return replace(state, results=(*state.results, Unchecked("edit", error.message)))
-    if content is None:
-        message = f"the tree has no {file} to edit{state.tree.moved(file)}"
-        fix = f"correct the path, or {drop}"
-    elif find in content:
-        return replace(state, tree=state.tree.changed({file: content.replace(find, new)}))
-    else:
-        message = f"{file} does not contain {quoted(edit.keys.find)}"
-        fix = _near(content, edit, drop)
     message = "\n".join([message, *_after(state)])
     finding = Finding("edit", "error", file, str(edit.origin), message, fix)
     return replace(state, results=(*state.results, finding))
-
-
-def _near(content: bytes, edit: Edit, drop: str) -> str:
-    text, find, new = content.decode(errors="replace"), edit.keys.find, edit.keys.replace
-    if find in text.replace("\r\n", "\n"):
-        return r"the file's lines end in \r\n: write that in `find`"
-    if len(new.strip()) > 3 and new in text:
-        return f"it has {quoted(new)} already: {drop}"
-    words = set(text.split()) if len(find.split()) == 1 else set()
-    pieces = {line.strip() for line in text.splitlines()} | words
-    return did_you_mean(find[:200], {p for p in pieces if len(p) <= 200}, drop)

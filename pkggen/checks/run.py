@@ -173,4 +173,4 @@ def _add(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> 
 
 def _covers(waiver: Waiver, finding: Finding) -> bool:
     named = finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject)
-    return named and waiver.check == finding.check
+    return named and waiver.check == finding.check and waiver.severity in (None, finding.severity)

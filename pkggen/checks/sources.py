@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, Result
-from pkggen.checks.patches import label
 
 _COMMIT = r"[0-9a-f]{7,40}"
 _FIXED = re.compile(
@@ -35,6 +34,6 @@ def check(case: Case) -> Iterator[Result]:
         url = patch.source.url or ""
         moving = next((what for form, what in _MOVING.items() if re.search(form, url)), None)
         if moving and not _FIXED.search(url):
-            message = f"{label(patch)} comes from {moving}, which can change: {url}"
+            message = f"{patch.label} comes from {moving}, which can change: {url}"
             fix = "pin a commit, as in .../commit/HASH.patch, or keep a copy as a local file"
-            yield Finding("patch-url", "warning", label(patch), str(patch.origin), message, fix)
+            yield Finding("patch-url", "warning", patch.label, str(patch.origin), message, fix)

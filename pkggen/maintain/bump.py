@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import File
+from pkggen.maintain.outdated import Tags
+from pkggen.maintain.releases import no_such_release
 from pkggen.maintain.srcinfo import parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
 from pkggen.recipe.plan import Plan
@@ -59,7 +61,12 @@ def move(
     return Move(workspace.lock(plan.recipe).output.get(output), plan, rebuild=version is None)
 
 
-def pins_for(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]) -> Pinned:
+def pins_for(
+    workspace: Workspace,
+    moves: Sequence[Move],
+    results: Mapping[str, Fetched | PkggenError],
+    tags: Tags,
+) -> Pinned:
     """A pin for every remote source, or an error for all that have none."""
     pins, warnings, errors = {}, [], {}
     for plan in (each.plan for each in moves):
@@ -72,6 +79,9 @@ def pins_for(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]
                 warnings.append(f"{source.name} keeps its pin, not confirmed: {result.message}")
             else:
                 errors[source.key] = result
+        if isinstance(errors.get(plan.source.key), Unavailable) and not plan.source.pin:
+            cause = no_such_release(plan, workspace.lock(plan.recipe), tags)
+            errors[plan.source.key] = cause or errors[plan.source.key]
     if errors:
         outcome = (
             f"nothing was changed: {len(errors)} of {len(results)} sources could not be pinned"
@@ -143,7 +153,7 @@ def patches_left_behind(
             f'{patch.origin} is for "{patch.origin.when}"'
             for variant in old.variants
             for patch in variant.patches
-            if patch.origin.file == SETTINGS_FILE
+            if (patch.origin.file == SETTINGS_FILE or patch.source.path)
             and patch.source.key not in now
             and patch.origin.when
         )

@@ -1,6 +1,7 @@
 """Finding an output's newer releases among upstream's git tags."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -22,6 +23,18 @@ class Feed:
     git: str
     tag: str  # with {version} in it
 
+    def tag_of(self, version: Version) -> str:
+        return self.tag.replace("{version}", str(version))
+
+    def versions(self, tags: Iterable[str]) -> set[Version]:
+        """The releases that these tags name."""
+        pattern = re.compile("(.+)".join(map(re.escape, self.tag.split("{version}"))))
+        found = set()
+        for match in filter(None, map(pattern.fullmatch, tags)):
+            with suppress(PkggenError, IndexError):
+                found.add(Version.parse(match[1]))
+        return found
+
 
 @dataclass(frozen=True)
 class Tags:
@@ -41,12 +54,7 @@ class Tags:
                 self._listed[feed.git] = error
         if isinstance(tags := self._listed[feed.git], PkggenError):
             raise tags
-        pattern = re.compile("(.+)".join(map(re.escape, feed.tag.split("{version}"))))
-        found = set()
-        for match in filter(None, map(pattern.fullmatch, tags)):
-            with suppress(PkggenError, IndexError):
-                found.add(Version.parse(match[1]))
-        return found
+        return feed.versions(tags)
 
 
 def feed_of(plan: Plan) -> Feed | None:

@@ -13,7 +13,8 @@ def missing_fixes(variants: Sequence[Variant]) -> tuple[PatchKeys, ...]:
     missing: dict[str | None, PatchKeys] = {}
     for variant in variants:
         have = {patch.file or patch.name for patch in variant.scope.keys.patches}
-        missing |= {fix.file: fix for fix in variant.scope.keys.known_fixes if fix.file not in have}
+        wanted = (fix for fix in variant.scope.keys.known_fixes if not fix.left_out)
+        missing |= {fix.file: fix for fix in wanted if fix.file not in have}
     return tuple(missing.values())
 
 

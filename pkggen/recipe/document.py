@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pkggen.errors import PkggenError, unknown
-from pkggen.recipe.keys.layer import Layer, PatchKeys, SourceKeys
+from pkggen.recipe.keys.layer import EditKeys, Layer, PatchKeys, SourceKeys
 from pkggen.recipe.keys.top import FORMAT, RecipeFile
+from pkggen.recipe.patterns import check_pattern
 from pkggen.recipe.placeholders import fill, has_placeholders
 from pkggen.recipe.when import When, parse_when
 from pkggen.tomlfile import Table, decode, read_toml
@@ -35,6 +36,10 @@ class Origin:
 
     def __str__(self) -> str:
         return f"{self.file}, layer {self.layer}"
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.file.startswith("bundled ")
 
 
 @dataclass(frozen=True)
@@ -108,8 +113,7 @@ def _check_layer(layer: Layer, where: str) -> None:
         if not source.name:
             raise PkggenError(f'{where}, sources {number}: the key "name" is missing', "add it")
     for number, edit in enumerate(layer.edits, 1):
-        if not edit.find:
-            raise PkggenError(f"{where}, edits {number}: find is empty", "give the text to replace")
+        _check_edit(edit, f"{where}, edits {number}")
     for name in filter(_RESERVED.fullmatch, layer.env):
         raise PkggenError(f"{where}, env: a build cannot pass on {name}", "use another name")
     if layer.remove:
@@ -117,12 +121,21 @@ def _check_layer(layer: Layer, where: str) -> None:
 
 
 def _check_patch(patch: PatchKeys, where: str) -> None:
-    if bool(patch.file) == bool(patch.url):
-        raise PkggenError(f"{where}: a patch has either a file or a url", "give just one of them")
+    if not (patch.file or patch.url):
+        raise PkggenError(f"{where}: a patch has either a file or a url", "give one of them")
     if patch.url and patch.sha512:
         raise PkggenError(
             f"{where}: sha512 is for a local file", "delete it: `pkggen bump` pins a url"
         )
+
+
+def _check_edit(edit: EditKeys, where: str) -> None:
+    if edit.pattern is None and not edit.find:
+        raise PkggenError(f"{where}: find is empty", "give the text to replace, or a pattern")
+    if edit.pattern is not None and edit.find:
+        raise PkggenError(f"{where}: an edit has either find or a pattern", "give just one")
+    if edit.pattern is not None:
+        check_pattern(edit.pattern, edit.replace, where)
 
 
 def _check_source(source: SourceKeys, where: str) -> None:

@@ -15,6 +15,7 @@ from pkggen.sources.checksums import file_pin
 from pkggen.sources.lock import Lock
 from pkggen.sources.source import Kind, Pin, Source
 from pkggen.tomlfile import read_text
+from pkggen.version import Version
 
 _ARCHIVE = r"\.(?:tar(?:\.(?:gz|xz|bz2|zst))?|tgz|zip)"
 _ENDING = re.compile(rf"(?:{_ARCHIVE}|\.[A-Za-z]{{1,6}})?$")
@@ -29,6 +30,7 @@ class Locator:
     """Remembers what it has read, since every variant asks for the same files."""
 
     lock: Lock
+    is_component: bool = False
     own_files: dict[str, None] = field(default_factory=dict)  # steps and programs at the top
     _steps: dict[Path, Step] = field(default_factory=dict)
     _pins: dict[Path, Pin] = field(default_factory=dict)
@@ -49,14 +51,15 @@ class Locator:
             self._steps[path] = Step(name, read_text(path, file), path)
         return self._steps[path]
 
-    def smoke(self, program: Program, origin: Origin) -> Smoke:
+    def smoke(self, program: Program, origin: Origin, version: Version) -> Smoke:
         path = self._find(program.file, origin)
         if path is None or path.suffix not in _LANGUAGES:
             raise PkggenError(
                 f'{origin}, verify.programs: there is no program "{program.file}"',
                 f"put a {', '.join(_LANGUAGES)} file of that name beside {origin.file}",
             )
-        return Smoke(program, _LANGUAGES[path.suffix], path)
+        ends_with_version = program.prints.endswith((str(version), str(version.pep440)))
+        return Smoke(program, _LANGUAGES[path.suffix], path, ends_with_version)
 
     def source(
         self, keys: SourceKeys, origin: Origin, version: str, stated: str | None = None
@@ -82,7 +85,11 @@ class Locator:
         if kind == "archive" and (ending := archive_ending(last)):
             name = name.removesuffix(ending) + ending
         pin = self.lock.pin_of(Source(name, kind, url, keys.tag).key)
-        name = download_name(name, keys.tag or url, version, pin)
+        name = _plain_name(name)
+        # A clone keeps its name, so that the next release only fetches into it. But two
+        # components may want different tags under one name.
+        if kind != "git" or self.is_component:
+            name = download_name(name, keys.tag or url, version, pin)
         return Source(name, kind, url, keys.tag, None, pin, keys.strip, str(origin))
 
     def _find(self, name: str, origin: Origin) -> Path | None:
@@ -107,9 +114,12 @@ def find_file(name: str, origin: Origin) -> Path | None:
     return next((folder / name for folder in origin.folders if (folder / name).is_file()), None)
 
 
+def _plain_name(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._+-]+", "-", name).lstrip(".-")[-150:] or "source"
+
+
 def download_name(name: str, address: str, version: str, pin: Pin) -> str:
     """A name that changes when the content does, so that no builder reuses an old download."""
-    name = re.sub(r"[^A-Za-z0-9._+-]+", "-", name).lstrip(".-")[-150:] or "source"
     if commit := _COMMIT.search(address):
         name = name.replace(commit[0], commit[0][:12])
         mark = commit[0][:7]

@@ -56,7 +56,9 @@ def merge(layers: Iterable[ParsedLayer], placeholders: Mapping[str, str]) -> Sco
         removals, values = layer.filled(placeholders)
         for key, names in removals:
             for name in names:
-                if not _remove(flat, key, name):
+                # A known fix becomes a patch once the recipe has an address for it.
+                also = key == "known_fixes" and _remove_fix(flat, name)
+                if not (_remove(flat, key, name) or also):
                     idle.add(f'{origin}: there is no "{name}" in {key} to remove')
         for key, value in values:
             if isinstance(value, list):
@@ -117,10 +119,17 @@ def _remove(flat: _Flat, key: str, name: str) -> bool:
     return bool(slots)
 
 
+def _remove_fix(flat: _Flat, name: str) -> bool:
+    held = flat.get("patches")
+    patches = [entry.value for entry in held.entries.values()] if isinstance(held, _List) else []
+    is_fix = any(patch.get("file") == name and "url" in patch for patch in patches)
+    return is_fix and _remove(flat, "patches", name)
+
+
 def _names(value: object) -> list[object]:
     """What an entry can be removed by."""
     if isinstance(value, dict):
-        return [value.get(key) for key in (*_IDENTITY, "find")]
+        return [value.get(key) for key in (*_IDENTITY, "find", "pattern")]
     return [value, relation_name(str(value))]
 
 

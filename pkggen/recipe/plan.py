@@ -34,6 +34,8 @@ class Smoke:
     keys: Program
     language: Language
     path: Path
+    # Then 1.2.0.dev0 must not pass for 1.2.0, though it contains it.
+    ends_with_version: bool
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Patch:
     source: Source
     keys: PatchKeys
     origin: Origin
+
+    @property
+    def label(self) -> str:
+        """What its packagers call it; a download's own name carries a commit too."""
+        return self.keys.file or self.keys.name or self.source.name
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,8 @@ class Recipe:
         """What a `when` may name. "key=" stands for any value of that setting."""
         words = {
             "prebuilt",
+            "prerelease",
+            *(f"with={split}" for split in self.joined("splits")),
             *get_args(TargetName),
             *get_args(Machine),
             *self.outputs,

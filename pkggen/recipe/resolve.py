@@ -42,6 +42,7 @@ class _Job:
     lock: Lock
     settings: Mapping[str, Choice]
     prebuilt: bool = False
+    is_component: bool = False
 
 
 def resolve(
@@ -135,6 +136,7 @@ def _context(job: _Job) -> Context:
     version = Version.parse(job.release.version)
     numbers = version.numbers.split(".")
     placeholders = {
+        "prerelease": version.pre,
         **{key: choice.text for key, choice in job.settings.items()},
         "version": str(version),
         "pep440": str(version.pep440),
@@ -145,6 +147,7 @@ def _context(job: _Job) -> Context:
     }
     words = {job.name, job.output.target, job.output.machine, *setting_words(job.settings)}
     words |= {"prebuilt"} if job.prebuilt else set()
+    words |= {"prerelease"} if version.pre and "prerelease" not in job.settings else set()
     return Context(
         job.recipe,
         job.output.name or job.name,
@@ -153,7 +156,7 @@ def _context(job: _Job) -> Context:
         placeholders,
         _selected(job, "split", job.recipe.joined("splits")) or ("",),
         _selected(job, "run", job.recipe.joined("runs")) or ("",),
-        Locator(job.lock),
+        Locator(job.lock, job.is_component),
     )
 
 
@@ -268,4 +271,5 @@ def _components(workspace: Workspace, job: _Job, scope: Scope) -> Iterator[Plan]
         # It sees the output's settings too, and the output's lock holds its pins.
         settings = {**_choices(recipe, output, str(origin)), **job.settings}
         lock = job.lock.over(workspace.lock(part.recipe))
-        yield _plan(workspace, _Job(part.recipe, recipe, output, release, lock, settings))
+        component = _Job(part.recipe, recipe, output, release, lock, settings, is_component=True)
+        yield _plan(workspace, component)

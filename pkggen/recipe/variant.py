@@ -1,17 +1,15 @@
 """Resolving one variant: its runs and its packages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-import msgspec
-
 from pkggen.errors import PkggenError, unknown
 from pkggen.recipe.document import ParsedLayer
-from pkggen.recipe.keys.layer import PatchKeys, SourceKeys
 from pkggen.recipe.locate import Locator
 from pkggen.recipe.merge import Scope, merge
+from pkggen.recipe.patches import resolve_patches
 from pkggen.recipe.plan import Edit, Package, Patch, Run, Step, Variant
 from pkggen.recipe.recipe import Recipe
 from pkggen.version import Version
@@ -54,6 +52,8 @@ class Context:
 
 
 def resolve_variant(context: Context, name: str) -> Variant:
+    packaged = [s for s in context.splits if not context.scope(name, [s], context.runs).keys.skip]
+    context = replace(context, words=context.words | {f"with={split}" for split in packaged})
     scope = context.scope(name, context.splits, context.runs)
     _refuse_unsupported(context, name, scope)
     if scope.keys.separate_runs and len(context.runs) > 1:
@@ -88,11 +88,12 @@ def _run(context: Context, name: str, covers: Sequence[str], scope: Scope) -> Ru
         for patch in _patches(context, scope)
         if patch.keys.stage == "prepare" and patch.keys.run in (None, *covers)
     )
+    edits = map(Edit, scope.keys.edits, scope.origins("edits"))
     return Run(
         name,
         scope,
         tuple(patches),
-        tuple(map(Edit, scope.keys.edits, scope.origins("edits"))),
+        tuple(sorted(edits, key=lambda edit: edit.keys.last)),
         *(context.steps(scope, phase) for phase in ("prepare", "configure", "build")),
     )
 
@@ -123,7 +124,7 @@ def _packages(context: Context, variant: str) -> tuple[Package, ...]:
         ]
         taken |= {patch.source.name for patch in patches}
         needs = tuple(names[need] for need in scope.keys.needs if need in names and need != split)
-        programs = scope.keys.verify.programs
+        programs = zip(scope.keys.verify.programs, scope.origins("verify.programs"), strict=True)
         packages.append(
             Package(
                 names[split],
@@ -133,7 +134,7 @@ def _packages(context: Context, variant: str) -> tuple[Package, ...]:
                 scope,
                 context.steps(scope, "install"),
                 tuple(patches),
-                tuple(map(context.locator.smoke, programs, scope.origins("verify.programs"))),
+                tuple(context.locator.smoke(*program, context.version) for program in programs),
             )
         )
     return tuple(packages)
@@ -145,19 +146,9 @@ def _description(scope: Scope) -> str:
 
 
 def _patches(context: Context, scope: Scope) -> list[Patch]:
-    # A known fix already says how and why it is applied, so naming its file is enough.
-    known = {fix.value.get("file"): fix.value for fix in scope.entries.get("known_fixes", ())}
-    known.pop(None, None)
-    patches = []
-    for entry in scope.entries.get("patches", ()):
-        values = known.get(entry.value.get("file") or entry.value.get("name"), {}) | entry.value
-        if "url" in entry.value:
-            values.pop("file", None)
-        keys = msgspec.convert(values, PatchKeys)
-        for key, word in (("run", keys.run), ("split", keys.split)):
+    patches = resolve_patches(scope, context.locator, str(context.version))
+    for patch in patches:
+        for key, word in (("run", patch.keys.run), ("split", patch.keys.split)):
             if word and word not in (words := context.recipe.joined(f"{key}s")):
-                raise unknown(key, word, words, f"{entry.origin}, patches")
-        where = SourceKeys(url=keys.url, file=keys.file, name=keys.name, kind="patch")
-        source = context.locator.source(where, entry.origin, str(context.version), keys.sha512)
-        patches.append(Patch(source, keys, entry.origin))
+                raise unknown(key, word, words, f"{patch.origin}, patches")
     return patches

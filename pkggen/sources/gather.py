@@ -7,6 +7,7 @@ from pathlib import Path
 from pkggen.errors import PkggenError
 from pkggen.files import copy_whole, part_of
 from pkggen.sources.fetch import Fetched, fetch_all
+from pkggen.sources.git import copy_tag
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 from pkggen.sources.source import Source
@@ -41,10 +42,11 @@ def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
 
 
 def _place_repository(source: Source, repository: Path, path: Path) -> None:
-    """As makepkg keeps one: bare, with the URL as its origin. One that is there is left alone."""
+    """As makepkg keeps one: bare, with the URL as its origin. One that is there gains the tag."""
     part = part_of(path)
     shutil.rmtree(part, ignore_errors=True)
     if path.exists():
+        copy_tag(source.tag or "", repository, path)
         return
     try:
         shutil.copytree(repository, part)

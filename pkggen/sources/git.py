@@ -103,6 +103,17 @@ def _receive(url: str, tag: str, repository: Path, watch: Watch) -> None:
         raise unavailable(url, str(error)) from None
 
 
+def copy_tag(tag: str, origin: Path, repository: Path) -> None:
+    """Give a bare repository the tag that another has, unless it has a tag of that name."""
+    ref, at = f"refs/tags/{tag}", f"--git-dir={repository}"
+    fetch = [at, "fetch", "--no-tags", "--update-shallow", "--", str(origin), f"{ref}:{ref}"]
+    try:
+        if not _run([at, "for-each-ref", ref], _isolated(), Watch()):
+            _run(fetch, _isolated(), Watch())
+    except _Failed as error:
+        raise PkggenError(f"cannot add {tag} to {repository}: {error}", "move it away") from None
+
+
 @contextmanager
 def export(repository: Path, tag: str, watch: Watch | None = None) -> Iterator[IO[bytes]]:
     """The tag's tree as a temporary tar with no leading folder: the bytes that makepkg sums."""

@@ -25,9 +25,7 @@ def step_functions(plans: Iterable[Plan], taken: Collection[str]) -> dict[str, s
     found: dict[str, str] = {}
     owners: dict[str, str] = {}
     for plan in plans:
-        texts = steps.definitions(plan, taken)
-        names = [step.function for step in steps.steps_of(plan)]
-        for name, text in zip(["_edit"] * (len(texts) - len(names)) + names, texts, strict=True):
+        for name, text in steps.definitions(plan, taken).items():
             if found.setdefault(name, text) != text:
                 raise PkggenError(
                     f"{owners[name]} and {plan.recipe} have different steps called {name}",

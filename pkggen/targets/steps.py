@@ -5,7 +5,7 @@ docs/recipes.md promises to steps. It must not export those: build systems read 
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from pkggen.errors import PkggenError
 from pkggen.recipe.plan import Edit, Package, Patch, Plan, Run, Step
@@ -28,6 +28,16 @@ _edit() {
   text=${text//"$2"/"$3"}
   printf %s "$text" >"$1"
 }"""
+_EDIT_PATTERN = """\
+# Replace each match of the pattern $2 in the file $1 with $3, and fail if there is none.
+_edit_pattern() {
+  if ! LC_ALL=C grep -Eq -e "$2" "$1"; then
+    printf '%s has no match for: %s\\n' "$1" "$2" >&2
+    return 1
+  fi
+  LC_ALL=C sed -E $'s\\1'"$2"$'\\1'"$3"$'\\1g' <"$1" >"$1.edited"
+  cat "$1.edited" >"$1" && rm "$1.edited"
+}"""
 
 
 def steps_of(plan: Plan) -> list[Step]:
@@ -40,22 +50,27 @@ def steps_of(plan: Plan) -> list[Step]:
     return list(dict.fromkeys(found))
 
 
-def definitions(plan: Plan, taken: Iterable[str] = ()) -> list[str]:
-    """The functions that the lines below call. `taken` are the names of the target's own."""
+def definitions(plan: Plan, taken: Iterable[str] = ()) -> dict[str, str]:
+    """The functions that the lines below call, by name. `taken` are the target's own names."""
     reserved = {"_edit", *taken}
-    for step in steps_of(plan):
-        if step.function in reserved:
-            raise PkggenError(
-                f"{step.path.name}: pkggen needs the name {step.function} itself", "rename the step"
-            )
     runs = [run for variant in plan.variants for run in variant.runs]
+    edits = [edit.keys for run in runs for edit in run.edits]
+    found = {}
+    if any(edit.pattern is None for edit in edits):
+        found["_edit"] = _EDIT
+    if any(edit.pattern for edit in edits):
+        found["_edit_pattern"] = _EDIT_PATTERN
     # These exist to set things for what follows. The rest keep their variables and folder.
     sourced = {step for run in runs for step in run.configure}
     sourced |= {step for variant in plan.variants for step in variant.helpers}
-    return [_EDIT] * any(run.edits for run in runs) + [
-        bash.script_function(step.function, step.text, subshell=step not in sourced)
-        for step in steps_of(plan)
-    ]
+    for step in steps_of(plan):
+        if step.function in reserved or step.function in found:
+            raise PkggenError(
+                f"{step.path.name}: pkggen needs the name {step.function} itself", "rename the step"
+            )
+        subshell = step not in sourced
+        found[step.function] = bash.script_function(step.function, step.text, subshell=subshell)
+    return found
 
 
 def mentioned(variables: Mapping[str, str], code: Iterable[str]) -> list[str]:
@@ -64,8 +79,13 @@ def mentioned(variables: Mapping[str, str], code: Iterable[str]) -> list[str]:
     return [f"{name}={word}" for name, word in variables.items() if name in read]
 
 
-def exports(env: Mapping[str, str]) -> list[str]:
-    return [f"export {name}={quote(value)}" for name, value in env.items()]
+def exports(env: Mapping[str, str], tunable: Collection[str] = ()) -> list[str]:
+    return [export(name, quote(value), name in tunable) for name, value in env.items()]
+
+
+def export(name: str, word: str, is_tunable: bool) -> str:
+    """Whoever builds has the last word on a tunable variable."""
+    return f"export {name}=${{{name}:-{word}}}" if is_tunable else f"export {name}={word}"
 
 
 def shared_env(runs: Iterable[Run]) -> dict[str, str]:
@@ -124,9 +144,19 @@ def _patch(patch: Patch, locate: Locate) -> list[str]:
     return [*bash.comment(keys.why), " ".join([*words, "-i", locate(patch.source)])]
 
 
+def sed_replacement(text: str) -> str:
+    """In a recipe only a backslash is special; to sed, an ampersand is the whole match."""
+    return text.replace("&", r"\&")
+
+
 def _edit(edit: Edit) -> list[str]:
-    words = [quote(edit.keys.find), quote(edit.keys.replace)]
-    return [*bash.comment(edit.keys.why), *bash.command(f"_edit {quote(edit.keys.file)}", words)]
+    keys = edit.keys
+    if keys.pattern:
+        function, texts = "_edit_pattern", (keys.pattern, sed_replacement(keys.replace))
+    else:
+        function, texts = "_edit", (keys.find, keys.replace)
+    call = bash.command(f"{function} {quote(keys.file)}", [quote(text) for text in texts])
+    return [*bash.comment(keys.why), *call]
 
 
 def _bazel(run: Run) -> list[str]:

@@ -1,22 +1,28 @@
 """The bundled recipe's own steps take the miniature through real Bazel and makepkg."""
 
 import hashlib
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from pkggen import bundled
+from pkggen.targets.output import render
 from tests.support import miniature
 from tests.support.arch import makepkg
+from tests.support.aur import mirror_patches
 from tests.support.building import build, manifest, package, unpack
 from tests.support.cli import pkggen
+from tests.support.stubbed import bazel_builds, calls
 from tests.support.tools import make_writable, need
-from tests.support.workspace import configure
+from tests.support.workspace import configure, plan_of
+from trials.bazels import bazel_for
 
 pytestmark = pytest.mark.slow
 
@@ -79,6 +85,9 @@ def assert_four_working_packages(folder):
     plain, opt = (what_reached_the_compiler(folder, name) for name in ROCM[:2])
     assert (plain["bmi2"], plain["avx"], opt["bmi2"], opt["avx"]) == ("0", "0", "1", "1")
     assert {(info["rocm"], info["amdgpu"]) for info in (plain, opt)} == {("1", "gfx1030")}
+    [module] = unpack(package(folder, ROCM[2]), folder / ROCM[2]).glob("usr/lib/*/*/tensorflow")
+    assert str((module / "include").readlink()) == "../../../../include/tensorflow"
+    assert "Requires-Dist: six\n" in next(module.parent.glob("*-info/METADATA")).read_text()
 
 
 def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
@@ -119,6 +128,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     fork = hosts / "github.com/ROCmSoftwarePlatform/tensorflow-upstream.git"
     miniature.git_repository(fork, "2.20.0", tag)
     work = configure(tmp_path / "work", SYSTEM_BAZEL)
+    mirror_patches(hosts, plan_of(work, at="2.20.0"))
     pkggen(
         work, "bump", "2.20.0", "tensorflow-rocm", "--repin", "--no-check", mirror=hosts.as_uri()
     )
@@ -128,7 +138,8 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     assert_four_working_packages(work)
     made = manifest(work)
     assert made["local"] == {"bazel": shutil.which("bazel")}
-    assert [len(source["commit"]) for source in made["sources"]] == [40]
+    assert [len(source.get("commit", "")) for source in made["sources"]] == [40, *[0] * 6]
+    assert list(work.glob("dist/rocm/tensorflow-2.20.0-cp*.whl"))
     again = build(work, "tensorflow-rocm", "--prebuilt", work / "dist/rocm", "-o", tmp_path / "o")
     assert "verify: 11 passed, 0 failed, 0 not run" in again.stdout
 
@@ -154,3 +165,33 @@ def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):
     assert "build\nshutdown\n" in (tmp_path / "tensorflow-rocm.home/calls").read_text()
     assert len(list(clone.glob("*.pkg.tar*"))) == 2
     assert "--config=rocm" in (clone / "src/tensorflow-rocm/.tf_configure.bazelrc").read_text()
+
+
+def test_2_20_as_a_snapshot_fails_verify_and_the_packages_are_named(tmp_path):
+    need("bazel")
+    hosts, tree = tmp_path / "hosts", miniature.tree(tmp_path, "2.20.0")
+    fixes = [patch.label for patch in plan_of(tmp_path, at="2.20.0").variants[0].runs[1].patches]
+    layer = {"remove": {"patches": fixes, "bazel": {"flags": ["--repo_env=ML_WHEEL_TYPE=release"]}}}
+    work = configure(tmp_path / "work", {"set": {"bazel": "system"}, "layer": [layer]})
+    args = ("tensorflow-cpu", "--variant", "cpu", "--source", tree)
+    done = build(work, *args, mirror=hosts.as_uri(), status=1)
+    assert 'it printed "TensorFlow 2.20.0-dev0+selfbuilt", not "TensorFlow 2.20.0"' in done.stdout
+    folder, *names = re.search(r"they are in (.*), .*\n +(.*)\n +(.*)", done.stderr).groups()
+    assert all(Path(folder, name).is_file() for name in names)
+
+
+def test_the_exported_gpus_win_over_cuda_clangs_own(tmp_path):
+    """Bazel 4 cannot take a --repo_env from the environment, so this needs a later one."""
+    need("micromamba")
+    tree = miniature.tree(tmp_path, "2.20.0")
+    pkgbuild = render(plan_of(tmp_path, "tensorflow-official", "2.20.0"))["PKGBUILD"]
+    call = bazel_builds(calls(tmp_path, pkgbuild.content.decode()))[-1]
+    (tree / ".bazelversion").unlink()
+    (tree / ".tf_configure.bazelrc").write_text("build:opt --copt=-O2\n")
+    flags = [word for word in call.argv[2:] if word.startswith("--")]
+    bazel = [bazel_for("6"), "--batch", f"--output_base={tmp_path / 'base'}", "build", "--nobuild"]
+    env = call.env | {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path), "USER": "builder"}
+    subprocess.run([*bazel, *flags, "@settings//:all"], cwd=tree, env=env, capture_output=True)
+    settings = (tmp_path / "base/external/settings/settings.bzl").read_text()
+    assert f'CAPABILITIES = "{call.env["HERMETIC_CUDA_COMPUTE_CAPABILITIES"]}"' in settings
+    assert "sm_52," in settings

@@ -1,5 +1,6 @@
 """`build --prebuilt`: real TensorFlow, and the wheels that cannot serve."""
 
+import os
 import platform
 import subprocess
 import zipfile
@@ -33,6 +34,14 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     library = package(tmp_path / "work", "tensorflow-cpu")
     licence = ["bsdtar", "-xOf", library, "usr/share/licenses/tensorflow-cpu/LICENSE"]
     assert "Apache License" in subprocess.check_output(licence, text=True)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("TEST_ROCM_WHEEL"), reason="on request: TEST_ROCM_WHEEL=1")
+def test_amds_wheel_becomes_two_packages_with_no_failed_check(tmp_path):
+    amds = real.wheel("tensorflow-rocm==2.14.0.600")
+    done = build(tmp_path / "work", "tensorflow-rocm", "--variant", "rocm", "--prebuilt", amds)
+    assert "verify: 8 passed, 0 failed, 3 not run" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -20,14 +20,14 @@ NOTE = "# NOTE: Update Bazel version in tensorflow/tools/ci_build/release/common
 
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("digest")
+    folder = tmp_path_factory.mktemp("index")
     yield folder
     shutil.rmtree(folder)
 
 
 @pytest.fixture
 def tree(cache, monkeypatch):
-    """The arguments that name it. The tests share its digest."""
+    """The arguments that name it. The tests share its index."""
     monkeypatch.setenv("PKGGEN_CACHE", str(cache))
     return ["--at", "2.14.1", "--source", real.tensorflow_tar_gz()]
 

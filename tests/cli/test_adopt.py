@@ -95,7 +95,8 @@ def test_each_release_keeps_its_version_people_dependencies_and_patches(tmp_path
 
 def test_patches_that_the_recipe_has_are_not_doubled(tmp_path):
     said = pkggen(hand_kept(tmp_path, "2.3.0"), "render").stdout
-    assert "layer" not in tomllib.loads((tmp_path / "pkggen.toml").read_text())
+    layers = tomllib.loads((tmp_path / "pkggen.toml").read_text())["layer"]
+    assert layers == [{"when": "arch", "depends": ["c-ares"]}]
     assert "fix_hipcc_path.patch comes from https://github.com/" in said
     assert "echo * > tensorflow-2.3.0/.bazelversion" in said.partition("not carried over:")[2]
 
@@ -219,7 +220,7 @@ def test_the_maintainers_own_follows_a_bump_and_what_was_for_one_release_does_no
     assert "2.15.0-8 -> 2.17.0-1" in said.stdout
     assert f"no longer applies {ABSL}" in said.stderr
     old, new = plan_of(clone, at="2.15.0"), plan_of(clone)
-    assert names(new.variants[0].patches) == ["my.patch"]
+    assert names(new.variants[0].patches) == [*RELEASES["2.17.0-1"], "my.patch"]
     assert [name for name, held in depends(new).items() if "mine>=2" in held] == [
         "tensorflow-opt-rocm"
     ]
@@ -369,7 +370,7 @@ def test_what_a_stale_srcinfo_lacks_is_taken_from_the_pkgbuild(clone):
     edit(clone / "PKGBUILD", "source=(", f"source=(late.patch::{url} ")
     edit(clone / "PKGBUILD", "sha512sums=(", f"sha512sums=({sha512} ")
     edit(clone / "PKGBUILD", "prepare() {\n", "prepare() {\npatch -p1 -d $_tree <late.patch\n")
-    assert "depends beyond the recipe's: mine, " in pkggen(clone, "render").stdout
+    assert "depends beyond the recipe's: c-ares, mine, " in pkggen(clone, "render").stdout
     plan = plan_of(clone)
     assert all("mine" in held for held in depends(plan).values())
     [late] = plan.variants[0].runs[0].patches

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from tests.support import miniature
-from tests.support.aur import edit, hand_kept
+from tests.support.aur import commit_all, edit, git, hand_kept, tagged_repository
 from tests.support.cli import pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE, PATCH, tar_gz
 from tests.support.server import Server, status
@@ -13,6 +13,9 @@ from tests.support.workspace import ARCH_OUTPUTS, configure, read_srcinfo, small
 
 UPSTREAM = "github.com/tensorflow/tensorflow/archive/v{}.tar.gz"
 UNPINNED = "2.11.9"
+# With the system's Bazel and without CUDA's patch, the archive is the only download.
+ONE_DOWNLOAD = {"set": {"bazel": "system"}, "without": ["cuda", "opt-cuda"]}
+AMD = "github.com/ROCmSoftwarePlatform/tensorflow-upstream.git"
 
 
 @pytest.fixture
@@ -23,8 +26,7 @@ def serve():
 
 @pytest.fixture
 def work(tmp_path):
-    """With the system's Bazel, so that the archive is the only download."""
-    return configure(tmp_path / "work", 'set.bazel = "system"\n')
+    return configure(tmp_path / "work", ONE_DOWNLOAD)
 
 
 def lock_of(folder):
@@ -45,7 +47,7 @@ def test_with_no_network_published_pins_do(tmp_path, mirror):
     assert versions(tmp_path) == dict.fromkeys(ARCH_OUTPUTS, ("2.11.0", 1))
     assert "tensorflow-rocm: 2.20.0-1 -> 2.11.0-1" in result.stdout
     assert "next: pkggen render tensorflow-rocm" in result.stdout
-    assert result.stderr.count("keeps its pin, not confirmed") == 2
+    assert result.stderr.count("keeps its pin, not confirmed") == 3
     assert "pacman would see 2.20.0 to 2.11.0 as a downgrade" in result.stderr
     assert (
         lock_of(tmp_path)["pin"][f"https://{UPSTREAM.format('2.11.0')}"]["sha512"][:8] == "cda16db7"
@@ -133,7 +135,7 @@ def test_other_bytes_at_a_pinned_url_need_repin(work, serve):
 
 def test_after_one_of_eight_fails_only_that_one_is_fetched_again(work, serve):
     patches = [{"url": f"https://example.org/{number}.patch"} for number in range(7)]
-    configure(work, {"set": {"bazel": "system"}, "layer": [{"patches": patches}]})
+    configure(work, ONE_DOWNLOAD | {"layer": [{"patches": patches}]})
     serve.add(UPSTREAM.format(UNPINNED), ARCHIVE)
     for number in range(6):
         serve.add(f"example.org/{number}.patch", PATCH + b"\n" * number)
@@ -147,7 +149,7 @@ def test_after_one_of_eight_fails_only_that_one_is_fetched_again(work, serve):
 
 def test_a_git_tag_is_pinned_to_its_commit_and_sum(work, tmp_path):
     hosts = tmp_path / "hosts"
-    fork = hosts / "github.com/ROCmSoftwarePlatform/tensorflow-upstream.git"
+    fork = hosts / AMD
     miniature.git_repository(fork, "2.21.0", "v2.21.0-rocm-enhanced")
     bump(work, "2.21.0", "tensorflow-rocm", "--render", mirror=hosts.as_uri())
     [pin] = lock_of(work)["pin"].values()
@@ -185,7 +187,7 @@ def test_it_ends_with_the_patches_verdicts_as_advice(work, serve, tmp_path):
     (work / "good.patch").write_text("--- /dev/null\n+++ b/added\n@@ -0,0 +1 @@\n+new\n")
     (work / "stale.patch").write_text("--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-old\n+new\n")
     patches = [{"file": "good.patch"}, {"file": "stale.patch"}]
-    configure(work, {"set": {"bazel": "system"}, "layer": [{"patches": patches}]})
+    configure(work, ONE_DOWNLOAD | {"layer": [{"patches": patches}]})
     said = " ".join(pkggen(work, "bump", UNPINNED, mirror=serve.url).stdout.split())
     assert "patch good.patch applies patch stale.patch fails error[patch]: " in said
     assert versions(work)["tensorflow-cpu"] == (UNPINNED, 1)
@@ -206,3 +208,38 @@ def test_apt_would_see_a_downgrade_too(tmp_path):
     small_recipe(tmp_path, {"README": ""}, output=output)
     bump(tmp_path, "2.0", "small")
     assert "apt would see 2.0 to 1.0 as a downgrade" in bump(tmp_path, "1.0", "small").stderr
+
+
+def test_a_release_that_was_never_tagged_is_refused_with_the_tags_that_there_are(work, tmp_path):
+    tags = [f"v2.{n}-rocm-enhanced" for n in ("18.0", "18.1", "19.1", "20.0", "20.0-rc0")]
+    tagged_repository(tmp_path / AMD, *tags, "v2.19.0")
+    said = bump(work, "2.19.0", "tensorflow-rocm", mirror=tmp_path.as_uri(), status=1).stderr
+    assert f"2.19.0 does not exist: https://{AMD} has no tag v2.19.0-rocm-enhanced" in said
+    assert f"the nearest tags there: {', '.join(tags[:4])}\n" in said
+    assert list(snapshot(work)) == ["pkggen.toml"]
+
+
+def test_so_is_one_whose_archive_is_missing(work, tmp_path):
+    tagged_repository(tmp_path / "github.com/tensorflow/tensorflow.git", "v2.15.1", "v2.16.1")
+    said = bump(work, "2.16.0", "tensorflow-cpu", mirror=tmp_path.as_uri(), status=1).stderr
+    assert "has no tag v2.16.0\n  the nearest tags there: v2.15.1, v2.16.1\n" in said
+
+
+def test_offline_the_tags_that_have_a_pin_are_named(work):
+    said = bump(work, "2.19.0", status=1).stderr
+    assert "tensorflow-rocm 2.19.0 is not known to exist" in said
+    assert "the tags that have a pin: v2.20.0-rocm-enhanced\n" in said
+
+
+def test_one_clone_serves_every_release(work, tmp_path):
+    fork, tags = tmp_path / AMD, {v: f"v{v}-rocm-enhanced" for v in ("2.18.0", "2.18.1")}
+    tagged_repository(fork, tags["2.18.0"])
+    (fork / "README").write_text("The next release.\n")
+    commit_all(fork)
+    git(fork, "tag", tags["2.18.1"])
+    for version in tags:
+        bump(work, version, "tensorflow-rocm", mirror=tmp_path.as_uri())
+        pkggen(work, "fetch", "tensorflow-rocm", "-o", tmp_path / "sources")
+    [clone] = (tmp_path / "sources").iterdir()
+    assert git(clone, "tag").split() == list(tags.values())
+    assert git(clone, "show", f"{tags['2.18.1']}:README") == "The next release."

@@ -24,8 +24,7 @@ def clone(tmp_path):
 def test_an_empty_folder_gets_the_three_files_under_out(tmp_path):
     result = pkggen(tmp_path, "render", "tensorflow-rocm")
     assert set(snapshot(tmp_path)) == {f"out/tensorflow-rocm/{name}" for name in FILES}
-    assert "lacks fixes that other packagers needed: tensorflow-2.20.0-python-3.14" in result.stderr
-    assert len(result.stderr.splitlines()) == 2
+    assert result.stderr == ""
     assert "up to date" in pkggen(tmp_path, "render", "tensorflow-rocm").stdout
 
 
@@ -121,7 +120,8 @@ def test_what_render_warns_of(tmp_path):
     def warnings(version):
         return pkggen(tmp_path, "render", "tensorflow-rocm", "--at", version).stderr
 
-    assert "supply build-against-actual-mkl.patch, fix_occupancy_block.patch" in warnings("2.3.0")
+    assert "lacks fixes that other packagers needed: hipcc_path.patch\n" in warnings("2.13.0")
+    assert "lacks" not in warnings("2.3.0") + warnings("2.11.0")
     assert "v2.19.0-rocm-enhanced of https://github.com/ROCm" in warnings("2.19.0")
     assert "its settings for 2.22.0 are assumed" in warnings("2.22.0")
     assert "assumed" not in warnings("2.21.0")
@@ -163,3 +163,14 @@ def test_a_later_option_wins_and_a_sibling_is_provided_with_the_epoch(tmp_path):
     assert "tensorflow-rocm=2:2.15.0" in info["python-tensorflow-rocm"]["depends"]
     provided = info["tensorflow-opt-rocm"]["provides"]
     assert provided == ["tensorflow=2.15.0", "tensorflow-rocm=2:2.15.0"]
+
+
+def test_a_clone_is_told_once_which_fixes_it_gains(clone):
+    configure(clone, '[[layer]]\nremove.patches = ["protobuf-deps.patch"]')
+    said = pkggen(clone, "bump", "2.20.0", "--render", "--no-check").stderr
+    assert "  tf-runtime-forward-decls.patch: tf_runtime lacks <cstdint>\n" in said
+    configure(clone, "")
+    gains = pkggen(clone, "render").stderr.splitlines()
+    assert gains[0] == "note: tensorflow-rocm gains these fixes from the recipe:"
+    assert [line.split(":")[0] for line in gains[1:-1]] == ["  protobuf-deps.patch"]
+    assert pkggen(clone, "render").stderr == ""

@@ -1,6 +1,5 @@
 """How layers, settings and workspaces come together in a Plan."""
 
-import hashlib
 import shutil
 
 import pytest
@@ -77,16 +76,6 @@ def test_placeholders_are_filled_and_other_braces_stay(tmp_path):
     text = "{variant} {version} {pep440} {series} ${version} {{version}} {x} {}"
     plan = plan_of(configure(tmp_path, {"layer": [{"env": {"A": text}}]}), at="2.12.0-rc0")
     assert plan.scope.keys.env["A"] == "rocm 2.12.0-rc0 2.12.0rc0 2.12 ${version} {version} {x} {}"
-
-
-def test_naming_a_known_fix_applies_it_as_recorded(tmp_path):
-    (tmp_path / "protobuf-deps.patch").write_text("mine")
-    configure(tmp_path, '[[layer]]\npatches = [{ file = "protobuf-deps.patch" }]')
-    plan = plan_of(tmp_path, at="2.20.0")
-    wheel, libs = plan.variants[0].runs
-    assert (wheel.patches, [p.source.name for p in libs.patches]) == ((), ["protobuf-deps.patch"])
-    assert libs.patches[0].source.pin.sha512 == hashlib.sha512(b"mine").hexdigest()
-    assert "protobuf-deps.patch" not in [fix.file for fix in plan.missing_fixes]
 
 
 def test_a_patch_named_again_is_amended_not_doubled(tmp_path):

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from urllib.parse import unquote
 
 from pkggen import bundled
 from pkggen.sources.lock import read_lock
@@ -89,6 +90,14 @@ def tagged_repository(folder, *tags):
 
 def stand_in_patch(name):
     return f"--- /dev/null\n+++ b/{name}.applied\n@@ -0,0 +1 @@\n+yes\n".encode()
+
+
+def mirror_patches(hosts, plan):
+    """Put a stand-in for each patch that the plan downloads into the mirror `hosts`."""
+    for patch in (patch for variant in plan.variants for patch in variant.patches):
+        path = hosts / unquote(patch.source.url.removeprefix("https://"))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(stand_in_patch(patch.label))
 
 
 def hand_kept(folder, release):

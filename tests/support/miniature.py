@@ -16,7 +16,10 @@ EPOCH = 1_700_000_000
 BAZEL = {
     (1, 14): "0.24.1",
     (2, 3): "3.1.0",
-    (2, 7): "3.7.2",
+    (2, 5): "3.7.2",
+    (2, 8): "4.2.1",
+    (2, 9): "5.0.0",
+    (2, 10): "5.1.1",
     (2, 11): "5.3.0",
     (2, 14): "6.1.0",
     (2, 16): "6.5.0",
@@ -90,8 +93,12 @@ def _files(version):
     if release < min(BAZEL) or (2, 17) <= release < (2, 20):
         raise ValueError(f"the miniature has no layout for {version}")
     layout = "2.11" if release < (2, 17) else "2.20"
+    # From 2.20 the tree does not say that it is a candidate: the command line does.
+    suffix = suffix if layout == "2.11" else ""
+    macro = "tf_cc_shared_object" if layout == "2.11" else "pywrap_aware_tf_cc_shared_object"
     words = {
-        "VERSION": version,
+        "C_LIBRARY_MACRO": macro,
+        "VERSION": f"{major}.{minor}.{patch}{suffix}",
         "MAJOR": major,
         "MINOR": minor,
         "PATCH": patch,

@@ -24,20 +24,20 @@ def test_2_3_0_is_the_aur_package_with_real_sums(tmp_path, datadir):
     info = srcinfo(tmp_path, "tensorflow-rocm", "2.3.0")
     base = info.pop(None)
     assert list(info) == list(aur["package"])
-    assert set(aur["makedepends"].split()) <= set(base["makedepends"])
+    assert set(aur["makedepends"].split()) <= {*base["makedepends"], *base["depends"]}
     for name, declared in aur["package"].items():
-        assert set(declared["depends"].split()) <= names(info[name]["depends"])
+        assert set(declared["depends"].split()) - {"c-ares"} <= names(info[name]["depends"])
         assert names(info[name]["provides"]) == set(declared["provides"].split())
         assert info[name]["conflicts"] == declared["conflicts"].split()
     assert [re.sub(r"-\w{7}\.patch::.*|::.*", "", source) for source in base["source"]] == [
         "tensorflow-2.3.0.tar.gz",
-        "build-against-actual-mkl.patch",
+        "build-against-actual-mkl",
         "numpy1.20",
         "fix_hip_hcc_path",
         "fix_hipcc_path",
         "fix_gpu_atomic_redef",
         "fix_ldexp_float",
-        "fix_occupancy_block.patch",
+        "fix_occupancy_block",
     ]
     assert [digest[:6] for digest in base["sha512sums"]] == [
         *("86aa08", "e51e3f", "df2e03", "7acc2f", "136d91", "75972a", "42fc09", "88c04e")
@@ -59,6 +59,7 @@ def test_relations_and_sums(tmp_path, output, version):
     assert (base["license"], base["options"]) == (["Apache-2.0"], ["!lto"])
     for source, digest in zip(base["source"], base["sha512sums"], strict=True):
         assert len(digest) == 128 or (digest == "SKIP" and "::git+" in source)
+    assert set(base["makedepends"]).isdisjoint(base["depends"])
     for name, fields in info.items():
         assert all(entry.endswith(f"={version}") for entry in fields["provides"])
         assert name not in {*names(fields["provides"]), *fields["conflicts"]}

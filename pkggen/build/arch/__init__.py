@@ -1,6 +1,7 @@
 """Building with makepkg, one variant at a time, never compiling the same thing twice."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
@@ -97,6 +98,7 @@ def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) 
         actions = steps.prepare_actions(run, lambda source: str(source.pin.sha512))
         inputs += [line for action in actions for line in action if not line.startswith("#")]
         inputs += [run.scope.keys.env, steps.build_lines(run)]
+        inputs += [os.environ.get(name) for name in run.scope.keys.tunable]
         inputs += [step.text for step in run.prepare + run.configure + run.build]
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 

@@ -43,7 +43,7 @@ def check_programs(installed: Installed, scratch: Path) -> Iterator[Result]:
         try:
             run = _python if smoke.language == "Python" else _compiled
             output = run(smoke, installed, scratch)
-            if smoke.keys.prints not in output:
+            if not _has_printed(smoke, output):
                 raise _Failed(f'it printed "{output.strip()}", not "{smoke.keys.prints}"')
         except _NotRun as remedy:
             yield Result(installed.subject, check, "not run", str(remedy))
@@ -54,6 +54,11 @@ def check_programs(installed: Installed, scratch: Path) -> Iterator[Result]:
                 yield Result(installed.subject, check, "failed", _gist(str(failure)))
         else:
             yield Result(installed.subject, check, "passed", output.strip().rpartition("\n")[2])
+
+
+def _has_printed(smoke: Smoke, output: str) -> bool:
+    end = r"(?![-+.]?\w)" if smoke.ends_with_version else ""
+    return bool(re.search(re.escape(smoke.keys.prints) + end, output))
 
 
 def _compiled(smoke: Smoke, installed: Installed, scratch: Path) -> str:

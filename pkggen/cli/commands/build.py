@@ -175,10 +175,13 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
     if built.packages and not opts.no_verify:
         results = echo_results(verify(plan, built.packages, opts.python))
     if any(result.status == "failed" for result in results):
-        raise PkggenError(
-            "the packages failed verification",
-            f"they are in {built.packages[0].parent}\nthe build's log is {request.log}",
-        )
+        lines = [
+            f"they are in {built.packages[0].parent}, until the next build:",
+            *(f"  {package.name}" for package in built.packages),
+            f"the build's log is {shown(request.log)}",
+            f"with --no-verify, they go to {shown(request.folder)} all the same",
+        ]
+        raise PkggenError("the packages failed verification", "\n".join(lines))
     local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
     for path in deliver(plan, request, built, local, results):
         click.echo(f"wrote {shown(path)}")

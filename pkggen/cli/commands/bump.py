@@ -13,6 +13,7 @@ from pkggen.cli.options import complete_outputs, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
 from pkggen.files import File, exclusive
 from pkggen.maintain import bump
+from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
 from pkggen.recipe.plan import Plan
 from pkggen.recipe.resolve import resolve
@@ -57,7 +58,7 @@ def command(
     with show_progress() as progress:
         sources = (source for move in moves for source in move.plan.sources)
         results = fetch_all(sources, app.network, repin=repin, progress=progress)
-    pinned = bump.pins_for(moves, results)
+    pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
     with exclusive(app.root):
         # Another pkggen may have adopted the clone during the downloads.
         app = replace(app) if app.adoption else app
@@ -66,7 +67,7 @@ def command(
             write(outcome.rendered, outcome.files)
 
     echo_adoption(app.adoption, dry_run=dry_run)
-    for note in bump.patches_left_behind(app.workspace, moves, settings):
+    for note in (*outcome.gains, *bump.patches_left_behind(app.workspace, moves, settings)):
         report("note", note)
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
@@ -101,6 +102,7 @@ class _Outcome:
     files: dict[Path, File]  # the locks, and what adoption writes
     rendered: list[Change]
     warnings: list[str]
+    gains: list[str]
 
 
 def _outcome(
@@ -122,6 +124,7 @@ def _outcome(
         {**(app.adoption.files if app.adoption else {}), **bump.lock_files(workspace, locks)},
         [change for plan, folder in folders for change in changes(plan, folder)],
         warnings,
+        [note for plan, folder in folders for note in gained_fixes(plan, folder)],
     )
 
 

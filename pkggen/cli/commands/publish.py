@@ -15,8 +15,7 @@ from pkggen.maintain.publish import rules
 from pkggen.maintain.publish.message import commit_message
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.recipe.plan import Plan
-
-_PACMAN = Path("/var/lib/pacman")
+from pkggen.sources.pacman import DBPATH
 
 
 @click.command("publish")
@@ -77,7 +76,7 @@ def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
         raise PkggenError(
             f"{plan.output} is a {plan.target} output", "publish is for AUR packages; name one"
         )
-    official = rules.official_names(dbpath or _PACMAN)
+    official = rules.official_names(dbpath or DBPATH)
     if dbpath and official is None:
         raise PkggenError(
             f"{dbpath}: cannot read sync/core.db, extra.db or multilib.db",

@@ -10,6 +10,7 @@ from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
+from pkggen.maintain.fixes import gained_fixes
 from pkggen.recipe.plan import Plan
 from pkggen.targets.output import Change, changes, render_warnings, write
 from pkggen.version import Version
@@ -59,7 +60,10 @@ def command(
             return
         here = [plan for plan in plans if folders[plan.output] == app.root]
         first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
+        gains = [note for plan in plans for note in gained_fixes(plan, folders[plan.output])]
         write(changed, first)
+    for note in gains:
+        report("note", note)
     if first:
         echo_adoption(app.adoption)
     for path in first:

@@ -28,6 +28,7 @@ class Waiver(Table, frozen=True):
     check: CheckName
     why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
     subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
+    severity: Annotated[Literal["warning"] | None, doc("Accept no error, only a warning")] = None
 
 
 class Macro(Table, frozen=True):

@@ -41,7 +41,7 @@ class SourceKeys(Table, frozen=True):
 
 class PatchKeys(Table, frozen=True):
     file: Annotated[FileName | None, doc("A patch of your own, beside the recipe")] = None
-    url: Annotated[Url | None, doc("A patch to download; name a commit, not a branch")] = None
+    url: Annotated[Url | None, doc("A patch to download, unless you have its `file`")] = None
     name: Annotated[FileName | None, doc("What the download is called")] = None
     why: Annotated[Text, doc("Becomes the comment above the patch")] = ""
     sha512: Annotated[Sha512 | None, doc("Stands in for a `file` that is missing")] = None
@@ -51,12 +51,15 @@ class PatchKeys(Table, frozen=True):
     stage: Annotated[Literal["prepare", "package"], doc("The tree, or installed files")] = "prepare"
     split: Annotated[Word | None, doc("At the package stage: whose files")] = None
     copy_to: Annotated[Inside | None, doc("Do not apply it: copy it here in the tree")] = None
+    left_out: Annotated[Text, doc("Of a known fix: why the recipe has no use for it")] = ""
 
 
 class EditKeys(Table, frozen=True):
     file: Inside
-    find: Annotated[Text, doc("Plain text, not a pattern; the build fails without it")]
-    replace: Annotated[Text, doc("Takes the place of every match")]
+    replace: Annotated[Text, doc(r"Takes the place of every match; \1 is a pattern's group")]
+    find: Annotated[Text, doc("Plain text; the build fails without it")] = ""
+    pattern: Annotated[Line | None, doc("In place of `find`: a pattern, as for sed -E")] = None
+    last: Annotated[bool, doc("Make it after the edits of later layers")] = False
     why: Text = ""
 
 
@@ -137,6 +140,9 @@ class Layer(Table, frozen=True):
     env: Annotated[dict[Variable, Text], doc("Exported for the build, as plain text")] = field(
         default_factory=dict
     )
+    tunable: Annotated[
+        dict[Variable, Text], doc("Variables of `env` that whoever builds may set, with their help")
+    ] = field(default_factory=dict)
     separate_runs: Annotated[bool, doc("Give each run a tree and a build of its own")] = False
     bazel: Bazel = Bazel()
     wheel: Wheel = Wheel()

@@ -15,10 +15,36 @@ def switch(variant: str) -> str:
     return f"_build_{bash.identifier(variant)}"
 
 
+@dataclass(frozen=True)
+class Tunable:
+    """A variable of the build whose default stands at the top of the PKGBUILD."""
+
+    name: str
+    default: str
+    help: str
+
+    @property
+    def variable(self) -> str:
+        return f"_default_{self.name.lower()}"
+
+
+def tunables(plan: Plan) -> list[Tunable]:
+    """Those that have the same default in every run that sets them."""
+    every = [run.scope.keys for variant in plan.variants for run in variant.runs]
+    found = []
+    for name, text in {name: text for keys in every for name, text in keys.tunable.items()}.items():
+        defaults = {keys.env[name] for keys in every if name in keys.env}
+        if len(defaults) == 1:
+            found.append(Tunable(name, defaults.pop(), text))
+    return found
+
+
 def tree_name(plan: Plan, variant: Variant, run: Run) -> str:
     """The folder under $srcdir that a run builds in."""
     parts = (plan.recipe, "build" if variant.name == "default" else variant.name, run.name)
-    return "-".join(filter(None, parts))
+    name = "-".join(filter(None, parts))
+    # makepkg checks a git source out in $srcdir, under the source's name.
+    return f"{name}-tree" if any(source.name == name for source in plan.sources) else name
 
 
 def stage_name(variant: str) -> str:
@@ -49,7 +75,8 @@ class Functions:
             for variant, run in self._runs
         }
         helpers = [self._prepare_tree(), *compiles.values()]
-        definitions = steps.definitions(self.plan, ["_select", "_prepare_tree", *compiles])
+        taken = ["_select", "_prepare_tree", *compiles]
+        definitions = steps.definitions(self.plan, taken).values()
         select = self._select([*packages, *helpers, *definitions])
         return [self._prepare(), self._build(), *packages, select, *helpers, *definitions]
 
@@ -66,6 +93,14 @@ class Functions:
     @cached_property
     def _shared_env(self) -> dict[str, str]:
         return steps.shared_env(run for _, run in self._runs)
+
+    def _exports(self, env: Mapping[str, str]) -> list[str]:
+        tunable = {name for _, run in self._runs for name in run.scope.keys.tunable}
+        at_top = {tunable.name: f"${tunable.variable}" for tunable in tunables(self.plan)}
+        return [
+            steps.export(name, at_top.get(name, quote(value)), name in tunable)
+            for name, value in env.items()
+        ]
 
     def _actions(self, run: Run) -> list[list[str]]:
         unpin = ["# Use the Bazel on PATH, whichever upstream names.", "rm -f .bazelversion"]
@@ -116,7 +151,7 @@ class Functions:
     def _build(self) -> str:
         # Exported here and not in prepare(): AUR helpers run the two in separate makepkgs.
         env = ['export PATH="$srcdir/bin:$PATH"'] * bool(self.plan.bazel)
-        env += steps.exports(self._shared_env)
+        env += self._exports(self._shared_env)
         builds = []
         for variant in self.plan.variants:
             lines = [f"_select {variant.name}", 'rm -rf "$STAGE"', 'mkdir "$STAGE"']
@@ -133,7 +168,7 @@ class Functions:
         shared = self._shared_env
         env = {key: value for key, value in run.scope.keys.env.items() if key not in shared}
         enter = f'cd "$srcdir/{tree_name(self.plan, variant, run)}"'
-        body = [enter, *steps.exports(env), *steps.build_lines(run)]
+        body = [enter, *self._exports(env), *steps.build_lines(run)]
         return bash.function(self._compile_name(variant, run), body)
 
     def _extra(self, variable: str, source: Source) -> str:

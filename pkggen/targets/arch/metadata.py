@@ -79,7 +79,10 @@ def metadata(plan: Plan) -> Base:
             "checkdepends": _by_variants(
                 {v.name: v.scope.keys.checkdepends for v in plan.variants}
             ),
-            "makedepends": _by_variants({v.name: makedepends(plan, v) for v in plan.variants}),
+            # makepkg installs the base's depends for the build too.
+            "makedepends": _by_variants(
+                {v.name: without(makedepends(plan, v), shared["depends"]) for v in plan.variants}
+            ),
         },
         options=_options(plan),
         sources=tuple(source for source in plan.sources if source.kind != "checkout"),

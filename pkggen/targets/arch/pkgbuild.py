@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pkggen.recipe.plan import Plan
 from pkggen.targets import bash, steps
-from pkggen.targets.arch.functions import Functions, switch
+from pkggen.targets.arch.functions import Functions, switch, tunables
 from pkggen.targets.arch.metadata import (
     RELATIONS,
     Base,
@@ -36,7 +36,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
     return fill_blanks(
         "arch/PKGBUILD.in",
         people=_paragraph(_people(plan)),
-        switches=_paragraph(_switches(plan)),
+        switches=_paragraph(bash.paragraphs(_switches(plan), *_tunables(plan))),
         variables="\n".join(variables),
         blocks="\n\n".join([*arrays, *functions.around(packages)]),
     )
@@ -56,6 +56,16 @@ def _people(plan: Plan) -> list[str]:
 def _switches(plan: Plan) -> list[str]:
     lines = [f"{switch(variant.name)}=1" for variant in plan.variants]
     return ["# Set a variant to 0 to leave it out.", *lines] if len(lines) > 1 else []
+
+
+def _tunables(plan: Plan) -> list[list[str]]:
+    return [
+        [
+            *bash.comment(f"{tunable.help}\n{tunable.name} in the environment overrides this."),
+            f"{tunable.variable}={quote(tunable.default)}",
+        ]
+        for tunable in tunables(plan)
+    ]
 
 
 def _names(plan: Plan, base: Base) -> list[str]:

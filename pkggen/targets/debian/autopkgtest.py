@@ -59,4 +59,5 @@ def _script(plan: Plan, smoke: Smoke, program: str) -> str:
         env=steps.exports(keys.env),
         pip=" ".join(map(quote, keys.debian.test_pip)),
         prints=quote(smoke.keys.prints),
+        ends_with_version=smoke.ends_with_version,
     )

@@ -122,7 +122,7 @@ class _Part:
         code = [step.text for step in variant.helpers + run.prepare + run.configure + run.build]
         return bash.paragraphs(
             self._variables(variant, code) + fresh,
-            steps.exports(run.scope.keys.env),
+            steps.exports(run.scope.keys.env, run.scope.keys.tunable),
             [line for action in steps.prepare_actions(run, self.locate) for line in action],
             ["_limit_bazel", "trap _stop_bazel EXIT"] * bazel + steps.build_lines(run),
             _tests(run),

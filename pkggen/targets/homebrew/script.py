@@ -26,7 +26,7 @@ def bodies(keg: Keg) -> dict[str, list[str]]:
 def script(keg: Keg) -> str:
     """Its arguments are a function's name, and that function's own. Empty if it has none."""
     functions = [bash.function(name, body) for name, body in bodies(keg).items()]
-    parts = ["set -e", *functions, *steps.definitions(keg.plan), '"$@"\n']
+    parts = ["set -e", *functions, *steps.definitions(keg.plan).values(), '"$@"\n']
     return "\n\n".join(parts) if functions else ""
 
 
@@ -37,7 +37,7 @@ def _locate(source: Source) -> str:
 def _build(run: Run, shared: dict[str, str]) -> list[str]:
     own = {key: value for key, value in run.scope.keys.env.items() if key not in shared}
     prepare = [line for action in steps.prepare_actions(run, _locate) for line in action]
-    return [*prepare, *steps.exports(own), *_build_lines(run)]
+    return [*prepare, *steps.exports(own, run.scope.keys.tunable), *_build_lines(run)]
 
 
 def _build_lines(run: Run) -> list[str]:

@@ -70,7 +70,15 @@ def _try(keg: Keg, package: Package, program: Smoke, file: str) -> list[str]:
     if not program.keys.prints:
         return [*lines, f"system {', '.join(map(string, command))}"]
     expected = ruby.with_version(program.keys.prints, str(keg.plan.version))
-    return [*lines, *ruby.call("assert_match", [expected, f'shell_output("{" ".join(command)}")'])]
+    output = f'shell_output("{" ".join(command)}")'
+    if not program.ends_with_version:
+        return [*lines, *ruby.call("assert_match", [expected, output])]
+    # A longer version, like a nightly's, contains this one too.
+    return [
+        *lines,
+        f"expected = {expected}",
+        rf"assert_match(/#{{Regexp.escape(expected)}}(?![-+.]?\w)/, {output})",
+    ]
 
 
 def _python(keg: Keg, file: str) -> tuple[list[str], list[str]]:

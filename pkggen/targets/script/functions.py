@@ -89,7 +89,7 @@ def _run(part: Part, run: Run) -> list[str]:
     lines += ["_install_wheels"] * part.keys.needs_wheels
     if any("FLAGS" in step.text for step in steps.steps_of(part.plan)):
         lines += bash.array("FLAGS=", [quote(flag) for flag in keys.script.flags])
-    return lines + steps.exports(keys.env) + steps.build_lines(run)
+    return lines + steps.exports(keys.env, keys.tunable) + steps.build_lines(run)
 
 
 def _wheel(part: Part) -> list[str]:

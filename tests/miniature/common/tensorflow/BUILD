@@ -1,4 +1,5 @@
-load(":tensorflow.bzl", "tf_cc_shared_library")
+load("@settings//:settings.bzl", "VERSION_SUFFIX")
+load(":tensorflow.bzl", "@C_LIBRARY_MACRO@", "tf_cc_shared_library")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -8,7 +9,7 @@ tf_cc_shared_library(
     deps = [":framework"],
 )
 
-tf_cc_shared_library(
+@C_LIBRARY_MACRO@(
     name = "tensorflow",
     deps = [":c_api"],
 )
@@ -38,6 +39,7 @@ filegroup(
         hdrs = [":headers"],
         alwayslink = True,
         linkstatic = True,
+        local_defines = ['MINIATURE_VERSION_SUFFIX=\\"%s\\"' % VERSION_SUFFIX],
     )
     for name, source in [
         ("framework", "core/framework/tensor.cc"),

@@ -41,6 +41,10 @@ def tf_cc_shared_library(name, deps, framework_so = ["libtensorflow_framework.so
         )
     native.filegroup(name = name, srcs = [plain])
 
+# The macro of the C library, before 2.20 and from then on.
+tf_cc_shared_object = tf_cc_shared_library
+pywrap_aware_tf_cc_shared_object = tf_cc_shared_library
+
 def _folder(ctx):
     out = ctx.actions.declare_directory(ctx.attr.out)
     ctx.actions.run_shell(

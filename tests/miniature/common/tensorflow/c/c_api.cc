@@ -15,7 +15,7 @@
 #define MINIATURE_AMDGPU
 #endif
 
-const char* TF_Version() { return TF_VERSION_STRING; }
+const char* TF_Version() { return TF_VERSION_STRING MINIATURE_VERSION_SUFFIX; }
 
 const char* TF_MiniatureBuildInfo() {
   static char text[1024];
