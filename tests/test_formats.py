@@ -1,6 +1,11 @@
 """Files of every released format still open, whole. Add a folder for a new format; edit none."""
 
+import pytest
+
+from tests.support import miniature
+from tests.support.building import build, manifest
 from tests.support.cli import pkggen
+from tests.support.tools import need
 from tests.support.workspace import read_srcinfo
 
 
@@ -28,3 +33,18 @@ def test_format_1(datadir):
         assert line in text
     assert "--config=mkl \\" not in text
     assert "!/LICENSE\n" in (out / ".gitignore").read_text()
+
+
+def test_a_copy_that_init_made_of_format_1_renders(datadir):
+    pkggen(datadir / "1-init", "render", "--all")
+    assert len(list(datadir.glob("1-init/out/*"))) == 7
+    pkggen(datadir / "1-init", "render", "tensorflow-rocm", "--at", "2.18.0")
+
+
+@pytest.mark.slow
+def test_that_copy_builds(datadir, tmp_path):
+    need("bazel")
+    args = ("--at", "2.11.0", "--variant", "cpu", "--set", "bazel=system")
+    tree = miniature.tree(tmp_path, "2.11.0")
+    build(datadir / "1-init", "tensorflow-cpu", *args, "--source", tree)
+    assert {result["status"] for result in manifest(datadir / "1-init")["verify"]} == {"passed"}
