@@ -14,8 +14,8 @@ _TEN_YEARS = 10 * 365 * 24 * 3600
 
 def bazel_for(major: str) -> Path | None:
     """None where neither has that major version."""
-    if major == "4" and Path("/usr/bin/bazel-real").exists():
-        return Path("/usr/bin/bazel-real")
+    if major == "4" and Path("/usr/bin/bazel-4").exists():
+        return Path("/usr/bin/bazel-4")
     if major not in _CONDA_FORGE or not shutil.which("micromamba"):
         return None
     version = _CONDA_FORGE[major]
