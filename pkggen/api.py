@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
 from pkggen.recipe import resolve as _resolving
-from pkggen.recipe.plan import Plan
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets import output as _output
 from pkggen.version import Version

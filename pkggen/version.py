@@ -32,9 +32,9 @@ class Version:
 
     def __str__(self) -> str:
         """As in a tag, without the v."""
-        return self.spelt("-")
+        return self.format("-")
 
-    def spelt(self, separator: str) -> str:
+    def format(self, separator: str) -> str:
         """With `separator` before a pre-release: pacman sorts "" first, and dpkg "~"."""
         return f"{self.numbers}{separator}{self.pre}" if self.pre else self.numbers
 

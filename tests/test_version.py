@@ -15,7 +15,7 @@ ASCENDING = ["1.3", "1.3.0", "2.9.1", "2.12.0-a1", "2.12.0-rc0", "2.12.0-rc10", 
 )
 def test_a_candidate_is_the_same_however_it_is_typed(text):
     version = Version.parse(text)
-    assert (str(version), version.spelt(""), str(version.release)) == (
+    assert (str(version), version.format(""), str(version.release)) == (
         "2.12.0-rc0",
         "2.12.0rc0",
         "2.12.0",
@@ -33,5 +33,5 @@ def test_pacman_and_dpkg_agree_on_the_order(older, newer):
     need("vercmp", "dpkg")
     assert older < newer
     assert not newer < older
-    assert int(subprocess.check_output(["vercmp", older.spelt(""), newer.spelt("")])) < 0
-    subprocess.check_call(["dpkg", "--compare-versions", older.spelt("~"), "lt", newer.spelt("~")])
+    assert int(subprocess.check_output(["vercmp", older.format(""), newer.spelt("")])) < 0
+    subprocess.check_call(["dpkg", "--compare-versions", older.format("~"), "lt", newer.spelt("~")])

@@ -19,7 +19,7 @@ from pkggen.build.verify.debian import is_cross, is_foreign_program
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.files import write_together
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.gather import gather, place
 from pkggen.targets import steps
 from pkggen.targets.debian import layout

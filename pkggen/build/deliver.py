@@ -11,10 +11,10 @@ from pkggen import __version__
 from pkggen.build.request import Built, Request
 from pkggen.build.verify.result import Result
 from pkggen.files import File, copy_whole, exclusive, write_together
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Pin
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.network import redact
-from pkggen.sources.source import Pin
 
 
 def manifest_path(folder: Path, output: str) -> Path:

@@ -19,11 +19,11 @@ from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.files import write_together
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.gather import gather, place
-from pkggen.targets.homebrew import tap_files
 from pkggen.targets.homebrew.keg import formula_name, keg_of
 from pkggen.targets.homebrew.smoke import smoke_lines
+from pkggen.targets.homebrew.target import tap_files
 from pkggen.targets.output import render
 
 # A build must not update brew, nor remove anything of the user's.

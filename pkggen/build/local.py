@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pkggen.build.request import Request
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
 from pkggen.recipe.locate import archive_ending
-from pkggen.recipe.plan import Plan
 from pkggen.sources.checksums import file_pin
-from pkggen.sources.source import Source
 
 
 def with_tree(plan: Plan, tree: Path, request: Request) -> Plan:

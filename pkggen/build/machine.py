@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from pkggen.build import user
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 MIB = 1024**2
 # A large C++ file takes about this much to compile.

@@ -14,8 +14,8 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from pkggen.build.elf import read_dynamic
 from pkggen.build.local import with_archive
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan, Run
 from pkggen.recipe.keys.layer import Bazel, Resources, Wheel
-from pkggen.recipe.plan import Plan, Run
 from pkggen.version import Version
 
 

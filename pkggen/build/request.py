@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
 
 

@@ -15,9 +15,9 @@ from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.files import write_together
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
 from pkggen.sources.gather import gather, place
-from pkggen.sources.source import Source
 from pkggen.targets.output import render
 from pkggen.targets.script.document import SCRIPT
 from pkggen.targets.script.stack import stack

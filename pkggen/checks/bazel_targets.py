@@ -11,7 +11,7 @@ from pkggen.checks.case import Case, code, did_you_mean
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import parse
 from pkggen.checks.tree import Tree
-from pkggen.recipe.keys.check import Macro
+from pkggen.plan.check import Macro
 from pkggen.recipe.merge import Entry
 
 NAME = "bazel-target"

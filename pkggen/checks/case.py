@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pkggen.errors import nearest
+from pkggen.plan.check import Check
+from pkggen.plan.output import Plan, Run, Step, Variant
 from pkggen.recipe.document import Origin
-from pkggen.recipe.keys.check import Check
 from pkggen.recipe.merge import Entry, Scope
-from pkggen.recipe.plan import Plan, Run, Step, Variant
 
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 

@@ -6,7 +6,7 @@ import subprocess
 
 from pkggen.checks.case import did_you_mean, quoted
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Edit
+from pkggen.plan.output import Edit
 from pkggen.targets.steps import sed_replacement
 
 _SECONDS = 60

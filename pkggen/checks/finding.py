@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pkggen.recipe.keys.check import CheckName
+from pkggen.plan.check import CheckName
 
 Severity = Literal["error", "warning"]
 Outcome = Literal["applies", "applies with fuzz", "already applied", "fails", "not tried"]

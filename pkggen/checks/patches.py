@@ -10,7 +10,7 @@ from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
 from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Edit, Patch
+from pkggen.plan.output import Edit, Patch
 from pkggen.sources.fetch import Fetched, Unavailable
 
 _SHOWN = 6  # lines of detail

@@ -11,7 +11,7 @@ from pkggen.checks.case import Case, entries_like, package_names
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import Either, values
 from pkggen.checks.tree import Tree
-from pkggen.recipe.plan import Package
+from pkggen.plan.output import Package
 
 NAME = "requirement"
 # The target's Python is not known, so a marker must hold for all of these.

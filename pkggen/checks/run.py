@@ -24,8 +24,8 @@ from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.tree import Tree
 from pkggen.checks.tree.source import local_tree, source_tree, stand_in_strip
 from pkggen.errors import PkggenError
-from pkggen.recipe.keys.check import Waiver
-from pkggen.recipe.plan import Patch, Plan
+from pkggen.plan.check import Waiver
+from pkggen.plan.output import Patch, Plan
 from pkggen.sources.fetch import Unavailable, fetch_all
 from pkggen.sources.network import Network
 

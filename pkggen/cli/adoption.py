@@ -8,7 +8,7 @@ import click
 from pkggen.cli.app import App
 from pkggen.cli.report import paint
 from pkggen.files import File
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.lock import Release, format_lock
 
 if TYPE_CHECKING:

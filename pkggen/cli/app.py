@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.version import Version

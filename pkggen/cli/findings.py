@@ -9,7 +9,7 @@ import click
 from pkggen.checks.finding import Finding, Report
 from pkggen.cli.report import paint, report
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
 
 _COLOURS = {

@@ -11,14 +11,14 @@ from pkggen.maintain.outdated import Tags
 from pkggen.maintain.releases import no_such_release
 from pkggen.maintain.srcinfo import parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import SETTINGS_FILE, Workspace
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
-from pkggen.sources.source import Pin
-from pkggen.targets import target_of
 from pkggen.targets.arch.metadata import epoch_of
+from pkggen.targets.target import target_of
 from pkggen.tomlfile import read_text
 from pkggen.version import Version
 
@@ -183,6 +183,6 @@ def _ranked_above(workspace: Workspace, move: Move) -> str | None:
         info = parse_srcinfo(read_text(path, path.name, or_latin_1=True))
         if info.one("pkgver"):
             written = info.version.rpartition("-")[0]
-            new = f"{epoch_of(plan)}:{plan.version.spelt('')}"
+            new = f"{epoch_of(plan)}:{plan.version.format('')}"
             return written if vercmp(new, written) < 0 else None
     return str(old) if plan.version < old else None

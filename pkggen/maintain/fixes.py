@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.recipe.workspace import SETTINGS_FILE
 from pkggen.tomlfile import read_text
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
 from pkggen.files import File
-from pkggen.recipe.keys.text import Word
 from pkggen.recipe.workspace import LOCK_FILE, Workspace
+from pkggen.schema import Word
 from pkggen.sources.lock import format_lock
 from pkggen.targets.templating import fill_template
 from pkggen.tomlfile import decode

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.outdated import Feed, Tags, feed_of
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.lock import Lock
 from pkggen.sources.network import redact
 from pkggen.version import Version

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from pkggen.sources.source import Pin
+from pkggen.plan.source import Pin
 
 PATCH_ENDINGS = (".patch", ".diff")
 

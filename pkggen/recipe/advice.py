@@ -2,41 +2,87 @@
 
 from collections.abc import Iterator, Sequence
 
-from pkggen.recipe.keys.layer import PatchKeys
-from pkggen.recipe.plan import Plan, Variant
-from pkggen.recipe.variant import Context
+from pkggen.plan.output import Plan
+from pkggen.plan.targets import TARGETS
+from pkggen.recipe.job import Job
+from pkggen.recipe.merge import Scope
+from pkggen.recipe.patches import resolve_patches
+from pkggen.recipe.scopes import VariantScopes
+from pkggen.recipe.sources import Sources
 from pkggen.recipe.when import parse_when
+from pkggen.recipe.words import ambiguous_words
+from pkggen.schema import Level
+
+# The variants' values of these keys are joined. Of the others, the first variant's is used.
+_JOINED = ("options", "epoch")
+# Resolving refuses variants that differ in these.
+_REFUSED = ("source", "bazel.url")
 
 
-def missing_fixes(variants: Sequence[Variant]) -> tuple[PatchKeys, ...]:
-    """The known fixes that no layer has made a patch of."""
-    missing: dict[str | None, PatchKeys] = {}
-    for variant in variants:
-        have = {patch.file or patch.name for patch in variant.scope.keys.patches}
-        wanted = (fix for fix in variant.scope.keys.known_fixes if not fix.left_out)
-        missing |= {fix.file: fix for fix in wanted if fix.file not in have}
-    return tuple(missing.values())
-
-
-def warnings(plan: Plan, context: Context) -> Iterator[str]:
-    known = parse_when(plan.upstream.known, f"{context.recipe.where('upstream')}, upstream.known")
-    if not known.holds(context.words, plan.version.release):
+def warnings(
+    plan: Plan, job: Job, variants: Sequence[VariantScopes], sources: Sources
+) -> Iterator[str]:
+    known = parse_when(plan.upstream.known, f"{job.recipe.where('upstream')}, upstream.known")
+    if not known.holds(job.layering.words, plan.version.release):
         yield (
             f"the {plan.recipe} recipe knows the releases {plan.upstream.known}; "
             f"its settings for {plan.version} are assumed"
         )
-    yield from dict.fromkeys(filter(None, (v.scope.keys.warning for v in plan.variants)))
-    yield from dict.fromkeys(
-        f"{variant.scope.origin(f'env.{name}')}: env.{name} is plain text, so ${name} is not "
-        "expanded; to add to a variable, export it in a step of steps.configure"
-        for variant in plan.variants
-        for name, text in variant.scope.keys.env.items()
-        if f"${name}" in text or f"${{{name}}}" in text
-    )
-    yield from sorted(frozenset.intersection(*(variant.scope.idle for variant in plan.variants)))
-    yield from dict.fromkeys(
-        f"{patch.source.name} is not the file whose sha512 {patch.origin} states; using yours"
-        for variant in plan.variants
-        for patch in variant.patches
-        if patch.keys.sha512 not in (None, patch.source.pin.sha512)
-    )
+    yield from (scopes.whole.keys.warning for scopes in variants if scopes.whole.keys.warning)
+    for export in (export for run in plan.runs for export in run.exports):
+        if f"${export.name}" in export.value or f"${{{export.name}}}" in export.value:
+            yield (
+                f"{export.origin}: env.{export.name} is plain text, so ${export.name} is not "
+                "expanded; to add to a variable, export it in a step of steps.configure"
+            )
+    yield from sorted(frozenset.intersection(*(scopes.whole.idle for scopes in variants)))
+    yield from ambiguous_words(job)
+    for scopes in variants:
+        yield from _rivalries(scopes, plan.target)
+        yield from _not_shared(variants[0], scopes, plan.target)
+        for declared in resolve_patches(scopes.whole, sources, str(plan.version)):
+            if declared.is_unexpected and declared.patch in plan.patches:
+                name, origin = declared.patch.source.name, declared.patch.origin
+                yield f"{name} is not the file whose sha512 {origin} states; using yours"
+
+
+def _rivalries(scopes: VariantScopes, target: str) -> Iterator[str]:
+    """Values that vary between the splits or runs of something that has just one of them."""
+    merged: list[tuple[Level, Scope]] = [
+        (Level.OUTPUT, scopes.whole),
+        (Level.VARIANT, scopes.whole),
+    ]
+    merged += [(Level.RUN, scope) for scope in scopes.runs.values()]
+    merged += [(Level.PACKAGE, scope) for scope in scopes.packages.values()]
+    for level, scope in merged:
+        for rivalry in scope.rivalries:
+            if rivalry.level is level and _is_for(rivalry.key, target):
+                yield (
+                    f"{rivalry.loser} and {rivalry.winner}: they differ in {rivalry.key}, and one "
+                    f"{level.value} has one value of it; the later layer's is used"
+                )
+
+
+def _not_shared(first: VariantScopes, other: VariantScopes, target: str) -> Iterator[str]:
+    """Values that vary between variants, though the whole output has just one of them."""
+    levels = {**first.whole.levels, **other.whole.levels}
+    for key in (key for key, level in levels.items() if level is Level.OUTPUT):
+        ours, theirs = (scopes.whole.entries.get(key, ()) for scopes in (first, other))
+        if key in _REFUSED or not _is_for(key, target):
+            continue
+        if [entry.value for entry in ours] != [entry.value for entry in theirs]:
+            differing = [
+                entry for entry in (*ours, *theirs) if (entry in ours) != (entry in theirs)
+            ]
+            origins = " and ".join(dict.fromkeys(str(entry.origin) for entry in differing))
+            outcome = "it holds for all of them" if key in _JOINED else f"{first.name}'s is used"
+            yield (
+                f"{origins}: {first.name} and {other.name} differ in {key}, "
+                f"which the whole output shares; {outcome}"
+            )
+
+
+def _is_for(key: str, target: str) -> bool:
+    """Whether the key is no other target's."""
+    table = key.partition(".")[0]
+    return table == target or table not in TARGETS

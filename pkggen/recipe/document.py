@@ -3,43 +3,24 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pkggen.errors import PkggenError, unknown
+from pkggen.plan.origin import Origin
 from pkggen.recipe.keys.layer import EditKeys, Layer, PatchKeys, SourceKeys
 from pkggen.recipe.keys.top import FORMAT, RecipeFile
 from pkggen.recipe.patterns import check_pattern
-from pkggen.recipe.placeholders import fill, has_placeholders
+from pkggen.recipe.placeholders import fill
 from pkggen.recipe.when import When, parse_when
 from pkggen.tomlfile import Table, decode, read_toml
 
-_ABOUT_THE_LAYER = {"when", "why", "recipe", "remove"}
 # Bash evaluates or ignores what these are set to, and the rest are the rendered scripts' own.
 _RESERVED = re.compile(
     r"BASH(?:OPTS|PID|_\w+)|COMP_\w+|DIRSTACK|EPOCH(?:REALTIME|SECONDS)|E?UID|FUNCNAME|FUNCNEST"
     r"|GROUPS|HISTCMD|IFS|LINENO|OLDPWD|OPTIND|PIPESTATUS|PPID|PS4|PWD|S?RANDOM|SECONDS|SHELLOPTS"
     r"|SHLVL|_[a-z0-9_]*|STAGE"
 )
-_Pairs = list[tuple[str, Any]]
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a value was set."""
-
-    file: str
-    layer: int
-    when: str
-    folders: tuple[Path, ...]  # where the files that it names are looked for
-
-    def __str__(self) -> str:
-        return f"{self.file}, layer {self.layer}"
-
-    @property
-    def is_bundled(self) -> bool:
-        return self.file.startswith("bundled ")
 
 
 @dataclass(frozen=True)
@@ -48,20 +29,12 @@ class ParsedLayer:
     when: When
     origin: Origin
 
-    def filled(self, placeholders: Mapping[str, str]) -> tuple[_Pairs, _Pairs]:
-        """What it removes and what it sets, by dotted key."""
-        if self._constant:
-            return self._constant
-        values = fill(self.values, placeholders, self.origin)
-        # What a placeholder brought in has to pass the same checks.
-        decode(values, Layer, str(self.origin))
-        return _flatten(values.get("remove", {})), _flatten(values)
-
-    @cached_property
-    def _constant(self) -> tuple[_Pairs, _Pairs] | None:
-        if has_placeholders(self.values):
-            return None
-        return _flatten(self.values.get("remove", {})), _flatten(self.values)
+    def filled(self, placeholders: Mapping[str, str]) -> Mapping[str, Any]:
+        values: Mapping[str, Any] = fill(self.values, placeholders, self.origin)
+        if values != self.values:
+            # What a placeholder brought in has to pass the same checks.
+            decode(values, Layer, str(self.origin))
+        return values
 
 
 @dataclass(frozen=True)
@@ -71,34 +44,21 @@ class Document:
     layers: tuple[ParsedLayer, ...]
 
 
-def read_document(path: Path, label: str, folders: tuple[Path, ...]) -> Document:
-    return parse_document(read_toml(path, label, FORMAT), label, folders)
+def read_document(path: Path, label: str) -> Document:
+    return parse_document(read_toml(path, label, FORMAT), label)
 
 
-def parse_document(data: Mapping[str, Any], label: str, folders: tuple[Path, ...]) -> Document:
+def parse_document(data: Mapping[str, Any], label: str) -> Document:
     keys = decode(data, RecipeFile, label)
     layers = []
     for number, (layer, values) in enumerate(
         zip(keys.layer, data.get("layer", ()), strict=True), 1
     ):
-        origin = Origin(label, number, layer.when, folders)
+        origin = Origin(label, number, layer.when)
         _check_layer(layer, str(origin))
         when = parse_when(layer.when, f"{origin}, when")
         layers.append(ParsedLayer(values, when, origin))
     return Document(label, keys, tuple(layers))
-
-
-def _flatten(table: Mapping[str, Any], prefix: str = "") -> _Pairs:
-    """Dotted keys. `source` stays whole, since a url and a git tag do not mix."""
-    pairs = []
-    for name, value in table.items():
-        if (key := prefix + name) in _ABOUT_THE_LAYER:
-            continue
-        if isinstance(value, dict) and key != "source" and key.count(".") < 2:
-            pairs += _flatten(value, f"{key}.")
-        else:
-            pairs.append((key, value))
-    return pairs
 
 
 def _check_layer(layer: Layer, where: str) -> None:

@@ -1,16 +1,11 @@
-"""A Plan's values, each with where it came from and what it holds for."""
+"""An output's values, each with where it came from and what it holds for."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from pkggen.recipe.job import Job
 from pkggen.recipe.merge import Scope
-from pkggen.recipe.plan import Plan
-
-# The other keys belong to a run.
-_OF_A_PACKAGE = {
-    *("package", "description", "features", "homepage", "license", "epoch", "needs", "depends"),
-    *("optdepends", "provides", "conflicts", "replaces", "skip", "steps.install"),
-}
+from pkggen.schema import Level
 
 
 @dataclass(frozen=True)
@@ -18,28 +13,42 @@ class Explained:
     key: str
     value: object
     origin: str
-    only: tuple[str, ...]  # the packages or runs that it holds for, unless it is all of them
+    only: tuple[str, ...]  # the packages, runs or variants that it holds for, unless it is all
 
 
-def explain(plan: Plan) -> list[Explained]:
-    packages = {package.name: package.scope for package in plan.packages}
+def explain(job: Job) -> list[Explained]:
+    variants = [job.layering.scopes(name) for name in job.variants()]
+    wholes = {variant.name: variant.whole for variant in variants}
     runs = {
-        f"{variant.name} {run.name}".strip(): run.scope
-        for variant in plan.variants
-        for run in variant.runs
+        f"{variant.name} {covers[0]}" if len(variant.runs) > 1 else variant.name: scope
+        for variant in variants
+        for covers, scope in variant.runs.items()
     }
-    rows = [row for row in _rows(packages) if row.key in _OF_A_PACKAGE]
-    rows += [row for row in _rows(runs) if row.key not in _OF_A_PACKAGE]
+    packages = {
+        scope.keys.package or job.output.name or job.name: scope
+        for variant in variants
+        for scope in variant.packages.values()
+    }
+    holders = {
+        Level.OUTPUT: wholes,
+        Level.VARIANT: wholes,
+        Level.RUN: runs,
+        Level.PACKAGE: packages,
+    }
+    rows = (row for level, scopes in holders.items() for row in _rows(level, scopes))
     return sorted(rows, key=lambda row: row.key)
 
 
-def _rows(scopes: Mapping[str, Scope]) -> Iterator[Explained]:
-    holders: dict[tuple[str, str, str], tuple[object, dict[str, None]]] = {}
+def _rows(level: Level, scopes: Mapping[str, Scope]) -> Iterator[Explained]:
+    holders: dict[tuple[str, str, str, int], tuple[object, list[str]]] = {}
     for name, scope in scopes.items():
-        for key, entries in scope.entries.items():
-            for entry in entries:
+        for key in (key for key in scope.entries if scope.levels[key] is level):
+            entries = scope.entries[key]
+            for place, entry in enumerate(entries):
                 when = f' when "{entry.origin.when}"' if entry.origin.when else ""
-                identity = (key, repr(entry.value), f"{entry.origin}{when}")
-                holders.setdefault(identity, (entry.value, {}))[1][name] = None
-    for (key, _, origin), (value, names) in holders.items():
+                # An argument may stand twice, and is then shown twice.
+                repeats = entries[:place].count(entry)
+                identity = (key, repr(entry.value), f"{entry.origin}{when}", repeats)
+                holders.setdefault(identity, (entry.value, []))[1].append(name)
+    for (key, _, origin, _), (value, names) in holders.items():
         yield Explained(key, value, origin, tuple(names) if len(names) < len(scopes) else ())

@@ -1,19 +1,24 @@
-"""Merging layers: lists append, tables merge, scalars replace."""
+"""Merging layers, each key by its own rule."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
 
-from pkggen.recipe.document import Origin, ParsedLayer
+from pkggen.errors import unknown
+from pkggen.plan.origin import Origin, Origins
+from pkggen.plan.relation import Relation
 from pkggen.recipe.keys.layer import Layer
+from pkggen.recipe.keys.rules import rule_of
+from pkggen.schema import Level, Merge
+
+Key = tuple[str, ...]  # like ("bazel", "flags")
 
 # A later entry that shares one of these values with an earlier one amends it.
-_AMENDABLE = {"patches", "known_fixes", "sources", "components"}
 _PLACES = ("file", "url", "git", "checkout")
 _IDENTITY = ("name", "recipe", *_PLACES)
+_ABOUT_THE_LAYER = ("when", "why", "recipe", "remove")
 
 
 class Entry(NamedTuple):
@@ -22,12 +27,32 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Holding:
+    """A layer that holds for some of the splits and runs that are being merged."""
+
+    values: Mapping[str, Any]
+    origin: Origin
+    cases: frozenset[tuple[str, str]]  # each a split and a run
+
+
+class Rivalry(NamedTuple):
+    """Two layers that give a key different values, each for a case that the other is not for."""
+
+    level: Level | None
+    key: str
+    loser: Origin
+    winner: Origin
+
+
+@dataclass(frozen=True)
 class Scope:
     """The layers that hold for one variant, run or package, merged."""
 
     keys: Layer
-    entries: Mapping[str, tuple[Entry, ...]]  # by dotted key; a scalar has one entry
+    entries: Mapping[str, tuple[Entry, ...]]  # by dotted key; a single value has one entry
+    levels: Mapping[str, Level | None]  # of the same keys
     idle: frozenset[str]  # a warning for each `remove` entry that found nothing
+    rivalries: tuple[Rivalry, ...]
 
     def origins(self, key: str) -> list[Origin]:
         """Where each entry of a list was set, in the list's order."""
@@ -38,62 +63,86 @@ class Scope:
         entries = reversed(self.entries.get(key, ()))
         return next((e.origin for e in entries if value is None or e.value == value), None)
 
-
-class _List:
-    def __init__(self) -> None:
-        self.entries: dict[object, Entry] = {}
-        self.slots: dict[tuple[str, object], object] = {}  # an amendable entry's, by identity
-
-
-_Flat = dict[str, Entry | _List]
-
-
-def merge(layers: Iterable[ParsedLayer], placeholders: Mapping[str, str]) -> Scope:
-    flat: _Flat = {}
-    idle = set()
-    for layer in layers:
-        origin = layer.origin
-        removals, values = layer.filled(placeholders)
-        for key, names in removals:
-            for name in names:
-                # A known fix becomes a patch once the recipe has an address for it.
-                also = key == "known_fixes" and _remove_fix(flat, name)
-                if not (_remove(flat, key, name) or also):
-                    idle.add(f'{origin}: there is no "{name}" in {key} to remove')
-        for key, value in values:
-            if isinstance(value, list):
-                held = flat.get(key) or flat.setdefault(key, _List())
-                assert isinstance(held, _List)
-                for item in value:
-                    _append(held, key, Entry(item, origin))
-            else:
-                flat[key] = Entry(value, origin)
-    entries = {
-        k: tuple(v.entries.values()) if isinstance(v, _List) else (v,) for k, v in flat.items()
-    }
-    return Scope(msgspec.convert(_nested(flat), Layer), entries, frozenset(idle))
-
-
-def _nested(flat: _Flat) -> dict[str, Any]:
-    root: dict[str, Any] = {}
-    for key, held in flat.items():
-        # Only the last part, a key of the user's own map, may hold a dot.
-        *path, last = key.split(".", 2)
-        table = root
-        for part in path:
-            table = table.setdefault(part, {})
-        table[last] = (
-            [e.value for e in held.entries.values()] if isinstance(held, _List) else held.value
+    def origins_at(self, level: Level) -> Origins:
+        held = {key: self.entries[key] for key in self.entries if self.levels[key] is level}
+        return Origins(
+            {key: entries[-1].origin for key, entries in held.items() if entries},
+            {(key, e.value): e.origin for key in held for e in held[key] if type(e.value) is str},
         )
+
+
+@dataclass
+class _List:
+    entries: dict[object, Entry] = field(default_factory=dict)
+    slots: dict[tuple[str, object], object] = field(default_factory=dict)  # by an identity
+
+
+_Merged = dict[Key, Entry | _List]
+
+
+def merge(layers: Iterable[Holding]) -> Scope:
+    merged: _Merged = {}
+    cases: dict[Origin, frozenset[tuple[str, str]]] = {}
+    idle, rivalries = set(), []
+    for layer in layers:
+        cases[layer.origin] = layer.cases
+        for key, name in _removals(layer.values.get("remove", {})):
+            if not _remove(merged, key, name):
+                idle.add(f'{layer.origin}: there is no "{name}" in {".".join(key)} to remove')
+        for key, value in _leaves(layer.values):
+            rule, old = rule_of(key), merged.get(key)
+            if rule.merge is not Merge.REPLACE:
+                held = merged[key] = old if isinstance(old, _List) else _List()
+                for item in value:
+                    _add(held, rule.merge, Entry(item, layer.origin), key)
+                continue
+            if isinstance(old, Entry) and old.value != value:
+                earlier = cases[old.origin]
+                if earlier - layer.cases and layer.cases - earlier:
+                    rivalries.append(Rivalry(rule.level, ".".join(key), old.origin, layer.origin))
+            merged[key] = Entry(value, layer.origin)
+    return Scope(
+        msgspec.convert(_nested(merged), Layer),
+        {".".join(key): _entries(held) for key, held in merged.items()},
+        {".".join(key): rule_of(key).level for key in merged},
+        frozenset(idle),
+        tuple(rivalries),
+    )
+
+
+def _leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+    """Each list and single value, however many tables down."""
+    for name, value in table.items():
+        key = (*above, name)
+        if not above and name in _ABOUT_THE_LAYER:
+            continue
+        if rule_of(key).merge is Merge.BY_KEY:
+            yield from _leaves(value, key)
+        else:
+            yield key, value
+
+
+def _entries(held: Entry | _List) -> tuple[Entry, ...]:
+    return tuple(held.entries.values()) if isinstance(held, _List) else (held,)
+
+
+def _nested(merged: _Merged) -> dict[str, Any]:
+    root: dict[str, Any] = {}
+    for (*path, last), held in merged.items():
+        table = root
+        for name in path:
+            table = table.setdefault(name, {})
+        table[last] = [e.value for e in _entries(held)] if isinstance(held, _List) else held.value
     return root
 
 
-def _append(held: _List, key: str, new: Entry) -> None:
-    if key.endswith("flags"):
-        # Flags may repeat: --copt -O2 --copt -g.
+def _add(held: _List, rule: Merge, new: Entry, key: Key) -> None:
+    if rule is Merge.REPEAT:
         held.entries[object()] = new
-    elif key in _AMENDABLE:
+    elif rule is Merge.AMEND:
         _amend(held, new)
+    elif key[0] == "steps" and isinstance(new.value, dict):
+        _insert_step(held, new, key)
     else:
         held.entries.setdefault(repr(new.value), new)
 
@@ -109,30 +158,50 @@ def _amend(held: _List, new: Entry) -> None:
     held.slots |= dict.fromkeys(identities, slot)
 
 
-def _remove(flat: _Flat, key: str, name: str) -> bool:
-    held = flat.get(key)
-    if not isinstance(held, _List):
-        return flat.pop(f"{key}.{name}", None) is not None
-    slots = [slot for slot, entry in held.entries.items() if name in _names(entry.value)]
-    for slot in slots:
-        del held.entries[slot]
-    return bool(slots)
+def _insert_step(held: _List, new: Entry, key: Key) -> None:
+    file, before = new.value["file"], new.value["before"]
+    steps = [entry for entry in held.entries.values() if entry.value != file]
+    files = [step.value for step in steps]
+    if before not in files:
+        raise unknown("step", before, files, f"{new.origin}, {'.'.join(key)}, before")
+    steps.insert(files.index(before), Entry(file, new.origin))
+    held.entries = {repr(step.value): step for step in steps}
 
 
-def _remove_fix(flat: _Flat, name: str) -> bool:
-    held = flat.get("patches")
-    patches = [entry.value for entry in held.entries.values()] if isinstance(held, _List) else []
+def _removals(remove: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, str]]:
+    for name, inside in remove.items():
+        if isinstance(inside, dict):
+            yield from _removals(inside, (*above, name))
+        else:
+            yield from (((*above, name), entry) for entry in inside)
+
+
+def _remove(merged: _Merged, key: Key, name: str) -> bool:
+    """Drop an entry of a list, or a key of a table. False if there was none."""
+    held = merged.get(key)
+    if isinstance(held, _List):
+        slots = [slot for slot, entry in held.entries.items() if name in _names(entry.value)]
+        for slot in slots:
+            del held.entries[slot]
+        if slots:
+            return True
+    if key == ("known_fixes",):
+        return _remove_applied_fix(merged, name)
+    below = [other for other in merged if other[: len(key) + 1] == (*key, name)]
+    for other in below:
+        del merged[other]
+    return bool(below)
+
+
+def _remove_applied_fix(merged: _Merged, name: str) -> bool:
+    """A known fix becomes a patch once the recipe has an address for it, and is still declined."""
+    patches = [entry.value for entry in _entries(merged.get(("patches",), _List()))]
     is_fix = any(patch.get("file") == name and "url" in patch for patch in patches)
-    return is_fix and _remove(flat, "patches", name)
+    return is_fix and _remove(merged, ("patches",), name)
 
 
 def _names(value: object) -> list[object]:
     """What an entry can be removed by."""
     if isinstance(value, dict):
         return [value.get(key) for key in (*_IDENTITY, "find", "pattern")]
-    return [value, relation_name(str(value))]
-
-
-def relation_name(entry: str) -> str:
-    """The package in "name>=1.2" or "name: what it adds"."""
-    return re.split(r"[<>=]|: ", entry)[0]
+    return [value, Relation.parse(str(value)).name]

@@ -11,6 +11,7 @@ from pkggen.errors import unknown
 from pkggen.recipe.keys.top import RecipeFile
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.workspace import Workspace
+from pkggen.tomlerrors import MOVE_TO_TOP
 
 
 def check_names(workspace: Workspace, recipe: Recipe) -> None:
@@ -41,8 +42,6 @@ def check_names(workspace: Workspace, recipe: Recipe) -> None:
 
 def _meant(what: str, name: str) -> str:
     """The fix, for the slips that are no misspelling."""
-    from pkggen.tomlerrors import MOVE_TO_TOP
-
     if what == "setting" and name in RecipeFile.__struct_fields__:
         return MOVE_TO_TOP
     if what == "word" and name.lower() in ("and", "or", "not"):

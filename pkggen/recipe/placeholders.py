@@ -12,10 +12,6 @@ _PLACEHOLDER = re.compile(r"\{(\{[a-z][a-z0-9_]*\})\}|(?<!\$)\{([a-z][a-z0-9_]*)
 _VERBATIM = {"edits", "why", "check"}
 
 
-def has_placeholders(value: object) -> bool:
-    return bool(_PLACEHOLDER.search(repr(value)))
-
-
 def fill(value: Any, known: Mapping[str, str], where: object) -> Any:
     """`value` with the placeholders in all its strings filled. {{name}} gives {name}."""
     if isinstance(value, str) and "{" in value:

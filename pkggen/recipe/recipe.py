@@ -8,8 +8,11 @@ from itertools import product
 from typing import Any, get_args
 
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Machine
+from pkggen.plan.settings import Setting
+from pkggen.plan.targets import TARGETS
 from pkggen.recipe.document import Document, ParsedLayer
-from pkggen.recipe.keys.top import Axis, Machine, Output, Setting, TargetName
+from pkggen.recipe.keys.top import Axis, Output
 
 MAX_VARIANTS = 256
 
@@ -53,11 +56,16 @@ class Recipe:
                 f"{self.where('axis')}: the axes give {count} variants",
                 f"give each axis a value, and all of them at most {MAX_VARIANTS} combinations",
             )
-        variants = {}
+        variants: dict[str, dict[str, str]] = {}
         for values in product(*(axis.values for axis in self.axes.values())):
             chosen = dict(zip(self.axes, values, strict=True))
             named = [value for axis, value in chosen.items() if value != self.axes[axis].unnamed]
-            variants["-".join(named) or "default"] = chosen
+            name = "-".join(named) or "default"
+            if variants.setdefault(name, chosen) != chosen:
+                raise PkggenError(
+                    f'{self.where("axis")}: two variants would be called "{name}"',
+                    "rename a value of one axis",
+                )
         return variants
 
     @property
@@ -71,7 +79,7 @@ class Recipe:
             "prebuilt",
             "prerelease",
             *(f"with={split}" for split in self.joined("splits")),
-            *get_args(TargetName),
+            *TARGETS,
             *get_args(Machine),
             *self.outputs,
             *self.variants,

@@ -1,11 +1,10 @@
-"""Settings: the choices that a recipe offers, and the values that they end up with."""
+"""Reading a setting's value, and the words that it gives to `when`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from pkggen.errors import PkggenError, unknown
-from pkggen.recipe.keys.text import Line
-from pkggen.recipe.keys.top import Setting, Value
+from pkggen.plan.settings import Choice, Setting, Value
+from pkggen.schema import Line
 from pkggen.tomlfile import decode
 
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
@@ -17,20 +16,6 @@ _TYPES = {
     "string": (str, "a string in quotes"),
     "list": (tuple, 'a list, like ["a", "b"] or a,b'),
 }
-
-
-@dataclass(frozen=True)
-class Choice:
-    setting: Setting
-    value: Value
-    origin: str
-
-    @property
-    def text(self) -> str:
-        """What the setting's placeholder gives."""
-        if isinstance(self.value, tuple):
-            return ",".join(self.value)
-        return str(self.value).lower() if isinstance(self.value, bool) else str(self.value)
 
 
 def choose(key: str, setting: Setting, given: Value, origin: str) -> Choice:

@@ -1,17 +1,33 @@
-"""Resolving one variant: its runs and its packages."""
+"""From a variant's merged layers to its runs and its packages."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pkggen.errors import PkggenError, unknown
-from pkggen.recipe.document import ParsedLayer
+from pkggen.plan.actions import (
+    Action,
+    Bazel,
+    Edit,
+    Export,
+    Patch,
+    Phase,
+    Step,
+    Unpack,
+    WheelFolder,
+    WheelScript,
+)
+from pkggen.plan.origin import Stated
+from pkggen.plan.relation import Relation
+from pkggen.plan.targets import keys_of
+from pkggen.plan.variant import Extra, Package, Run, Variant
 from pkggen.recipe.locate import Locator
-from pkggen.recipe.merge import Scope, merge
-from pkggen.recipe.patches import resolve_patches
-from pkggen.recipe.plan import Edit, Package, Patch, Run, Step, Variant
+from pkggen.recipe.merge import Scope
+from pkggen.recipe.patches import known_fixes, resolve_patches
 from pkggen.recipe.recipe import Recipe
+from pkggen.recipe.scopes import VariantScopes
+from pkggen.recipe.sources import Sources
+from pkggen.schema import Level
+from pkggen.tomlfile import Table
 from pkggen.version import Version
 
 
@@ -21,134 +37,180 @@ class Context:
 
     recipe: Recipe
     name: str
+    target: str
     version: Version
-    words: frozenset[str]
-    placeholders: Mapping[str, str]
-    splits: tuple[str, ...]
-    runs: tuple[str, ...]
+    is_prebuilt: bool
     locator: Locator
+    sources: Sources
 
-    def scope(self, variant: str, splits: Sequence[str], runs: Sequence[str]) -> Scope:
-        """The layers that hold for any of these splits in any of these runs."""
-        axes = self.recipe.variants[variant]
-        words = self.words | {variant, *axes.values()}
-        cases = [words | {split, run} for split, run in product(splits, runs)]
-        layers = (
-            layer
-            for layer in self._possible
-            if any(layer.when.holds(case, self.version.release) for case in cases)
-        )
-        return merge(layers, {**self.placeholders, **axes, "variant": variant})
+    def target_table(self, scope: Scope, level: Level) -> Table | None:
+        """The target's own keys of one level, as the type that it declares for them."""
+        if (kind := keys_of(self.target).tables.get(level)) is None:
+            return None
+        table = getattr(scope.keys, self.target)
+        return kind(**{key: getattr(table, key) for key in kind.__struct_fields__})
 
-    @cached_property
-    def _possible(self) -> list[ParsedLayer]:
-        """Most layers are for other releases; they need asking only once."""
-        release = self.version.release
-        return [layer for layer in self.recipe.layers if layer.when.allows(release)]
+    def steps(self, scope: Scope, phase: Phase, key: str = "") -> tuple[Step, ...]:
+        entries = scope.entries.get(key or f"steps.{phase}", ())
+        return tuple(self.locator.step(file, phase, origin) for file, origin in entries)
 
-    def steps(self, scope: Scope, phase: str) -> tuple[Step, ...]:
-        entries = scope.entries.get(f"steps.{phase}", ())
-        return tuple(self.locator.step(entry.value, entry.origin) for entry in entries)
+    def patches(self, scope: Scope, stage: str) -> list[Patch]:
+        patches = [d.patch for d in resolve_patches(scope, self.sources, str(self.version))]
+        for patch in patches:
+            for key, word in (("run", patch.placement.run), ("split", patch.placement.split)):
+                if word and word not in (words := self.recipe.joined(f"{key}s")):
+                    raise unknown(key, word, words, f"{patch.origin}, patches")
+        return [patch for patch in patches if patch.placement.stage == stage]
 
 
-def resolve_variant(context: Context, name: str) -> Variant:
-    packaged = [s for s in context.splits if not context.scope(name, [s], context.runs).keys.skip]
-    context = replace(context, words=context.words | {f"with={split}" for split in packaged})
-    scope = context.scope(name, context.splits, context.runs)
-    _refuse_unsupported(context, name, scope)
-    if scope.keys.separate_runs and len(context.runs) > 1:
-        runs = [
-            _run(context, run, [run], context.scope(name, context.splits, [run]))
-            for run in context.runs
-        ]
+def resolve_variant(context: Context, scopes: VariantScopes) -> Variant:
+    scope = scopes.whole
+    _refuse_unsupported(context, scopes)
+    helpers = context.steps(scope, "helpers")  # They come first, to have first pick of names.
+    if context.is_prebuilt:
+        runs = [_prebuilt_run(context, scope)]
     else:
-        runs = [_run(context, "", context.runs, scope)]
+        runs = [_run(context, covers, scopes) for covers in scopes.runs]
     return Variant(
-        name,
-        scope,
-        tuple(runs),
-        _packages(context, name),
-        context.steps(scope, "helpers"),
-        context.steps(scope, "prebuilt"),
+        name=scopes.name,
+        runs=tuple(runs),
+        packages=tuple(_packages(context, scopes)),
+        helpers=helpers,
+        extras=() if context.is_prebuilt else _extras(context, scope),
+        makedepends=_relations(scope, "makedepends"),
+        checkdepends=_relations(scope, "checkdepends"),
+        tools=scope.keys.tools,
+        bazel_version=scope.keys.bazel.version,
+        wheel_libraries=scope.keys.wheel.libraries,
+        known_fixes=() if context.is_prebuilt else known_fixes(scope),
+        waivers=scope.keys.check.waive,
+        origins=scope.origins_at(Level.VARIANT),
+        target_table=context.target_table(scope, Level.VARIANT),
     )
 
 
-def _refuse_unsupported(context: Context, variant: str, scope: Scope) -> None:
-    what = f"{context.name} {context.version}" + f" ({variant})" * (variant != "default")
+def _refuse_unsupported(context: Context, scopes: VariantScopes) -> None:
+    scope, what = scopes.whole, f"{context.name} {context.version}"
+    if scopes.name != "default":
+        what += f" ({scopes.name})"
     if reason := scope.keys.unsupported:
         raise PkggenError(f"{scope.origin('unsupported')}: {what} is not supported", reason)
     if (reason := scope.keys.needs_patch) and not scope.keys.patches:
         origin = scope.origin("needs_patch")
         raise PkggenError(f"{origin}: {what} is not supported without a patch", reason)
-
-
-def _run(context: Context, name: str, covers: Sequence[str], scope: Scope) -> Run:
-    patches = (
-        patch
-        for patch in _patches(context, scope)
-        if patch.keys.stage == "prepare" and patch.keys.run in (None, *covers)
-    )
-    edits = map(Edit, scope.keys.edits, scope.origins("edits"))
-    return Run(
-        name,
-        scope,
-        tuple(patches),
-        tuple(sorted(edits, key=lambda edit: edit.keys.last)),
-        *(context.steps(scope, phase) for phase in ("prepare", "configure", "build")),
-    )
-
-
-def _packages(context: Context, variant: str) -> tuple[Package, ...]:
-    scopes = {split: context.scope(variant, [split], context.runs) for split in context.splits}
-    if all(scope.keys.skip for scope in scopes.values()):
-        origin = scopes[context.splits[0]].origin("skip")
+    if not scopes.packages:
         raise PkggenError(
-            f"{origin}: skip leaves {context.name} with no package",
+            f"{scope.origin('skip')}: skip leaves {context.name} with no package",
             "name a split in the layer's `when`; `without` leaves a whole variant out",
         )
-    scopes = {split: scope for split, scope in scopes.items() if not scope.keys.skip}
-    names = {split: scope.keys.package or context.name for split, scope in scopes.items()}
-    taken: set[str] = set()
-    packages = []
-    for split, scope in scopes.items():
-        for need in scope.keys.needs:
+
+
+def _extras(context: Context, scope: Scope) -> tuple[Extra, ...]:
+    extras: dict[str, Extra] = {}
+    for keys, origin in zip(scope.keys.sources, scope.origins("sources"), strict=True):
+        extra = context.sources.extra(keys, origin, str(context.version))
+        if (other := extras.setdefault(extra.variable, extra)) is not extra:
+            raise PkggenError(
+                f"{other.source.origin} and {origin}: two sources would be ${extra.variable}",
+                "give one of them another name",
+            )
+    return tuple(extras.values())
+
+
+def _run(context: Context, covers: tuple[str, ...], scopes: VariantScopes) -> Run:
+    scope = scopes.runs[covers]
+    return Run(
+        name=covers[0] if len(scopes.runs) > 1 else "",
+        actions=tuple(_actions(context, covers, scope)),
+        check=scope.keys.check,
+        disk=scope.keys.resources.disk,
+        memory=scope.keys.resources.memory,
+        origins=scope.origins_at(Level.RUN),
+        target_table=context.target_table(scope, Level.RUN),
+    )
+
+
+def _actions(context: Context, covers: Sequence[str], scope: Scope) -> Iterator[Action]:
+    """The order of a build, for every target."""
+    keys = scope.keys
+    yield Unpack()
+    for patch in context.patches(scope, "prepare"):
+        if patch.placement.run in (None, *covers):
+            yield patch
+    edits = zip(keys.edits, scope.origins("edits"), strict=True)
+    for edit, origin in sorted(edits, key=lambda pair: pair[0].last):
+        find = edit.pattern or edit.find
+        yield Edit(edit.file, find, bool(edit.pattern), edit.replace, edit.why, origin)
+    for name, value in keys.env.items():
+        [origin] = scope.origins(f"env.{name}")
+        yield Export(name, value, origin, keys.tunable.get(name))
+    yield from context.steps(scope, "prepare")
+    yield from context.steps(scope, "configure")
+    if keys.bazel.targets:
+        yield Bazel(*(stated(scope, f"bazel.{key}") for key in ("configs", "flags", "targets")))
+    if keys.wheel.script:
+        yield WheelScript(keys.wheel.script, stated(scope, "wheel.flags"))
+    elif keys.wheel.folder:
+        yield WheelFolder(keys.wheel.folder)
+    yield from context.steps(scope, "build")
+
+
+def _prebuilt_run(context: Context, scope: Scope) -> Run:
+    """The main source is then a wheel that is already built, and these steps stage it."""
+    if not (steps := context.steps(scope, "build", "steps.prebuilt")):
+        raise PkggenError(f"--prebuilt: the {context.recipe.name} recipe has no `steps.prebuilt`")
+    return Run(
+        name="",
+        actions=(Unpack(), *steps),
+        check=scope.keys.check,
+        disk=0,
+        memory=0,
+        origins=scope.origins_at(Level.RUN),
+        target_table=context.target_table(scope, Level.RUN),
+    )
+
+
+def _packages(context: Context, scopes: VariantScopes) -> Iterator[Package]:
+    names = {split: scope.keys.package or context.name for split, scope in scopes.packages.items()}
+    patched: set[str] = set()
+    for split, scope in scopes.packages.items():
+        keys = scope.keys
+        for need in keys.needs:
             if need not in (splits := context.recipe.joined("splits")):
                 raise unknown("split", need, splits, f"{scope.origin('needs', need)}, needs")
         # Without a `split`, a patch goes to the first package that its layer holds for.
         patches = [
             patch
-            for patch in _patches(context, scope)
-            if patch.keys.stage == "package"
-            and patch.keys.split in (None, split)
-            and patch.source.name not in taken
+            for patch in context.patches(scope, "package")
+            if patch.placement.split in (None, split) and patch.source.name not in patched
         ]
-        taken |= {patch.source.name for patch in patches}
-        needs = tuple(names[need] for need in scope.keys.needs if need in names and need != split)
-        programs = zip(scope.keys.verify.programs, scope.origins("verify.programs"), strict=True)
-        packages.append(
-            Package(
-                names[split],
-                split,
-                _description(scope),
-                needs,
-                scope,
-                context.steps(scope, "install"),
-                tuple(patches),
-                tuple(context.locator.smoke(*program, context.version) for program in programs),
-            )
+        patched |= {patch.source.name for patch in patches}
+        programs = zip(keys.verify.programs, scope.origins("verify.programs"), strict=True)
+        features = " and ".join(keys.features)
+        yield Package(
+            name=names[split],
+            split=split,
+            description=f"{keys.description} (with {features})" if features else keys.description,
+            homepage=keys.homepage or "",
+            license=keys.license,
+            needs=tuple(names[need] for need in keys.needs if need in names and need != split),
+            depends=_relations(scope, "depends"),
+            optdepends=_relations(scope, "optdepends"),
+            provides=_relations(scope, "provides"),
+            conflicts=_relations(scope, "conflicts"),
+            replaces=_relations(scope, "replaces"),
+            install=context.steps(scope, "install"),
+            patches=tuple(patches),
+            verify=keys.verify,
+            smoke=tuple(context.locator.smoke(*program, context.version) for program in programs),
+            origins=scope.origins_at(Level.PACKAGE),
+            target_table=context.target_table(scope, Level.PACKAGE),
         )
-    return tuple(packages)
 
 
-def _description(scope: Scope) -> str:
-    features = " and ".join(scope.keys.features)
-    return f"{scope.keys.description} (with {features})" if features else scope.keys.description
+def stated(scope: Scope, key: str) -> tuple[Stated, ...]:
+    return tuple(Stated(text, origin) for text, origin in scope.entries.get(key, ()))
 
 
-def _patches(context: Context, scope: Scope) -> list[Patch]:
-    patches = resolve_patches(scope, context.locator, str(context.version))
-    for patch in patches:
-        for key, word in (("run", patch.keys.run), ("split", patch.keys.split)):
-            if word and word not in (words := context.recipe.joined(f"{key}s")):
-                raise unknown(key, word, words, f"{patch.origin}, patches")
-    return patches
+def _relations(scope: Scope, key: str) -> tuple[Relation, ...]:
+    return tuple(Relation.parse(text, origin) for text, origin in scope.entries.get(key, ()))

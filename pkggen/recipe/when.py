@@ -1,42 +1,45 @@
 """The `when` of a layer: terms joined by spaces, all of which must hold."""
 
-import operator
 import re
-from collections.abc import Callable, Set
+from collections.abc import Set
 from dataclasses import dataclass
-from functools import cache
 
+from packaging.specifiers import Specifier
 from packaging.version import Version
 
 from pkggen.errors import PkggenError
 
 _OPERATOR = r"===|==|!=|~=|<=|>=|<|>"
 _WORD = re.compile(r"!?[\w.+-]+(=[^\s|]+)?")
-_PLAIN = re.compile(r"(==|!=|<=|>=|<|>)(\d{1,9}(?:\.\d{1,9})*)", re.ASCII)
-_COMPARE = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "<": operator.lt,
-    ">": operator.gt,
-}
 
-_Test = Callable[[Set[str], Version], bool]
+
+@dataclass(frozen=True)
+class Term:
+    """Alternatives, like `rocm|!opt|<2.20`. It holds if one of them does."""
+
+    words: tuple[str, ...]  # each perhaps with its !
+    releases: tuple[Specifier, ...] = ()
+
+    def holds_for(self, words: Set[str]) -> bool:
+        return any(w[1:] not in words if w[0] == "!" else w in words for w in self.words)
 
 
 @dataclass(frozen=True)
 class When:
-    terms: tuple[tuple[_Test, ...], ...]  # each term holds if one of its alternatives does
-    words: tuple[str, ...]
-    on_release: tuple[tuple[_Test, ...], ...]  # those of the terms that name no word
+    terms: tuple[Term, ...]
 
-    def allows(self, release: Version) -> bool:
-        """Whether it could hold at this release, given the right words."""
-        return all(any(test(frozenset(), release) for test in term) for term in self.on_release)
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word.removeprefix("!") for term in self.terms for word in term.words)
+
+    def left_at(self, release: Version) -> tuple[Term, ...]:
+        """The terms that the release does not settle, and so must hold by their words."""
+        return tuple(
+            term for term in self.terms if not any(s.contains(release) for s in term.releases)
+        )
 
     def holds(self, words: Set[str], release: Version) -> bool:
-        return all(any(test(words, release) for test in term) for term in self.terms)
+        return all(term.holds_for(words) for term in self.left_at(release))
 
 
 def parse_when(text: str, where: str) -> When:
@@ -44,38 +47,22 @@ def parse_when(text: str, where: str) -> When:
     tight = re.sub(rf"({_OPERATOR}) +", r"\1", text)
     tight = re.sub(rf", *(?={_OPERATOR})", " ", tight)
     tight = "|".join(part.strip() for part in tight.split("|"))
-    terms = [term.split("|") for term in tight.split()]
-    tests = tuple(tuple(_test(atom, where) for atom in term) for term in terms)
-    words = [[atom.removeprefix("!") for atom in term if _WORD.fullmatch(atom)] for term in terms]
-    return When(
-        tests,
-        tuple(word for term in words for word in term),
-        tuple(term for term, named in zip(tests, words, strict=True) if not named),
-    )
+    return When(tuple(_term(term.split("|"), where) for term in tight.split()))
 
 
-def _test(atom: str, where: str) -> _Test:
+def _term(alternatives: list[str], where: str) -> Term:
+    words = [text for text in alternatives if _WORD.fullmatch(text)]
+    comparisons = (_comparison(text, where) for text in alternatives if text not in words)
+    return Term(tuple(words), tuple(comparisons))
+
+
+def _comparison(text: str, where: str) -> Specifier:
     try:
-        return _parse_atom(atom)
+        specifier = Specifier(text)
+        specifier.contains("0")  # Some faults show only in use.
     except ValueError as error:
         raise PkggenError(
-            f'{where}: "{atom}" is neither a word nor a comparison of versions',
+            f'{where}: "{text}" is neither a word nor a comparison of versions',
             'join terms with spaces, like "arch|debian !opt >=2.11 <2.16"',
         ) from error
-
-
-@cache
-def _parse_atom(atom: str) -> _Test:
-    if _WORD.fullmatch(atom):
-        word, wanted = atom.removeprefix("!"), not atom.startswith("!")
-        return lambda words, _: (word in words) == wanted
-    if plain := _PLAIN.fullmatch(atom):
-        compare, bound = _COMPARE[plain[1]], Version(plain[2])
-        return lambda _, release: compare(release, bound)
-
-    # Slow to import, and most recipes never get here.
-    from packaging.specifiers import Specifier
-
-    specifier = Specifier(atom)
-    specifier.contains("0")  # some faults show only in use
-    return lambda _, release: specifier.contains(release)
+    return specifier

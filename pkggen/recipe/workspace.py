@@ -8,15 +8,15 @@ from pathlib import Path
 
 from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
+from pkggen.filenames import LOCK_FILE, SETTINGS_FILE
+from pkggen.plan.targets import keys_of
 from pkggen.recipe.document import Document, read_document
 from pkggen.recipe.keys.top import Output
 from pkggen.recipe.recipe import Recipe
 from pkggen.sources.lock import Lock, read_lock
 from pkggen.tomlfile import read_text
 
-SETTINGS_FILE = "pkggen.toml"
-DRAFT_FILE = "pkggen.toml.new"  # what adoption would have written in its place
-LOCK_FILE = "pkggen.lock"
+DRAFT_FILE = f"{SETTINGS_FILE}.new"  # what adoption would have written in its place
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Workspace:
         """With the `include` files of an output. `as_part`: as a component of another recipe."""
         if name not in self.recipe_names:
             raise unknown("recipe", name, self.recipe_names)
-        folders = self._folders(name)
+        folders = self.folders(name)
         found: list[Document] = []
         for document in self._flat:
             if document.keys.name == name or not (document.keys.name or as_part):
@@ -57,7 +57,7 @@ class Workspace:
             if any(document.keys.name for document in found):
                 break
             if (folder / "recipe.toml").exists():
-                found.insert(0, self._document(folder / "recipe.toml", folders))
+                found.insert(0, self._document(folder / "recipe.toml"))
         if found[0].keys.name != name and not any(doc.keys.name == name for doc in found):
             raise PkggenError(
                 f"{found[0].label}: a recipe that is not bundled needs its folder's name",
@@ -69,13 +69,12 @@ class Workspace:
     def outputs(self) -> dict[str, tuple[str, Output]]:
         """Every output, with its recipe's name."""
         found: dict[str, tuple[str, Output]] = {}
-        for recipe in self.recipe_names:
-            for name, output in self.recipe(recipe).outputs.items():
-                found.setdefault(name, (recipe, output))
+        for name, recipe, output in self._every_output():
+            found.setdefault(name, (recipe, output))
         return found
 
     def output(self, name: str) -> tuple[str, Output]:
-        for found, recipe, output in self._outputs_like(name):
+        for found, recipe, output in self._every_output():
             if found == name:
                 return recipe, output
         raise unknown("output", name, self.outputs())
@@ -93,7 +92,7 @@ class Workspace:
         """The output whose AUR clone this folder is."""
         if self.has_variants:
             return None
-        outputs = self._outputs_like(self._pkgbase)
+        outputs = self._every_output()
         return next((name for name, _, output in outputs if self._is_clone_of(name, output)), None)
 
     @property
@@ -108,10 +107,7 @@ class Workspace:
             yield f"no recipe has an output for {self._pkgbase}, so this clone is not adopted"
 
     def output_folder(self, name: str) -> Path:
-        # The first test spares reading every recipe, where the folder is nobody's clone.
-        if self._is_clone_of(name, self.output(name)[1]) and name == self.clone:
-            return self.root
-        return self.root / "out" / name
+        return self.root if name == self.clone else self.root / "out" / name
 
     def lock_path(self, recipe: str) -> Path:
         if self.has_variants:
@@ -135,11 +131,13 @@ class Workspace:
                     return f"bundled {path.relative_to(folder.parent)}"
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
-    def _outputs_like(self, word: str) -> Iterator[tuple[str, str, Output]]:
-        """Outputs tend to be named after their recipe; starting there spares reading the rest."""
-        own = [recipe for recipe in self.recipe_names if not (bundled.VARIANTS / recipe).is_dir()]
-        likely = [recipe for recipe in self.recipe_names if recipe in word]
-        for recipe in dict.fromkeys([*own, *likely, *self.recipe_names]):
+    def folders(self, recipe: str) -> tuple[Path, ...]:
+        """Where a recipe's patches and steps are looked for, the user's first."""
+        return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
+
+    def _every_output(self) -> Iterator[tuple[str, str, Output]]:
+        """Each with its name and its recipe's. A recipe is read only when its turn comes."""
+        for recipe in self.recipe_names:
             yield from ((name, recipe, keys) for name, keys in self.recipe(recipe).outputs.items())
 
     @cached_property
@@ -152,27 +150,23 @@ class Workspace:
         return self.root.resolve().name
 
     def _is_clone_of(self, name: str, output: Output) -> bool:
-        return output.target == "arch" and self._pkgbase in (name, output.name)
+        return keys_of(output.target).has_clones and self._pkgbase in (name, output.name)
 
     @cached_property
     def _flat(self) -> tuple[Document, ...]:
         path = self.root / SETTINGS_FILE
-        own = [read_document(path, SETTINGS_FILE, (self.root,))] if path.exists() else []
+        own = [read_document(path, SETTINGS_FILE)] if path.exists() else []
         return (*own, *self.extra)
 
-    def _folders(self, recipe: str) -> tuple[Path, ...]:
-        """Where a recipe's patches and steps are looked for, the user's first."""
-        return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
-
-    def _document(self, path: Path, folders: tuple[Path, ...]) -> Document:
+    def _document(self, path: Path) -> Document:
         if path not in self._read:
-            self._read[path] = read_document(path, self.label(path), folders)
+            self._read[path] = read_document(path, self.label(path))
         return self._read[path]
 
     def _included(self, file: str, folders: tuple[Path, ...], where: str) -> Document:
         for folder in (*folders[1:], folders[0]):
             if (folder / file).exists():
-                return self._document(folder / file, folders)
+                return self._document(folder / file)
         raise PkggenError(
             f'{where}: include: there is no file "{file}"', "put it beside the recipe"
         )

@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.files import exclusive
+from pkggen.plan.source import Pin, Source
 from pkggen.sources.network import Network, redact
 from pkggen.sources.pins import differences
-from pkggen.sources.source import Pin, Source
 
 _RECORD = ".pin.json"
 
@@ -35,7 +35,7 @@ class Shelf:
     """The cached copies of one source: at most one from each origin."""
 
     def __init__(self, source: Source, network: Network) -> None:
-        self._folder = network.cache.absolute() / "downloads" / _label(source.kind, source.key)
+        self._folder = network.cache.absolute() / "downloads" / _label(source.noun, source.key)
         self._origin = _label(network.locate(source.url or ""))
         self._name = _file_name(source)
 

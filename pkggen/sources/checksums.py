@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import IO
 
-from pkggen.sources.source import Pin
+from pkggen.plan.source import Pin
 
 
 class Checksums:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from pkggen.plan.source import Archive, PatchFile, Source
 from pkggen.sources.archive import members
 from pkggen.sources.faults import BadContent, CutShort, is_html
 from pkggen.sources.progress import Watch
-from pkggen.sources.source import Kind
 
 _HEAD = 64 * 1024
 _HUNK = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
@@ -18,7 +18,7 @@ _OTHER_CHANGE = re.compile(
 )
 
 
-def confirm(path: Path, kind: Kind, watch: Watch) -> None:
+def confirm(path: Path, kind: type[Source], watch: Watch) -> None:
     """Raise BadContent unless the file is of this kind. Its content decides, not its name."""
     with path.open("rb") as file:
         head = file.read(_HEAD)
@@ -27,9 +27,9 @@ def confirm(path: Path, kind: Kind, watch: Watch) -> None:
             raise CutShort("it is empty")
         if is_html(head):
             raise BadContent("it is an HTML page")
-        if kind == "patch" and not _count_changes(file):
+        if kind is PatchFile and not _count_changes(file):
             raise BadContent("it is not a patch")
-        if kind == "archive":
+        if kind is Archive:
             with closing(members(file, lambda _chunk: watch.raise_if_stopped())) as listed:
                 for _ in listed:
                     pass

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 import requests
 import tenacity
 
+from pkggen.plan.source import Archive, Pin, Source
 from pkggen.sources.faults import BadContent, CutShort
 from pkggen.sources.network import MAX_TIMEOUTS, MIB, TRIES, refused, timeout, unavailable
 from pkggen.sources.pins import differences
 from pkggen.sources.progress import Watch
-from pkggen.sources.source import Pin, Source
 from pkggen.sources.spool import Spool
 from pkggen.sources.web import Client, RetryableError, validator
 
@@ -28,7 +28,7 @@ def download(source: Source, url: str, path: Path, watch: Watch) -> Pin:
     if scheme not in ("https", "http", "file"):
         raise refused(url, "only https://, http:// and file:// URLs can be downloaded")
     try:
-        with closing(Spool(path, source.kind, watch)) as spool:
+        with closing(Spool(path, type(source), watch)) as spool:
             if scheme == "file":
                 for chunk in _read_local(url):
                     spool.write(chunk)
@@ -149,7 +149,8 @@ class _Transfer:
         except CutShort as error:
             raise RetryableError(str(error)) from None
         known = self._source.pin
-        vouched = self._source.kind == "archive" or (known and not differences(known, pin))
+        is_archive = isinstance(self._source, Archive)
+        vouched = is_archive or (known and not differences(known, pin))
         if vouched or pin == self._unconfirmed:
             return pin
         self._unconfirmed = pin

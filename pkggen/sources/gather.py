@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import copy_whole, part_of
+from pkggen.plan.source import GitTag, Source
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.git import copy_tag
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
-from pkggen.sources.source import Source
 
 
 def gather(sources: Sequence[Source], network: Network) -> dict[Source, Fetched]:
@@ -35,18 +35,18 @@ def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
         path = folder / source.name
         if path.exists() and path.samefile(fetched.path):
             continue
-        if source.kind == "git":
+        if isinstance(source, GitTag):
             _place_repository(source, fetched.path, path)
         else:
             copy_whole(fetched.path, path)
 
 
-def _place_repository(source: Source, repository: Path, path: Path) -> None:
+def _place_repository(source: GitTag, repository: Path, path: Path) -> None:
     """As makepkg keeps one: bare, with the URL as its origin. One that is there gains the tag."""
     part = part_of(path)
     shutil.rmtree(part, ignore_errors=True)
     if path.exists():
-        copy_tag(source.tag or "", repository, path)
+        copy_tag(source.tag, repository, path)
         return
     try:
         shutil.copytree(repository, part)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Pin
 from pkggen.sources.archive import MAX_UNPACKED
 from pkggen.sources.checksums import stream_pin
 from pkggen.sources.git_runner import Activity, GitFailed, run_git
@@ -24,7 +25,6 @@ from pkggen.sources.network import (
     unavailable,
 )
 from pkggen.sources.progress import Watch, format_size
-from pkggen.sources.source import Pin
 
 # These variables of git's say how to reach a server. Others, such as the GIT_DIR that a hook
 # inherits, would point git at the user's own repository.

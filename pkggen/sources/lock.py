@@ -8,7 +8,7 @@ import msgspec
 import tomlkit
 
 from pkggen import __version__
-from pkggen.sources.source import Pin
+from pkggen.plan.source import Pin
 from pkggen.tomlfile import Sha512, Table, decode, matching, read_toml
 from pkggen.version import Version
 

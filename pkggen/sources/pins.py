@@ -3,8 +3,8 @@
 import re
 
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Pin, Source
 from pkggen.sources.network import redact
-from pkggen.sources.source import Pin, Source
 
 _GITHUB_PATCH = re.compile(r"https://github\.com/.+/commits?/[0-9a-f]+\.(patch|diff)(\?|$)")
 

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
+from pkggen.plan.source import PatchFile, Pin, Source
 from pkggen.sources.checksums import Checksums
 from pkggen.sources.content import confirm
 from pkggen.sources.faults import BadContent
 from pkggen.sources.network import MAX_DOWNLOAD, MIB
 from pkggen.sources.progress import Watch, format_size
-from pkggen.sources.source import Kind, Pin
 
 MAX_PATCH = 64 * MIB
 
 
 class Spool:
-    def __init__(self, path: Path, kind: Kind, watch: Watch) -> None:
+    def __init__(self, path: Path, kind: type[Source], watch: Watch) -> None:
         self._path, self._kind, self._watch = path, kind, watch
         self._file = path.open("wb")
         self.restart()
@@ -43,6 +43,6 @@ class Spool:
         self._file.close()
 
     def _limit(self, size: int) -> None:
-        limit = MAX_PATCH if self._kind == "patch" else MAX_DOWNLOAD
+        limit = MAX_PATCH if self._kind is PatchFile else MAX_DOWNLOAD
         if size > limit:
             raise BadContent(f"it is larger than the limit of {format_size(limit)}")

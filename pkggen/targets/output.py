@@ -8,10 +8,11 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import File, write_together
-from pkggen.recipe.plan import Plan
-from pkggen.targets import Previous, Target, target_of
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Checkout, GitTag
+from pkggen.shell.bash import quote
 from pkggen.targets.stamp import is_untouched, stamped
+from pkggen.targets.target import Previous, Target, target_of
 from pkggen.tomlfile import MAX_BYTES
 
 
@@ -29,16 +30,16 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
     """The output's files by relative path: the same bytes on any machine."""
     target = target_of(plan)
     for source in plan.sources:
-        if source.kind == "checkout" and plan.target not in ("arch", "script"):
+        if isinstance(source, Checkout) and plan.target not in ("arch", "script"):
             raise PkggenError(
                 f"{source.origin}: the {plan.target} target cannot use a checkout",
                 "give a url or git tag",
             )
-        if source.kind in ("git", "checkout") or target.can_pin(source):
+        if isinstance(source, GitTag | Checkout) or target.can_pin(source):
             continue
         if source.url:
             raise PkggenError(
-                f"{plan.output}: the lock has no {target.digest} for {source.url}",
+                f"{plan.output}: the lock has no {target.checksum} for {source.url}",
                 _how_to_pin(plan),
             )
         raise PkggenError(
@@ -53,14 +54,14 @@ def render_warnings(plan: Plan) -> Iterator[str]:
         yield from part.warnings
     yield from target_of(plan).warnings(plan)
     for source in plan.sources:
-        if source.kind == "git" and not target_of(plan).can_pin(source):
+        if isinstance(source, GitTag) and not target_of(plan).can_pin(source):
             yield f"the tag {source.tag} of {source.url} is not pinned; {_how_to_pin(plan)}"
     if absent := [source.name for source in plan.sources if source.is_missing]:
         yield f"{plan.output} cannot be built until you supply {', '.join(absent)}"
-    if plan.missing_fixes:
+    if missing := dict.fromkeys(fix.name for v in plan.variants for fix in v.missing_fixes):
         yield (
             f"{plan.output} {plan.version} lacks fixes that other packagers needed: "
-            f"{', '.join(fix.file or fix.url or '' for fix in plan.missing_fixes)}\n"
+            f"{', '.join(missing)}\n"
             f"  `pkggen explain {plan.output} known_fixes --at {plan.version}` describes each"
         )
 

@@ -1,17 +1,17 @@
-"""Licences as SPDX expressions, which Arch and Homebrew both ask for."""
+"""Licences as SPDX expressions, which several packaging systems ask for."""
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.merge import Scope
+from pkggen.plan.variant import Package
 
 
-def spdx_expression(scope: Scope) -> str:
+def spdx_expression(package: Package) -> str:
     """In its canonical spelling; empty if the recipe names no licence."""
     try:
-        return scope.keys.license and canonicalize_license_expression(scope.keys.license)
+        return package.license and canonicalize_license_expression(package.license)
     except InvalidLicenseExpression as error:
         raise PkggenError(
-            f'{scope.origin("license")}: license is "{scope.keys.license}"',
+            f'{package.origins.of("license")}: license is "{package.license}"',
             'it must be an SPDX expression, like "Apache-2.0" or "LicenseRef-Name"',
         ) from error

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pkggen.files import File
-from pkggen.targets import Target
+from pkggen.targets.target import Target
 
 _STAMP = re.compile(rb"\n(?:# pkggen:(?: [0-9a-f]{8})+\n)+\Z")
 _PER_LINE = 8

@@ -1,20 +1,51 @@
-"""Filling templates. They hold layout only: values reach them already quoted."""
+"""Rendering templates. They hold layout only: values reach them already quoted."""
 
-from functools import cache
-from typing import TYPE_CHECKING
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from pkggen import bundled
+from pkggen.errors import PkggenError
+from pkggen.tomlfile import read_text
 
-if TYPE_CHECKING:
-    import jinja2
+
+def own_template(folder: Path, name: str) -> Path | None:
+    """A workspace's templates/arch/PKGBUILD.j2 may also be plain templates/PKGBUILD.j2."""
+    return next(
+        (path for path in (folder / name, folder / Path(name).name) if path.is_file()), None
+    )
 
 
-@cache
-def _environment() -> "jinja2.Environment":
-    import jinja2
+def render_template(name: str, values: Mapping[str, object], folder: Path | None = None) -> str:
+    """`folder` is a workspace's templates/, whose files take the place of the bundled ones."""
+    try:
+        return _environment(folder).get_template(name).render(values)
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [f for f in frames if folder and Path(f.filename).is_relative_to(folder)]
+        if not (folder and own):
+            raise
+        file = Path(own[-1].filename).relative_to(folder.parent)
+        problem = f"there is no {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+        raise PkggenError(
+            f"{file}, line {own[-1].lineno}: {problem}",
+            f"correct it, or delete it to use {bundled.TEMPLATES / name}",
+        ) from error
 
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(bundled.TEMPLATES),
+
+def _environment(folder: Path | None) -> jinja2.Environment:
+    def load(name: str) -> tuple[str, str, None] | None:
+        path = (folder and own_template(folder, name)) or bundled.TEMPLATES / name
+        if ".." in Path(name).parts or name.startswith("/") or not path.is_file():
+            return None
+        return read_text(path, f"templates/{name}"), str(path), None
+
+    # A clone's templates are somebody else's work, and `render` must run none of it.
+    return SandboxedEnvironment(
+        loader=jinja2.FunctionLoader(load),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -23,12 +54,3 @@ def _environment() -> "jinja2.Environment":
         comment_start_string="{##",
         comment_end_string="##}",
     )
-
-
-def fill_blanks(template: str, /, **values: str) -> str:
-    """For a template with only {names}. Importing Jinja would add a third to `render`'s time."""
-    return (bundled.TEMPLATES / template).read_text(encoding="utf-8").format_map(values)
-
-
-def fill_template(template: str, /, **values: object) -> str:
-    return _environment().get_template(template).render(values)

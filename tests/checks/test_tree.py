@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from pkggen.checks.tree import index, listing
 from pkggen.checks.tree.source import local_tree, strip_of
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Source
 from pkggen.sources import archive
 from pkggen.sources.content import confirm
 from pkggen.sources.faults import BadContent
 from pkggen.sources.network import Network
 from pkggen.sources.progress import Watch
-from pkggen.sources.source import Source
 from tests.support.checking import tar_of, write_files
 from tests.support.cli import snapshot, start_pkggen
 from tests.support.downloads import compressed

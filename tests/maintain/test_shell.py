@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.shell.tokens import tokens
 from pkggen.maintain.shell.trace import SRCDIR, trace
 from pkggen.maintain.shell.words import UNKNOWN
+from pkggen.shell.tokens import tokens
 
 FILES = ["a.patch", "b.patch", "c.diff"]
 HEAD = """

@@ -11,9 +11,9 @@ from email.utils import formatdate
 
 import pytest
 
+from pkggen.plan.source import Source
 from pkggen.sources import download, spool
 from pkggen.sources.fetch import fetch
-from pkggen.sources.source import Source
 from tests.support.downloads import ARCHIVE, PATCH, cached_files, failure, pin_of, tar_gz
 from tests.support.server import cut, etag, in_turn, redirect, stall, status
 from tests.support.tools import need

@@ -12,10 +12,10 @@ from dataclasses import replace
 import pytest
 
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Pin, Source
 from pkggen.sources.fetch import Fetched, Unavailable, fetch, fetch_all
 from pkggen.sources.network import Network, default_cache
 from pkggen.sources.progress import show_progress
-from pkggen.sources.source import Pin, Source
 from tests.support.downloads import (
     ARCHIVE,
     PATCH,

@@ -10,9 +10,9 @@ from dataclasses import replace
 import pytest
 
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Pin, Source
 from pkggen.sources.fetch import Unavailable, fetch, fetch_all
 from pkggen.sources.git import export, list_tags
-from pkggen.sources.source import Pin, Source
 from tests.support.downloads import failure, start_fetch
 from tests.support.server import redirect, stall, status
 from tests.support.tools import need, run_makepkg

@@ -1,8 +1,8 @@
 import datetime
 
 from pkggen import __version__
+from pkggen.plan.source import Pin
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
-from pkggen.sources.source import Pin
 
 DAY = datetime.date(2024, 5, 31)
 TEXT = f"""\

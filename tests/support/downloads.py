@@ -13,8 +13,8 @@ import pytest
 
 import pkggen
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Pin
 from pkggen.sources.fetch import Unavailable, fetch
-from pkggen.sources.source import Pin
 from tests.support.tools import need
 
 PATCH = b"""\
@@ -85,7 +85,7 @@ from pathlib import PosixPath
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
-from pkggen.sources.source import Pin, Source
+from pkggen.plan.source import Pin, Source
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {before}
 try:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pkggen.targets import bash
+from pkggen.shell import bash
 from tests.support.texts import texts
 
 

@@ -13,7 +13,7 @@ from pkggen.build.process import run_builder
 from pkggen.build.request import Builder, Built, Request
 from pkggen.build.status import say
 from pkggen.build.work import remove
-from pkggen.recipe.plan import Plan, Variant
+from pkggen.plan.output import Plan, Variant
 from pkggen.sources.gather import gather, place
 from pkggen.targets import steps
 from pkggen.targets.arch.functions import stage_name

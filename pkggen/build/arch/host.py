@@ -22,7 +22,7 @@ from pkggen.build.request import Request
 from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.targets.arch.metadata import makedepends, metadata
 from pkggen.targets.steps import steps_of, uses_bazel
 

@@ -14,7 +14,7 @@ from pkggen.build.verify.installed import Verifier
 from pkggen.build.verify.programs import check_programs
 from pkggen.build.verify.result import Result
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 
 def verifier_of(package: Path) -> Verifier:

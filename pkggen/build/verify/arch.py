@@ -15,7 +15,7 @@ from pkggen.build.python import system_python
 from pkggen.build.verify.installed import Identity, Installed, Toolchain, Verifier
 from pkggen.build.verify.result import Result, judged
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan, Variant
+from pkggen.plan.output import Plan, Variant
 from pkggen.targets.arch.metadata import RELATIONS, Base, Pkg, metadata
 from pkggen.version import Version
 

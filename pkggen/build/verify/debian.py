@@ -16,7 +16,7 @@ from pkggen.build.python import system_python
 from pkggen.build.verify.installed import Identity, Installed, Toolchain, Verifier
 from pkggen.build.verify.result import Result, judged
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Package, Plan, Variant
+from pkggen.plan.output import Package, Plan, Variant
 from pkggen.targets.debian.names import architecture, triplet
 from pkggen.version import Version
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pkggen.build.verify.result import Result
+from pkggen.plan.output import Package, Plan, Variant
 from pkggen.recipe.keys.top import TargetName
-from pkggen.recipe.plan import Package, Plan, Variant
 from pkggen.version import Version
 
 

@@ -12,7 +12,7 @@ from pkggen.build.process import run_tool
 from pkggen.build.python import ASK_VERSION
 from pkggen.build.verify.installed import Installed
 from pkggen.build.verify.result import Result
-from pkggen.recipe.plan import Smoke
+from pkggen.plan.output import Smoke
 
 _TIMEOUT = 900
 _NO_LIBRARY = re.compile(r"(lib[\w.+-]+?)(?:: cannot open shared object|, needed by .* not found)")

@@ -10,13 +10,13 @@ from pkggen.checks.tree import Folder, Tree
 from pkggen.checks.tree.index import Index, Opener
 from pkggen.checks.tree.listing import top_depth
 from pkggen.errors import PkggenError
+from pkggen.plan.source import Source
 from pkggen.sources.archive import members
 from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.git import export
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
-from pkggen.sources.source import Source
 
 _FORMAT = 3
 

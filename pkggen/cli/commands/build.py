@@ -24,7 +24,7 @@ from pkggen.cli.findings import require_clean
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import report, shown, warn
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import render_warnings
 from pkggen.version import Version

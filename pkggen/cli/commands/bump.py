@@ -15,11 +15,11 @@ from pkggen.files import File, exclusive
 from pkggen.maintain import bump
 from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.progress import show_progress
-from pkggen.sources.source import Pin
 from pkggen.targets.output import Change, changes, render_warnings, write
 
 

@@ -8,9 +8,10 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import at_option, output_argument, set_option
 from pkggen.cli.report import paint
 from pkggen.errors import unknown
+from pkggen.plan.output import Plan
 from pkggen.recipe.explain import Explained, explain
+from pkggen.recipe.job import output_job
 from pkggen.recipe.keys.layer import Layer
-from pkggen.recipe.plan import Plan
 from pkggen.version import Version
 
 _VALUE_WIDTH = 44
@@ -36,7 +37,8 @@ def command(
     if output and not key and app.workspace.clone and output not in app.workspace.outputs():
         output, key = None, output
     [plan] = app.plans([output] if output else [], at, settings)
-    rows = [*_release(app, plan, at), *_settings(plan), *explain(plan)]
+    job = output_job(app.workspace, plan.output, at, settings)
+    rows = [*_release(app, plan, at), *_settings(plan), *explain(job)]
     if key:
         known = {*Layer.__struct_fields__, *(n for row in rows for n in _names(row.key))}
         if key not in known:
@@ -79,8 +81,9 @@ def _echo_key(key: str, rows: Sequence[Explained], plan: Plan) -> None:
     if key.startswith("settings."):
         setting = plan.settings[key.removeprefix("settings.")].setting
         kind = "|".join(setting.choices) or setting.type
-        many = "list of " * (setting.type == "list" and bool(setting.choices))
-        click.echo(f"    {many}{kind}, default {json.dumps(setting.default)}: {setting.help}")
+        if setting.type == "list" and setting.choices:
+            kind = f"list of {kind}"
+        click.echo(f"    {kind}, default {json.dumps(setting.default)}: {setting.help}")
 
 
 def _text(value: object) -> str:

@@ -3,7 +3,7 @@ import click
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option
 from pkggen.cli.report import echo_json, echo_table
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 
 @click.command("list")

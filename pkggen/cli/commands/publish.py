@@ -14,7 +14,7 @@ from pkggen.maintain.git import GitError
 from pkggen.maintain.publish import rules
 from pkggen.maintain.publish.message import commit_message
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.sources.pacman import DBPATH
 
 

@@ -11,7 +11,7 @@ from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
 from pkggen.maintain.fixes import gained_fixes
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.targets.output import Change, changes, render_warnings, write
 from pkggen.version import Version
 

@@ -11,7 +11,7 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option, python_option, set_option
 from pkggen.cli.report import echo_json, paint
 from pkggen.errors import PkggenError, unknown
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.version import Version
 

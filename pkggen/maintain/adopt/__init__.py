@@ -17,15 +17,15 @@ from pkggen.maintain.adopt.sources import carry_bazel, carry_pins, carry_tree
 from pkggen.maintain.adopt.uses import find_uses, shown
 from pkggen.maintain.git import Git
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
+from pkggen.plan.output import Plan
 from pkggen.recipe.document import parse_document
-from pkggen.recipe.plan import Plan
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import DRAFT_FILE, SETTINGS_FILE, Workspace
 from pkggen.sources.lock import Lock
-from pkggen.targets.arch import package_files
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.srcinfo import srcinfo
+from pkggen.targets.arch.target import package_files
 
 _HEADING = """\
 # What {} has beyond pkggen's recipe. Commit this file and pkggen.lock.

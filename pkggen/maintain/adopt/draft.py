@@ -10,8 +10,8 @@ import tomlkit
 from tomlkit.items import Array, Item
 
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
 from pkggen.recipe.document import parse_document
-from pkggen.recipe.plan import Plan
 
 _WIDTH = 100
 

@@ -11,8 +11,8 @@ from pkggen.maintain.adopt.clone import one_line
 from pkggen.maintain.adopt.draft import Draft, is_valid, literal, selecting
 from pkggen.maintain.adopt.uses import Use
 from pkggen.maintain.srcinfo import Listed
+from pkggen.plan.output import Patch, Plan
 from pkggen.recipe.keys.layer import PatchKeys
-from pkggen.recipe.plan import Patch, Plan
 
 _PLACEMENT = ("strip", "dir", "stage", "split", "run", "copy_to")
 _OWN = "Your patches. They follow every bump, until you narrow `when` or delete them."

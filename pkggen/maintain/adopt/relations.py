@@ -7,9 +7,9 @@ from dataclasses import replace
 from pkggen.errors import PkggenError
 from pkggen.maintain.adopt.draft import Draft, literal, selecting, this_series
 from pkggen.maintain.srcinfo import SrcInfo
+from pkggen.plan.output import Plan
 from pkggen.recipe.document import parse_document
 from pkggen.recipe.merge import merge, relation_name
-from pkggen.recipe.plan import Plan
 from pkggen.recipe.recipe import Recipe
 from pkggen.targets.arch.lint import lint
 from pkggen.targets.arch.metadata import RELATIONS

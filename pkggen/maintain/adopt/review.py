@@ -6,7 +6,7 @@ from pkggen.maintain.adopt.clone import Clone
 from pkggen.maintain.adopt.relations import compare_relations
 from pkggen.maintain.shell.words import UNKNOWN
 from pkggen.maintain.srcinfo import SrcInfo
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 _NO_KEY = ("install", "changelog", "backup", "groups", "validpgpkeys")
 

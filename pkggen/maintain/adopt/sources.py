@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from pkggen.maintain.adopt.draft import Draft, is_valid, literal, this_series
 from pkggen.maintain.srcinfo import Listed
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Pin
 from pkggen.sources.lock import Lock
 from pkggen.sources.pins import differences
-from pkggen.sources.source import Pin
 
 _TREE = re.compile(r"^git[+:]|\.(tar(\.\w+)?|tgz|zip)$")
 

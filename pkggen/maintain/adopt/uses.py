@@ -11,7 +11,7 @@ from pkggen.maintain.adopt.clone import Clone, one_line
 from pkggen.maintain.shell.trace import PKGDIR, SRCDIR, Call
 from pkggen.maintain.shell.words import UNKNOWN
 from pkggen.maintain.srcinfo import PATCH_ENDINGS
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 # The options that a recipe's patch can express, or that do not change the result.
 _SHORT = "p:d:i:F:r:NstfuElb"

@@ -17,8 +17,8 @@ from pkggen.maintain.publish.repository import (
     Repository,
     Tree,
 )
-from pkggen.recipe.plan import Plan
-from pkggen.targets.arch import package_files
+from pkggen.plan.output import Plan
+from pkggen.targets.arch.target import package_files
 from pkggen.targets.output import changes
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.publish.repository import SUBMODULE, Tree
-from pkggen.maintain.shell.tokens import tokens
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
+from pkggen.shell.tokens import tokens
 from pkggen.sources import pacman
-from pkggen.targets.arch import FOLDERS
+from pkggen.targets.arch.target import FOLDERS
 
 MAX_FILE = 256_000
 MAX_DESCRIPTION = 255

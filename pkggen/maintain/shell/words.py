@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from pkggen.maintain.shell.tokens import end_of_quote
+from pkggen.shell.tokens import end_of_quote
 
 # This stands for what only running the PKGBUILD would tell.
 UNKNOWN = "\ufffd"

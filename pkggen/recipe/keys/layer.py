@@ -1,19 +1,22 @@
-"""The keys of a layer."""
+"""The keys of a layer. Each declares its level, and how it merges if its type does not say."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+import msgspec
 from msgspec import field
 
-from pkggen.recipe.keys.check import Check
-from pkggen.recipe.keys.debian import Debian
-from pkggen.recipe.keys.homebrew import Homebrew
-from pkggen.recipe.keys.script import Script
-from pkggen.recipe.keys.text import (
+from pkggen.plan.check import Check
+from pkggen.plan.targets import TARGETS, keys_of
+from pkggen.plan.verify import Verify
+from pkggen.schema import (
+    Arguments,
     Count,
     FileName,
     Inside,
+    Level,
     Line,
     Lines,
+    Merge,
     Text,
     Url,
     Variable,
@@ -21,10 +24,13 @@ from pkggen.recipe.keys.text import (
     Words,
     doc,
 )
-from pkggen.recipe.keys.verify import Verify
 from pkggen.tomlfile import Sha512, Table
 
+OUTPUT, VARIANT, RUN, PACKAGE = Level.OUTPUT, Level.VARIANT, Level.RUN, Level.PACKAGE
+
 FileKind = Literal["archive", "patch", "file"]
+# What to drop from a list or a table, which may lie one or two tables down.
+Removals = tuple[Text, ...] | dict[str, tuple[Text, ...] | dict[str, tuple[Text, ...]]]
 
 
 class SourceKeys(Table, frozen=True):
@@ -64,18 +70,18 @@ class EditKeys(Table, frozen=True):
 
 
 class Bazel(Table, frozen=True):
-    version: Line = ""
-    url: Annotated[Line, doc("A binary to download; empty for the system's Bazel")] = ""
+    version: Annotated[Line, VARIANT] = ""
+    url: Annotated[Line, OUTPUT, doc("A binary to download; empty for the system's Bazel")] = ""
     configs: Annotated[Lines, doc("Each becomes --config=NAME")] = ()
-    flags: Lines = ()
+    flags: Arguments = ()
     targets: Lines = ()
 
 
 class Wheel(Table, frozen=True):
     script: Annotated[Inside | None, doc("Run after Bazel, to write the wheel to a folder")] = None
-    flags: Annotated[Lines, doc("For the script")] = ()
+    flags: Annotated[Arguments, doc("For the script")] = ()
     folder: Annotated[Inside | None, doc("Where Bazel itself leaves the wheel")] = None
-    libraries: Annotated[Lines, doc("Those that `build --prebuilt` must be given")] = ()
+    libraries: Annotated[Lines, VARIANT, doc("Those that `build --prebuilt` must be given")] = ()
 
 
 class Resources(Table, frozen=True):
@@ -83,13 +89,21 @@ class Resources(Table, frozen=True):
     memory: Annotated[Count, doc("GiB")] = 0
 
 
+class PlacedStep(Table, frozen=True):
+    file: Inside
+    before: Annotated[Inside, doc("The step that this one runs ahead of")]
+
+
+StepFiles = tuple[Inside | PlacedStep, ...]
+
+
 class Steps(Table, frozen=True):
-    helpers: Annotated[tuple[Inside, ...], doc("Functions for other steps to call")] = ()
-    prepare: Annotated[tuple[Inside, ...], doc("In the tree, after patches and edits")] = ()
-    configure: Annotated[tuple[Inside, ...], doc("In the tree, before Bazel")] = ()
-    build: Annotated[tuple[Inside, ...], doc("In the tree, after Bazel; fills $STAGE")] = ()
-    prebuilt: Annotated[tuple[Inside, ...], doc("Fills $STAGE from a built wheel")] = ()
-    install: Annotated[tuple[Inside, ...], doc("From $STAGE to $DESTDIR")] = ()
+    helpers: Annotated[StepFiles, VARIANT, doc("Functions for other steps to call")] = ()
+    prepare: Annotated[StepFiles, doc("In the tree, after patches and edits")] = ()
+    configure: Annotated[StepFiles, doc("In the tree, before Bazel")] = ()
+    build: Annotated[StepFiles, doc("In the tree, after Bazel; fills $STAGE")] = ()
+    prebuilt: Annotated[StepFiles, VARIANT, doc("Fills $STAGE from a built wheel")] = ()
+    install: Annotated[StepFiles, PACKAGE, doc("From $STAGE to $DESTDIR")] = ()
 
 
 class Component(Table, frozen=True):
@@ -100,58 +114,96 @@ class Component(Table, frozen=True):
     )
 
 
-class Layer(Table, frozen=True):
+class CommonKeys(Table, frozen=True):
+    # These four are about the layer itself, and so have no level.
     when: Annotated[Line, doc('Terms that must all hold, like "arch lib >=2.11 !opt"')] = ""
     why: Annotated[Text, doc("For the reader")] = ""
     recipe: Annotated[Word | None, doc("In pkggen.toml: the recipe that it is meant for")] = None
-    unsupported: Annotated[Text, doc("Refuse this combination, for this reason")] = ""
-    needs_patch: Annotated[Text, doc("The same, until a layer gives a patch")] = ""
-    warning: Annotated[Text, doc("Say this whenever the combination is used")] = ""
-    remove: Annotated[
-        dict[str, tuple[Text, ...] | dict[str, tuple[Text, ...]]],
-        doc("Entries of earlier layers to drop, by key"),
-    ] = field(default_factory=dict)
+    remove: Annotated[dict[str, Removals], doc("Entries of earlier layers to drop, by key")] = (
+        field(default_factory=dict)
+    )
 
-    package: Annotated[Line, doc("The package's name")] = ""
-    skip: Annotated[bool, doc("Leave this package out")] = False
-    description: Line = ""
-    features: Annotated[Lines, doc('Follow the description, as "(with A and B)"')] = ()
-    homepage: Url | None = None
-    license: Annotated[Line, doc("An SPDX expression")] = ""
-    epoch: Count = 0
-    options: Annotated[Lines, doc("makepkg's options")] = ()
+    unsupported: Annotated[Text, VARIANT, doc("Refuse this combination, for this reason")] = ""
+    needs_patch: Annotated[Text, VARIANT, doc("The same, until a layer gives a patch")] = ""
+    warning: Annotated[Text, VARIANT, doc("Say this whenever the combination is used")] = ""
 
-    needs: Annotated[Words, doc("Splits of the same variant, at the same version")] = ()
-    depends: Lines = ()
-    makedepends: Lines = ()
-    checkdepends: Lines = ()
-    optdepends: Annotated[Lines, doc('Like "name: what it adds"')] = ()
-    provides: Annotated[Lines, doc("The version is added for you")] = ()
-    conflicts: Lines = ()
-    replaces: Lines = ()
+    package: Annotated[Line, PACKAGE, doc("The package's name")] = ""
+    skip: Annotated[bool, PACKAGE, doc("Leave this package out")] = False
+    description: Annotated[Line, PACKAGE] = ""
+    features: Annotated[Lines, PACKAGE, doc('Follow the description, as "(with A and B)"')] = ()
+    homepage: Annotated[Url | None, PACKAGE] = None
+    license: Annotated[Line, PACKAGE, doc("An SPDX expression")] = ""
+    epoch: Annotated[Count, OUTPUT] = 0
+    options: Annotated[Lines, OUTPUT, doc("makepkg's options")] = ()
 
-    source: Annotated[SourceKeys | None, doc("The tree that is built")] = None
-    sources: Annotated[tuple[SourceKeys, ...], doc("More; steps get $SOURCE_NAME")] = ()
-    patches: tuple[PatchKeys, ...] = ()
-    known_fixes: Annotated[tuple[PatchKeys, ...], doc("Patches that others needed")] = ()
-    edits: tuple[EditKeys, ...] = ()
-    components: Annotated[tuple[Component, ...], doc("Other recipes built with this one")] = ()
+    needs: Annotated[Words, PACKAGE, doc("Splits of the same variant, at the same version")] = ()
+    depends: Annotated[Lines, PACKAGE] = ()
+    makedepends: Annotated[Lines, VARIANT] = ()
+    checkdepends: Annotated[Lines, VARIANT] = ()
+    optdepends: Annotated[Lines, PACKAGE, doc('Like "name: what it adds"')] = ()
+    provides: Annotated[Lines, PACKAGE, doc("The version is added for you")] = ()
+    conflicts: Annotated[Lines, PACKAGE] = ()
+    replaces: Annotated[Lines, PACKAGE] = ()
 
-    env: Annotated[dict[Variable, Text], doc("Exported for the build, as plain text")] = field(
+    # A url and a git tag do not mix, so a later source takes the earlier one's place whole.
+    source: Annotated[SourceKeys | None, OUTPUT, Merge.REPLACE, doc("The tree that is built")] = (
+        None
+    )
+    sources: Annotated[
+        tuple[SourceKeys, ...], VARIANT, Merge.AMEND, doc("More; steps get $SOURCE_NAME")
+    ] = ()
+    patches: Annotated[tuple[PatchKeys, ...], RUN, Merge.AMEND] = ()
+    known_fixes: Annotated[
+        tuple[PatchKeys, ...], VARIANT, Merge.AMEND, doc("Patches that others needed")
+    ] = ()
+    edits: Annotated[tuple[EditKeys, ...], RUN] = ()
+    components: Annotated[
+        tuple[Component, ...], OUTPUT, Merge.AMEND, doc("Other recipes built with this one")
+    ] = ()
+
+    env: Annotated[dict[Variable, Text], RUN, doc("Exported for the build, as plain text")] = field(
         default_factory=dict
     )
     tunable: Annotated[
-        dict[Variable, Text], doc("Variables of `env` that whoever builds may set, with their help")
+        dict[Variable, Text], RUN, doc("Variables of `env` that whoever builds may set, with help")
     ] = field(default_factory=dict)
-    separate_runs: Annotated[bool, doc("Give each run a tree and a build of its own")] = False
-    bazel: Bazel = Bazel()
-    wheel: Wheel = Wheel()
-    steps: Steps = Steps()
-    tools: Annotated[Lines, doc("Programs that the steps call; `build` looks for them first")] = ()
-    resources: Resources = Resources()
+    separate_runs: Annotated[bool, VARIANT, doc("Give each run a tree and a build of its own")] = (
+        False
+    )
+    bazel: Annotated[Bazel, RUN] = Bazel()
+    wheel: Annotated[Wheel, RUN] = Wheel()
+    steps: Annotated[Steps, RUN] = Steps()
+    tools: Annotated[
+        Lines, VARIANT, doc("Programs that the steps call; `build` looks for them first")
+    ] = ()
+    resources: Annotated[Resources, RUN] = Resources()
 
-    check: Check = Check()
-    verify: Verify = Verify()
-    debian: Debian = Debian()
-    homebrew: Homebrew = Homebrew()
-    script: Script = Script()
+    check: Annotated[Check, RUN] = Check()
+    verify: Annotated[Verify, PACKAGE] = Verify()
+
+
+def _table_of(target: str) -> type[msgspec.Struct]:
+    """A target declares a type for each level, and a layer has all their keys in one table."""
+    fields: list[Any] = [
+        (key.name, Annotated[key.type, level], _default_of(key))
+        for level, table in keys_of(target).tables.items()
+        for key in msgspec.structs.fields(table)
+    ]
+    return msgspec.defstruct(target.capitalize(), fields, bases=(Table,), frozen=True)
+
+
+def _default_of(key: msgspec.structs.FieldInfo) -> object:
+    has_factory = key.default_factory is not msgspec.NODEFAULT
+    return field(default_factory=key.default_factory) if has_factory else key.default
+
+
+if TYPE_CHECKING:
+    Layer = CommonKeys
+else:
+    _tables = {target: _table_of(target) for target in TARGETS if keys_of(target).tables}
+    Layer = msgspec.defstruct(
+        "Layer",
+        [(target, table, table()) for target, table in _tables.items()],
+        bases=(CommonKeys,),
+        frozen=True,
+    )

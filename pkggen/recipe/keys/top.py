@@ -1,30 +1,27 @@
 """The keys at the top of a recipe.toml or pkggen.toml."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import field
 
+from pkggen.plan.output import Machine, Upstream
+from pkggen.plan.settings import Setting, Value
+from pkggen.plan.targets import TARGETS
 from pkggen.recipe.keys.layer import Layer
-from pkggen.recipe.keys.text import Inside, Line, Lines, Url, Word, Words, doc
+from pkggen.schema import Inside, Line, Lines, Word, Words, doc
 from pkggen.tomlfile import Table
 
 FORMAT = 1
 
-TargetName = Literal["arch", "debian", "homebrew", "script"]
-Machine = Literal["x86_64", "aarch64", "s390x", "any"]
-Value = bool | int | Line | Lines
+if TYPE_CHECKING:
+    TargetName = str
+else:
+    TargetName = Literal[TARGETS]
 
 
 class Axis(Table, frozen=True):
     values: Words
     unnamed: Annotated[Word | None, doc("The value that variants' names leave out")] = None
-
-
-class Setting(Table, frozen=True):
-    type: Literal["bool", "int", "string", "list"]
-    default: Value
-    help: Line
-    choices: Lines = ()
 
 
 class Selection(Table, frozen=True):
@@ -38,16 +35,10 @@ class Selection(Table, frozen=True):
 
 
 class Output(Selection, frozen=True):
-    target: TargetName = "arch"
+    target: TargetName = TARGETS[0]
     name: Annotated[Word | None, doc("The pkgbase or source package, if it differs")] = None
     machine: Machine = "x86_64"
     version: Annotated[Line | None, doc("Until the first bump writes the lock")] = None
-
-
-class Upstream(Table, frozen=True):
-    git: Annotated[Url | None, doc("Where releases are tagged")] = None
-    tag: Annotated[Line, doc("A release's tag")] = "v{version}"
-    known: Annotated[Line, doc('Releases that the layers are written for, like "<2.22"')] = ""
 
 
 class RecipeFile(Table, frozen=True):

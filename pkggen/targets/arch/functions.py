@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from pkggen.recipe.plan import Plan, Run, Variant
-from pkggen.sources.source import Source
-from pkggen.targets import bash, steps
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Plan, Run, Variant
+from pkggen.plan.source import Source
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.targets import steps
 
 
 def switch(variant: str) -> str:

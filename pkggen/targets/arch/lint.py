@@ -3,8 +3,8 @@
 import re
 
 from pkggen.errors import PkggenError, unknown
+from pkggen.plan.output import Plan
 from pkggen.recipe.merge import Scope
-from pkggen.recipe.plan import Plan
 from pkggen.targets.spdx import spdx_expression
 
 _NAME = r"[A-Za-z0-9@_+][A-Za-z0-9@._+-]*"

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Package, Plan, Variant
-from pkggen.sources.source import Source
+from pkggen.plan.output import Package, Plan, Variant
+from pkggen.plan.source import Source
 from pkggen.targets.arch.lint import lint
 from pkggen.targets.steps import uses_bazel
 
@@ -49,7 +49,7 @@ class Base:
 
 def metadata(plan: Plan) -> Base:
     lint(plan)
-    pkgver = plan.version.spelt("")
+    pkgver = plan.version.format("")
     epoch = epoch_of(plan)
     names = {package.name for package in plan.packages}
     whole = {p.name: _relations(p, pkgver, epoch, names) for p in plan.packages}

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 
-from pkggen.recipe.plan import Plan
-from pkggen.targets import bash, steps
+from pkggen.plan.output import Plan
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.targets import steps
 from pkggen.targets.arch.functions import Functions, switch, tunables
 from pkggen.targets.arch.metadata import (
     RELATIONS,
@@ -13,7 +15,6 @@ from pkggen.targets.arch.metadata import (
     source_sum,
     without,
 )
-from pkggen.targets.bash import quote
 from pkggen.targets.templating import fill_blanks
 
 

@@ -1,9 +1,10 @@
 """debian/tests: the recipe's `verify.programs`, as autopkgtests."""
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan, Smoke, Variant
-from pkggen.targets import bash, steps
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Plan, Smoke, Variant
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.targets import steps
 from pkggen.targets.debian.deb822 import stanzas
 from pkggen.targets.debian.relations import spelt
 from pkggen.targets.templating import fill_template

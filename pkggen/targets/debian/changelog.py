@@ -6,10 +6,10 @@ from email.utils import format_datetime, parsedate_to_datetime
 from itertools import takewhile
 
 from pkggen.files import File
-from pkggen.recipe.plan import Plan
-from pkggen.targets import Previous
+from pkggen.plan.output import Plan
 from pkggen.targets.debian.names import full_version
 from pkggen.targets.debian.people import PLACEHOLDER, maintainers
+from pkggen.targets.target import Previous
 
 _CHANGES = ("New upstream release", "Return to upstream release", "Rebuild")
 _HEADING = re.compile(r"^\w[\w+.-]* \(([^()\s]+)\) ", re.MULTILINE)

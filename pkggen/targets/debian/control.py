@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pkggen.recipe.plan import Package, Plan
+from pkggen.plan.output import Package, Plan
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, listed, literal, stanzas
 from pkggen.targets.debian.names import architecture, cross_compiler_package

@@ -7,10 +7,10 @@ dpkg-source ignores a zip, and through quilt it would lose an empty file that a 
 import hashlib
 import re
 
-from pkggen.recipe.plan import Plan
-from pkggen.sources.source import Source
-from pkggen.targets import bash
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
 from pkggen.targets.debian.names import upstream_version
 from pkggen.targets.machinery import called, fetch_lines, functions_in
 from pkggen.targets.templating import fill_template

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
 from pkggen.recipe.merge import Scope
-from pkggen.recipe.plan import Plan
 from pkggen.targets.debian import relations
 from pkggen.targets.debian.relations import spelt
 

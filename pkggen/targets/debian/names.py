@@ -1,6 +1,6 @@
 """How Debian spells a Plan's version and machine."""
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "s390x": "s390x"}
 
@@ -19,7 +19,7 @@ def cross_compiler_package(plan: Plan, gcc: str) -> str:
 
 
 def upstream_version(plan: Plan) -> str:
-    return plan.version.spelt("~")
+    return plan.version.format("~")
 
 
 def file_version(plan: Plan) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 
 PLACEHOLDER = "Unnamed Maintainer <maintainer@example.org>"
 

@@ -1,7 +1,7 @@
 """debian/rules, and the files that tell debhelper about each package."""
 
-from pkggen.recipe.plan import Plan
-from pkggen.targets import bash
+from pkggen.plan.output import Plan
+from pkggen.shell import bash
 from pkggen.targets.templating import fill_template
 
 

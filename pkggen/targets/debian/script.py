@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pkggen.recipe.plan import Package, Plan, Run, Variant
-from pkggen.sources.source import Source
-from pkggen.targets import bash, steps
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Package, Plan, Run, Variant
+from pkggen.plan.source import Source
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.targets import steps
 from pkggen.targets.debian import layout
 from pkggen.targets.machinery import step_functions
 from pkggen.targets.templating import fill_template

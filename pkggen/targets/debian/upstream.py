@@ -2,7 +2,7 @@
 
 import re
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, stanzas
 from pkggen.targets.debian.names import architecture

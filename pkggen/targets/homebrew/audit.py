@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.recipe.plan import Plan
+from pkggen.plan.output import Plan
 from pkggen.targets.homebrew.keg import Keg, keg_of
 from pkggen.targets.homebrew.smoke import smoke_lines
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 
 from pkggen.errors import PkggenError
-from pkggen.targets.bash import paragraphs
+from pkggen.shell.bash import paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.steps import uses_bazel

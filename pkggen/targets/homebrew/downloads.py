@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from pkggen.recipe.plan import Patch
-from pkggen.sources.source import Source
-from pkggen.targets.bash import comment, paragraphs
+from pkggen.plan.output import Patch
+from pkggen.plan.source import Source
+from pkggen.shell.bash import comment, paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from pkggen.errors import PkggenError
-from pkggen.targets.bash import indent, paragraphs
+from pkggen.shell.bash import indent, paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.bottle import bottle_lines
 from pkggen.targets.homebrew.dependencies import dependency_lines

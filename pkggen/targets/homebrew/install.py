@@ -2,14 +2,14 @@
 
 import re
 
-from pkggen.recipe.keys.homebrew import System
-from pkggen.recipe.plan import Edit, Run
-from pkggen.sources.source import Source
+from pkggen.plan.output import Edit, Run
+from pkggen.plan.source import Source
+from pkggen.shell.bash import comment, indent, paragraphs
 from pkggen.targets import steps
-from pkggen.targets.bash import comment, indent, paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.downloads import resources
 from pkggen.targets.homebrew.keg import Keg
+from pkggen.targets.homebrew.keys import System
 from pkggen.targets.homebrew.ruby import string
 from pkggen.targets.homebrew.script import bodies, build_function
 

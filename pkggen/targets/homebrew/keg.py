@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TypeVar
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Edit, Patch, Plan, Run
+from pkggen.plan.output import Edit, Patch, Plan, Run
 
 T = TypeVar("T")
 

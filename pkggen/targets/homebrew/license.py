@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pkggen.recipe.merge import Scope
-from pkggen.targets.bash import indent
+from pkggen.shell.bash import indent
 from pkggen.targets.homebrew.ruby import WIDTH
 from pkggen.targets.spdx import spdx_expression
 

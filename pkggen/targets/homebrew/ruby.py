@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from pkggen.targets.bash import indent
+from pkggen.shell.bash import indent
 
 # Homebrew's limit of 118, less the deepest indent that a wrapped line gets.
 WIDTH = 110

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from pkggen.plan.output import Run
+from pkggen.plan.source import Source
 from pkggen.recipe.keys.layer import Bazel
-from pkggen.recipe.plan import Run
-from pkggen.sources.source import Source
-from pkggen.targets import bash, steps
+from pkggen.shell import bash
+from pkggen.targets import steps
 from pkggen.targets.homebrew.keg import Keg
 
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pkggen.recipe.plan import Package, Smoke
-from pkggen.targets.bash import paragraphs, quote
+from pkggen.plan.output import Package, Smoke
+from pkggen.shell.bash import paragraphs, quote
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.install import python_program
 from pkggen.targets.homebrew.keg import Keg

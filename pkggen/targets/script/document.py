@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.plan import Plan
-from pkggen.targets import bash
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Plan
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
 from pkggen.targets.machinery import called, fetch_lines, functions_in, step_functions
 from pkggen.targets.script.functions import build_function, locate
 from pkggen.targets.script.stack import Part, stack

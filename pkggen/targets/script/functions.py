@@ -1,9 +1,10 @@
 """The function that builds one recipe of the stack."""
 
-from pkggen.recipe.plan import Run
-from pkggen.sources.source import Source
-from pkggen.targets import bash, steps
-from pkggen.targets.bash import quote
+from pkggen.plan.output import Run
+from pkggen.plan.source import Source
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.targets import steps
 from pkggen.targets.script.stack import BAZEL_SOURCE, Part
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
-from pkggen.recipe.keys.script import Script
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
 from pkggen.recipe.merge import Scope
-from pkggen.recipe.plan import Plan
-from pkggen.sources.source import Source
-from pkggen.targets import bash
+from pkggen.shell import bash
+from pkggen.targets.script.keys import Script
 
 BAZEL_SOURCE = "SOURCE_BAZEL"
 

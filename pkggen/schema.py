@@ -1,10 +1,34 @@
-"""The kinds of text in a recipe. What cannot be carried safely is refused here, once."""
+"""What a recipe's keys are declared with: their level, how they merge, and kinds of text.
 
+Text that cannot be carried safely is refused here, once.
+"""
+
+from enum import Enum
 from typing import Annotated
 
 from msgspec import Meta
 
 from pkggen.tomlfile import matching
+
+
+class Level(Enum):
+    """What a key has one value for. A key of a table has the table's level, unless it says."""
+
+    OUTPUT = "output"
+    VARIANT = "variant"
+    RUN = "run"
+    PACKAGE = "package"
+
+
+class Merge(Enum):
+    """What a later layer's value does. Unless a key says, that follows from its type."""
+
+    REPLACE = "replace"  # for a single value
+    APPEND = "append"  # for a list: each entry that is not there yet
+    BY_KEY = "by key"  # for a table: each of its keys merges in its own way
+    REPEAT = "repeat"  # a program's arguments, which may stand twice: -X a -X b
+    AMEND = "amend"  # an entry that is named again changes the earlier one
+
 
 CONTROL = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
 _PART = rf"(?!\.\.(?:/|$))[^/{CONTROL}]+"
@@ -37,6 +61,7 @@ Url = Annotated[
 ]
 Count = Annotated[int, Meta(ge=0)]
 Lines = tuple[Line, ...]
+Arguments = Annotated[Lines, Merge.REPEAT]
 Words = tuple[Word, ...]
 
 

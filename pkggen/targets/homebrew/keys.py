@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import field
 
-from pkggen.recipe.keys.text import Inside, Lines, Text, Variable, doc
+from pkggen.plan.targets import TargetKeys
+from pkggen.schema import Inside, Level, Lines, Text, Variable, doc
 from pkggen.tomlfile import Table, matching
 
 _Python = Annotated[str, matching(r"(?:3\.[0-9]{1,3})?", 'a Python release, like "3.13"')]
@@ -23,11 +24,20 @@ class System(Table, frozen=True):
     )
 
 
-class Homebrew(Table, frozen=True):
+class OutputKeys(Table, frozen=True):
     python: Annotated[_Python, doc("The python@ formula that $PYTHON comes from")] = ""
-    wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, for pip to install")] = False
     from_macos: Annotated[Lines, doc("Those of the dependencies that macOS provides")] = ()
-    dylib_targets: Annotated[bool, doc("On macOS, Bazel's target NAME.so is NAME.dylib")] = False
-    caveats: Annotated[Text, doc("What brew prints after it installs the formula")] = ""
     macos: Annotated[System, doc("What holds on macOS alone")] = System()
     linux: Annotated[System, doc("What holds on Linux alone")] = System()
+
+
+class RunKeys(Table, frozen=True):
+    dylib_targets: Annotated[bool, doc("On macOS, Bazel's target NAME.so is NAME.dylib")] = False
+
+
+class PackageKeys(Table, frozen=True):
+    wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, for pip to install")] = False
+    caveats: Annotated[Text, doc("What brew prints after it installs the formula")] = ""
+
+
+KEYS = TargetKeys({Level.OUTPUT: OutputKeys, Level.RUN: RunKeys, Level.PACKAGE: PackageKeys})

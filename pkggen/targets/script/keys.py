@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from pkggen.recipe.keys.text import FileName, Inside, Line, Lines, Word, doc
+from pkggen.plan.targets import TargetKeys
+from pkggen.schema import Arguments, FileName, Inside, Level, Line, Lines, Word, doc
 from pkggen.tomlfile import Table, matching
 
 _TERM = r"(?:[<>]=?|==)[0-9]{1,9}(?:\.[0-9]{1,9}){0,3}"
@@ -23,7 +24,7 @@ Formula = Annotated[
 ]
 
 
-class Script(Table, frozen=True):
+class OutputKeys(Table, frozen=True):
     work: Annotated[Line, doc("The output's work folder; build-OUTPUT if empty")] = ""
     output: Annotated[Line, doc("The output's folder of results; wheels if empty")] = ""
 
@@ -49,7 +50,6 @@ class Script(Table, frozen=True):
 
     expects: Annotated[tuple[Inside, ...], doc("Files that the checkout must have")] = ()
     in_place: Annotated[bool, doc("Use the checkout itself, not a copy")] = False
-    flags: Annotated[Lines, doc("Steps get these as the array FLAGS")] = ()
 
     wheel: Annotated[
         FileName | None, doc("The one wheel in $STAGE/wheel, where * stands for any text")
@@ -57,3 +57,10 @@ class Script(Table, frozen=True):
     retag: Annotated[bool, doc("On macOS: tag the wheel for the running system")] = False
     imports: Annotated[tuple[Module, ...], doc("Modules that the last step imports")] = ()
     asserts: Annotated[Lines, doc("Python expressions that must then be true")] = ()
+
+
+class RunKeys(Table, frozen=True):
+    flags: Annotated[Arguments, doc("Steps get these as the array FLAGS")] = ()
+
+
+KEYS = TargetKeys({Level.OUTPUT: OutputKeys, Level.RUN: RunKeys})

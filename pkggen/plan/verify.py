@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pkggen.recipe.keys.text import Inside, Line, Lines, doc
+from pkggen.schema import Inside, Line, Lines, doc
 from pkggen.tomlfile import Table
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import field
 
-from pkggen.recipe.keys.text import Inside, Line, Lines, Variable, Word, doc
+from pkggen.schema import Inside, Line, Lines, Variable, Word, doc
 from pkggen.tomlfile import Table, matching
 
 CheckName = Literal[

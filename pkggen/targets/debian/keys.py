@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import field
 
-from pkggen.recipe.keys.text import CONTROL, Line, Lines, Text, doc
+from pkggen.plan.targets import TargetKeys
+from pkggen.schema import CONTROL, Arguments, Level, Lines, Text, doc
 from pkggen.tomlfile import Table, matching
 
 # dpkg drops the spaces that end a line, and the empty lines around a field.
@@ -44,8 +45,7 @@ class Override(Table, frozen=True):
     why: Annotated[Prose, doc("Becomes the comment above the override")]
 
 
-class Debian(Table, frozen=True):
-    # Of one binary package.
+class PackageKeys(Table, frozen=True):
     long_description: Annotated[tuple[Prose, ...], doc("Paragraphs, wrapped by you")] = ()
     section: Annotated[Name | None, doc("By default, what the package's name suggests")] = None
     multi_arch: Literal["same", "foreign", "allowed"] | None = None
@@ -55,19 +55,34 @@ class Debian(Table, frozen=True):
     news: Annotated[Prose | None, doc("Shown by apt-listchanges at the next upgrade")] = None
     lintian: Annotated[tuple[Override, ...], doc("lintian overrides")] = ()
 
-    # Of the source package.
+
+class OutputKeys(Table, frozen=True):
     distribution: Annotated[Release, doc("For the changelog")] = "unstable"
     copyright: Annotated[tuple[Prose, ...], doc('Like "1995-2024 A Name"')] = ()
     license_text: Annotated[Prose | None, doc("For a licence not in common-licenses")] = None
     notes: Annotated[tuple[Text, ...], doc("Paragraphs for debian/README.source")] = ()
-
-    # Of the build.
     gcc: Annotated[Number, doc("The version of gcc and g++, if not the default")] = ""
     jdk: Annotated[Number, doc("The version of OpenJDK, which becomes $JAVA_HOME")] = ""
     python: Annotated[Number, doc("The version that $PYTHON must have")] = ""
     pip: Annotated[Lines, doc("Requirements for a private venv, which becomes $PYTHON")] = ()
-    test_pip: Annotated[Lines, doc("Requirements for the Python autopkgtests' venv")] = ()
-    bazel_tests: Annotated[Lines, doc("Targets for `bazel test`; -//x leaves one out")] = ()
-    dh: Annotated[dict[Helper, tuple[Line, ...]], doc("Arguments for debhelper's commands")] = (
-        field(default_factory=dict)
+    dh: Annotated[dict[Helper, Arguments], doc("Arguments for debhelper's commands")] = field(
+        default_factory=dict
     )
+
+
+class VariantKeys(Table, frozen=True):
+    test_pip: Annotated[Lines, doc("Requirements for the Python autopkgtests' venv")] = ()
+
+
+class RunKeys(Table, frozen=True):
+    bazel_tests: Annotated[Lines, doc("Targets for `bazel test`; -//x leaves one out")] = ()
+
+
+KEYS = TargetKeys(
+    {
+        Level.PACKAGE: PackageKeys,
+        Level.OUTPUT: OutputKeys,
+        Level.VARIANT: VariantKeys,
+        Level.RUN: RunKeys,
+    }
+)

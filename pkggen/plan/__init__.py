@@ -1,0 +1,1 @@
+"""A Plan: one output as frozen values, with nothing left to interpret."""

@@ -1,0 +1,27 @@
+"""The targets that there are, and what each adds to a recipe."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from pkggen.schema import Level
+from pkggen.tomlfile import Table
+
+# Each is a folder of pkggen.targets. The first is an output's default.
+TARGETS = ("arch", "debian", "homebrew", "script")
+
+
+@dataclass(frozen=True)
+class TargetKeys:
+    """The `keys` module of a target defines KEYS as one of these."""
+
+    # A layer has one table named after the target, with the keys of all of these.
+    tables: Mapping[Level, type[Table]] = field(default_factory=dict)
+    takes_any_machine: bool = False
+    # Whether a workspace may be the package's own repository, which `render` then writes into.
+    has_clones: bool = False
+
+
+def keys_of(target: str) -> TargetKeys:
+    keys: TargetKeys = import_module(f"pkggen.targets.{target}.keys").KEYS
+    return keys

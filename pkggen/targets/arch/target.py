@@ -1,0 +1,49 @@
+"""Arch Linux: a PKGBUILD, its .SRCINFO, and a .gitignore for the AUR."""
+
+import re
+
+from pkggen.errors import PkggenError
+from pkggen.files import File
+from pkggen.plan.output import Plan
+from pkggen.recipe.workspace import LOCK_FILE, SETTINGS_FILE
+from pkggen.targets.arch.metadata import metadata
+from pkggen.targets.arch.pkgbuild import pkgbuild
+from pkggen.targets.arch.srcinfo import srcinfo
+from pkggen.targets.target import Previous, Target
+from pkggen.targets.templating import fill_blanks
+
+FOLDERS = ("keys", "LICENSES")  # the only ones that the AUR takes
+_OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
+
+
+def package_files(plan: Plan) -> list[str]:
+    """The files that belong in the package's repository, if they exist."""
+    local = [source.name for source in plan.sources if source.path or source.is_missing]
+    return list(dict.fromkeys([*_OWN_FILES, *local, *plan.keep]))
+
+
+def _render(plan: Plan, _previous: Previous) -> dict[str, File]:
+    for source in plan.sources:
+        if source.name in (*_OWN_FILES, "src", "pkg"):
+            raise PkggenError(f'{source.origin}: a source cannot be "{source.name}"', "rename it")
+    base = metadata(plan)
+    allowed = dict.fromkeys(f"!/{path}" for name in package_files(plan) for path in _allowing(name))
+    texts = {
+        "PKGBUILD": pkgbuild(plan, base),
+        ".SRCINFO": srcinfo(base),
+        ".gitignore": fill_blanks("arch/gitignore.in", allowed="\n".join(allowed)),
+    }
+    local = {source.name: File(source.path.read_bytes()) for source in plan.sources if source.path}
+    return {name: File(text.encode()) for name, text in texts.items()} | local
+
+
+def _allowing(name: str) -> list[str]:
+    """git does not look into an ignored folder, so each folder on the way is allowed too."""
+    parts = re.sub(r"[\\*?\[]| $", r"\\\g<0>", name).rstrip("/").split("/")
+    paths = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    # `*` also matches inside an allowed folder. Only the name can tell that it is one.
+    is_folder = name.endswith("/") or (parts[0] in FOLDERS and "." not in parts[-1])
+    return paths + [f"{paths[-1]}/**"] * is_folder
+
+
+TARGET = Target(_render, "sha512", lambda _plan: "PKGBUILD")
