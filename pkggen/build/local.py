@@ -9,9 +9,9 @@ from pathlib import Path
 from pkggen.build.request import Request
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Source
-from pkggen.recipe.locate import archive_ending
+from pkggen.plan.source import Archive
 from pkggen.sources.checksums import file_pin
+from pkggen.sources.endings import archive_ending
 
 
 def with_tree(plan: Plan, tree: Path, request: Request) -> Plan:
@@ -26,7 +26,7 @@ def with_archive(plan: Plan, archive: Path, strip: int) -> Plan:
         )
     name = f"{plan.recipe}-{plan.version}{ending}"
     pin = file_pin(archive)
-    return replace(plan, source=Source(name, "archive", path=archive, pin=pin, strip=strip))
+    return replace(plan, source=Archive(name, path=archive, pin=pin, strip=strip))
 
 
 def _packed(tree: Path, archive: Path, own: Iterable[Path]) -> Path:

@@ -43,9 +43,8 @@ def missing_programs(programs: Iterable[str], work: Path) -> list[str]:
 
 def shortages(plan: Plan, work: Path) -> Iterator[str]:
     """Warnings only, since a recipe's figures are estimates."""
-    needs = [run.scope.keys.resources for variant in plan.variants for run in variant.runs]
-    disk, free = sum(need.disk for need in needs), shutil.disk_usage(work).free // MIB // 1024
+    disk, free = sum(run.disk for run in plan.runs), shutil.disk_usage(work).free // MIB // 1024
     if free < disk:
         yield f"the build may need {disk} GiB of disk; {work} has {free} GiB free"
-    if memory() < (ram := max(need.memory for need in needs)) * 1024 * 0.9:
+    if memory() < (ram := max(run.memory for run in plan.runs)) * 1024 * 0.9:
         yield f"the build may need {ram} GiB of memory; this machine has {memory() / 1024:.1f} GiB"

@@ -4,18 +4,16 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from pkggen.build.elf import read_dynamic
 from pkggen.build.local import with_archive
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Plan, Run
-from pkggen.recipe.keys.layer import Bazel, Resources, Wheel
+from pkggen.plan.output import Plan
 from pkggen.version import Version
 
 
@@ -48,33 +46,23 @@ def read_prebuilt(path: Path) -> Prebuilt:
 
 
 def with_prebuilt(plan: Plan, prebuilt: Prebuilt, python_version: str, work: Path) -> Plan:
-    """The plan's one variant, with its `prebuilt` steps as its only run."""
-    [variant] = plan.variants
-    if not variant.prebuilt:
-        raise PkggenError(f"--prebuilt: the {plan.recipe} recipe has no `steps.prebuilt`")
+    """The plan was resolved for a prebuilt wheel, and now gets that as its main source."""
     if reasons := list(_objections(plan, prebuilt, python_version)):
         raise PkggenError(f"--prebuilt: {prebuilt.wheel.name} cannot serve", "\n".join(reasons))
     archive = work / "prebuilt.tar"
     with tarfile.open(archive, "w", dereference=True) as tar:
         for name, file in {prebuilt.wheel.name: prebuilt.wheel, **prebuilt.libraries}.items():
             tar.add(file, Path(name).name)
-    keys = msgspec.structs.replace(
-        variant.scope.keys, env={}, bazel=Bazel(), wheel=Wheel(), resources=Resources()
-    )
-    run = Run("", replace(variant.scope, keys=keys), (), (), (), (), variant.prebuilt)
-    # Somebody else's binaries go in as they are, which also spares makepkg's slowest pass.
-    options = (*(option for option in keys.options if option != "strip"), "!strip")
-    scope = replace(variant.scope, keys=msgspec.structs.replace(keys, options=options))
-    variants = (replace(variant, scope=scope, runs=(run,)),)
-    plan = replace(plan, bazel=None, extras={}, missing_fixes=(), variants=variants)
     return with_archive(plan, archive, strip=0)
 
 
 def _objections(plan: Plan, prebuilt: Prebuilt, python_version: str) -> Iterator[str]:
     names = {Path(member).name for member in prebuilt.members} | set(prebuilt.libraries)
-    keys = plan.variants[0].scope.keys
-    for library in keys.wheel.libraries:
-        soname = ".".join(filter(None, [library, "so", keys.verify.soversion]))
+    [variant] = plan.variants
+    soversions = (package.verify.soversion for package in variant.packages)
+    soversion = next(filter(None, soversions), "")
+    for library in variant.wheel_libraries:
+        soname = ".".join(filter(None, [library, "so", soversion]))
         if not any(f"{name}.".startswith(f"{soname}.") for name in names):
             yield f"it has no {soname}: give a folder with the wheel and a library of that SONAME"
     platforms = {tag.platform for tag in prebuilt.tags}

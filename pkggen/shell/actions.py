@@ -1,7 +1,7 @@
 """The bash for each action. The Plan gives their order, and a target gives its Dialect."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import assert_never
 
 from pkggen.plan.actions import (
@@ -32,6 +32,9 @@ class Dialect:
     locate: Callable[[Source], str]  # gives the bash word for a source's path
     unpack: Sequence[str] = ()  # makes a fresh tree of the main source, and enters it
     bazel: Callable[[Bazel], list[str]] = bazel_build
+    inlines: bool = False  # whether a plain configure step stands in place of its call
+    # By variable: a bash word to export in place of the recipe's value.
+    defaults: Mapping[str, str] = field(default_factory=dict)
 
 
 def script(actions: Iterable[Action], dialect: Dialect) -> list[str]:
@@ -47,9 +50,11 @@ def lines(action: Action, dialect: Dialect) -> list[str]:
         case Edit():
             return [*bash.comment(action.why), *_edit(action)]
         case Export():
-            return [f"export {assignment(action, quote(action.value))}"]
+            word = dialect.defaults.get(action.name, quote(action.value))
+            return [f"export {assignment(action, word)}"]
         case Step():
-            return [action.function]
+            may_inline = dialect.inlines and action.phase == "configure"
+            return (bash.inlined(action.text) if may_inline else None) or [action.function]
         case Bazel():
             # Each tree has a server of its own, which would keep its gigabytes for hours.
             return [*dialect.bazel(action), "bazel shutdown"]

@@ -1,13 +1,20 @@
 """Writing bash in which text stays text. All of it works in bash 3.2."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain, count
 
 WIDTH = 80
+WRAP = 96  # for lists of short words, which need no line each
 
 _BARE = re.compile(r"[\w@%+=:,./-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _CLOSES_ITS_QUOTES = re.compile(r"""\s*#.*|(?:[^'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*""")
+# A function has its own arguments and variables, and fails if its last && or ! list does.
+_NEEDS_A_FUNCTION = re.compile(
+    r"\b(?:return|local|declare|typeset|shift|set|source|eval|FUNCNAME)\b|\$\{?[\d@*#]"
+    r"|&&|(?:^|\s)[!.]\s"
+)
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 
@@ -45,19 +52,62 @@ def identifier(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "_", text)
 
 
+def identifiers(texts: Iterable[str], form: Callable[[str], str] = identifier) -> dict[str, str]:
+    """A different one for each text, though a.b and a-b would both be a_b."""
+    found: dict[str, str] = {}
+    for text in dict.fromkeys(texts):
+        found[text] = unused(form(text), found.values())
+    return found
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name itself, or else the first of NAME_2, NAME_3, ... that is free."""
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
 def comment(text: str) -> list[str]:
     lines = (_CONTROL.sub(" ", line).rstrip() for line in text.strip().splitlines())
     return [f"# {line}".rstrip() for line in lines]
 
 
-def array(assignment: str, words: Sequence[str], *, tall: bool = False) -> list[str]:
-    """`assignment` is like "depends+=". A long list goes one to a line, for clean diffs."""
-    # In an array an unquoted comma or = looks like a mistake, to shellcheck too.
-    words = [f"'{w}'" if _BARE.fullmatch(w) and re.search("[,=]", w) else w for w in words]
-    line = f"{assignment}({' '.join(words)})"
-    if len(line) <= WIDTH - 2 and not tall:
+def array(assignment: str, words: Sequence[str]) -> list[str]:
+    """`assignment` is like "flags+=". A long list goes one to a line."""
+    line = f"{assignment}({' '.join(_elements(words))})"
+    if len(line) <= WIDTH - 2:
         return [line]
-    return [f"{assignment}(", *indent(words), ")"]
+    return [f"{assignment}(", *indent(_elements(words)), ")"]
+
+
+def filled_array(assignment: str, words: Sequence[str]) -> list[str]:
+    """With as many words to a line as fit, and no line at all for no words."""
+    return _hanging(assignment, rows(_elements(words), WRAP - len(assignment) - 2))
+
+
+def tall_array(assignment: str, words: Sequence[str]) -> list[str]:
+    """With one word to a line, and no line at all for no words."""
+    return _hanging(assignment, _elements(words))
+
+
+def _hanging(assignment: str, lines: Sequence[str]) -> list[str]:
+    text = f"\n{' ' * len(assignment)} ".join(lines)
+    return f"{assignment}({text})".split("\n") if lines else []
+
+
+def _elements(words: Sequence[str]) -> list[str]:
+    """In an array an unquoted comma looks like a mistake, as does an = outside an option."""
+    return [f"'{w}'" if _BARE.fullmatch(w) and re.search(",|^[^-].*=", w) else w for w in words]
+
+
+def rows(words: Iterable[str], width: int) -> list[str]:
+    """As many words to a row as fit. A word may have spaces, so textwrap will not do."""
+    found: list[str] = []
+    for word in words:
+        if found and len(f"{found[-1]} {word}") <= width:
+            found[-1] += f" {word}"
+        else:
+            found.append(word)
+    return found
 
 
 def command(start: str, words: Sequence[str]) -> list[str]:
@@ -82,14 +132,27 @@ def function(name: str, body: Sequence[str], about: str = "") -> str:
 
 def script_function(name: str, script: str, *, subshell: bool) -> str:
     """A whole script as a function, with its opening comment above it."""
+    head, body = _head_and_body(script)
+    opening, closing = "()" if subshell else "{}"
+    body = indent(body) if _can_indent(body) else body
+    return "\n".join([*head, f"{name}() {opening}", *body, closing])
+
+
+def inlined(script: str) -> list[str] | None:
+    """A script's lines, if they surely do the same where they stand as in a function."""
+    head, body = _head_and_body(script)
+    if _NEEDS_A_FUNCTION.search("\n".join(body)) or not _can_indent(body):
+        return None
+    return [*head, *body]
+
+
+def _head_and_body(script: str) -> tuple[list[str], list[str]]:
     lines = re.sub(r"\A#!.*", "", script).strip("\n").split("\n")
     start = next((n for n, line in enumerate(lines) if not line.startswith("#")), len(lines))
     head, body = lines[:start], "\n".join(lines[start:]).strip("\n").split("\n")
     if all(not line.strip() or line.lstrip().startswith("#") for line in body):
         body = [*filter(None, body), ":"]
-    opening, closing = "()" if subshell else "{}"
-    body = indent(body) if _can_indent(body) else body
-    return "\n".join([*head, f"{name}() {opening}", *body, closing])
+    return head, body
 
 
 def _can_indent(lines: Sequence[str]) -> bool:

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from pkggen.build import user
@@ -13,16 +12,18 @@ from pkggen.build.process import run_builder
 from pkggen.build.request import Builder, Built, Request
 from pkggen.build.status import say
 from pkggen.build.work import remove
-from pkggen.plan.output import Plan, Variant
+from pkggen.plan.output import Plan
+from pkggen.plan.source import GitTag
+from pkggen.plan.variant import Variant
+from pkggen.shell import actions
 from pkggen.sources.gather import gather, place
-from pkggen.targets import steps
-from pkggen.targets.arch.functions import stage_name
+from pkggen.targets.arch.places import stage_name
 from pkggen.targets.output import render
 
 
 def _build(plan: Plan, request: Request) -> Built:
     host = inspect_host(plan, request)
-    rendered = {v.name: render(replace(plan, variants=(v,))) for v in plan.variants}
+    rendered = {v.name: render(plan.only([v.name])) for v in plan.variants}
     folder = user.make_folder(request.work / "makepkg")
     _lay_out_sources(plan, request, folder)
     remove(request.work / "packages")
@@ -63,7 +64,7 @@ def _lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:
     place(gathered, folder)
     for source in gathered:
         user.hand_over(folder / source.name)
-        if source.kind != "git":
+        if not isinstance(source, GitTag):
             # As makepkg would; but it does not when it only repackages.
             (src / source.name).symlink_to(folder / source.name)
 
@@ -90,16 +91,17 @@ def _makepkg(
 
 
 def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) -> str:
-    """A digest of all that goes into $STAGE. Install steps and metadata are not part of it."""
+    """A checksum of all that goes into $STAGE. Install steps and metadata are not part of it."""
     inputs: list[object] = [plan.version, request.bazel, host.python, host.python_version]
     inputs += [(source.key, source.pin.sha512) for source in plan.inputs]
-    inputs += [variant.scope.keys.options, *(step.text for step in variant.helpers)]
+    inputs += [option.text for option in plan.options]
+    inputs += [step.text for step in variant.helpers]
+    by_content = actions.Dialect(lambda source: str(source.pin.sha512))
     for run in variant.runs:
-        actions = steps.prepare_actions(run, lambda source: str(source.pin.sha512))
-        inputs += [line for action in actions for line in action if not line.startswith("#")]
-        inputs += [run.scope.keys.env, steps.build_lines(run)]
-        inputs += [os.environ.get(name) for name in run.scope.keys.tunable]
-        inputs += [step.text for step in run.prepare + run.configure + run.build]
+        lines = actions.script(run.actions, by_content)
+        inputs += [line for line in lines if not line.startswith("#")]
+        inputs += [os.environ.get(export.name) for export in run.exports if export.is_tunable]
+        inputs += [step.text for step in run.steps]
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 

@@ -23,8 +23,8 @@ from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Checkout, GitTag
 from pkggen.targets.arch.metadata import makedepends, metadata
-from pkggen.targets.steps import steps_of, uses_bazel
 
 _SUMS_GIT_SINCE = (6, 1)
 
@@ -49,7 +49,7 @@ def inspect_host(plan: Plan, request: Request) -> Host:
     if not version:
         raise PkggenError("makepkg does not say its version", "reinstall it")
     flags = [] if checks_packages and not request.bazel else ["--nodeps"]
-    has_git = any(source.kind == "git" for source in plan.sources)
+    has_git = any(isinstance(source, GitTag) for source in plan.sources)
     if has_git and (int(version[1]), int(version[2])) < _SUMS_GIT_SINCE:
         # It would stop at the tag's sum. Every source was verified when it was fetched.
         flags.append("--skipchecksums")
@@ -61,10 +61,13 @@ def inspect_host(plan: Plan, request: Request) -> Host:
 
 def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
     programs = ["makepkg", "fakeroot", "bsdtar"]
-    programs += ["patch"] * any(source.kind == "patch" for source in plan.sources)
-    programs += ["git"] * any(source.kind == "git" for source in plan.sources)
-    programs += ["bazel"] * (uses_bazel(plan) and not (plan.bazel or request.bazel))
-    programs += [tool for variant in plan.variants for tool in variant.scope.keys.tools]
+    if plan.patches:
+        programs.append("patch")
+    if any(isinstance(source, GitTag) for source in plan.sources):
+        programs.append("git")
+    if plan.uses_bazel and not (plan.bazel or request.bazel):
+        programs.append("bazel")
+    programs += [tool for variant in plan.variants for tool in variant.tools]
     lacking = []
     if missing := missing_programs(programs, request.work):
         lacking.append(f"install these programs: {' '.join(missing)}")
@@ -73,7 +76,7 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
         wanted |= {*metadata(plan).relations["depends"]}
         if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
             lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
-    if plan.source.kind == "checkout":
+    if isinstance(plan.source, Checkout):
         lacking.append("name the checkout with --source")
     if plan.machine not in ("any", platform.machine()):
         lacking.append(f"the packages are for {plan.machine}, and this is {platform.machine()}")
@@ -89,7 +92,7 @@ def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
     # With --prebuilt, nothing has seen to it that Arch's python-installer is there.
     if request.python or request.prebuilt or not is_arch():
         env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
-        if any("-m installer" in step.text for step in steps_of(plan)):
+        if any("-m installer" in step.text for step in plan.steps):
             _require_installer(host, env)
     return env
 

@@ -1,10 +1,13 @@
 """Refusing what makepkg or the AUR would, while the layer that set it is still known."""
 
 import re
+from collections.abc import Iterable
 
 from pkggen.errors import PkggenError, unknown
+from pkggen.plan.origin import Origin
 from pkggen.plan.output import Plan
-from pkggen.recipe.merge import Scope
+from pkggen.plan.relation import Relation
+from pkggen.plan.variant import Package
 from pkggen.targets.spdx import spdx_expression
 
 _NAME = r"[A-Za-z0-9@_+][A-Za-z0-9@._+-]*"
@@ -16,7 +19,6 @@ _PLAIN_SPACES = r"[^\u1680\u180e\u2000-\u200a\u205f\u3000]*"
 _FORMS = {
     "package": (_NAME, "a name of letters, digits and @._+-"),
     "description": (_PLAIN_SPACES, "text with ordinary spaces"),
-    "features": (_PLAIN_SPACES, "text with ordinary spaces"),
     "depends": (_RELATION, _LIKE_A_RELATION),
     "makedepends": (_RELATION, _LIKE_A_RELATION),
     "checkdepends": (_RELATION, _LIKE_A_RELATION),
@@ -38,24 +40,46 @@ _OPTIONS = {
 def lint(plan: Plan) -> None:
     if plan.components:
         raise PkggenError(
-            f"{plan.scope.origin('components')}: a PKGBUILD cannot build components",
+            f"{plan.origins.of('components')}: a PKGBUILD cannot build components",
             "give each recipe an output of its own",
         )
     for package in plan.packages:
-        _lint_scope(package.scope)
+        _lint_package(package)
+    for variant in plan.variants:
+        _lint_relations("makedepends", variant.makedepends)
+        _lint_relations("checkdepends", variant.checkdepends)
+    for export in (export for run in plan.runs for export in run.exports):
+        if _OF_MAKEPKG.fullmatch(export.name):
+            raise PkggenError(
+                f"{export.origin}, env: makepkg needs {export.name} itself", "use another name"
+            )
+    for option in plan.options:
+        if (name := option.text.removeprefix("!")) not in _OPTIONS:
+            raise unknown("makepkg option", name, _OPTIONS, f"{option.origin}, options")
 
 
-def _lint_scope(scope: Scope) -> None:
-    for key, (pattern, expected) in _FORMS.items():
-        for entry in scope.entries.get(key, ()):
-            if not re.fullmatch(pattern, entry.value):
-                raise PkggenError(
-                    f'{entry.origin}: {key} has "{entry.value}"', f"it must be {expected}"
-                )
-    for name in filter(_OF_MAKEPKG.fullmatch, scope.keys.env):
-        origin = scope.origin(f"env.{name}")
-        raise PkggenError(f"{origin}, env: makepkg needs {name} itself", "use another name")
-    for entry in scope.entries.get("options", ()):
-        if (option := entry.value.removeprefix("!")) not in _OPTIONS:
-            raise unknown("makepkg option", option, _OPTIONS, f"{entry.origin}, options")
-    spdx_expression(scope)
+def is_relation(key: str, text: str) -> bool:
+    """Whether makepkg takes the text as an entry of that array."""
+    return bool(re.fullmatch(_FORMS[key][0], text))
+
+
+def _lint_package(package: Package) -> None:
+    _lint_text("package", package.name, package.origins.of("package"))
+    _lint_text("description", package.description, package.origins.of("description"))
+    _lint_relations("depends", package.depends)
+    _lint_relations("optdepends", package.optdepends)
+    _lint_relations("provides", package.provides)
+    _lint_relations("conflicts", package.conflicts)
+    _lint_relations("replaces", package.replaces)
+    spdx_expression(package)
+
+
+def _lint_relations(key: str, relations: Iterable[Relation]) -> None:
+    for relation in relations:
+        _lint_text(key, str(relation), relation.origin)
+
+
+def _lint_text(key: str, text: str, origin: Origin | None) -> None:
+    pattern, expected = _FORMS[key]
+    if origin and not re.fullmatch(pattern, text):
+        raise PkggenError(f'{origin}: {key} has "{text}"', f"it must be {expected}")

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Package, Plan, Variant
-from pkggen.plan.source import Source
+from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
+from pkggen.plan.source import Archive, Checkout, GitTag, PlainFile, Source
+from pkggen.plan.variant import Package, Variant
 from pkggen.targets.arch.lint import lint
-from pkggen.targets.steps import uses_bazel
 
 # In the order of a .SRCINFO.
 RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
@@ -50,13 +51,12 @@ class Base:
 def metadata(plan: Plan) -> Base:
     lint(plan)
     pkgver = plan.version.format("")
-    epoch = epoch_of(plan)
     names = {package.name for package in plan.packages}
-    whole = {p.name: _relations(p, pkgver, epoch, names) for p in plan.packages}
+    whole = {p.name: _relations(p, pkgver, plan.epoch, names) for p in plan.packages}
     shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
-    texts = _texts(plan.packages[0])
-    if len(plan.packages) > 1:
-        texts["pkgdesc"] = plan.scope.keys.description.strip()
+    texts = {"pkgdesc": plan.description.strip(), "url": plan.homepage, "license": plan.license}
+    if len(plan.packages) == 1:
+        texts = _texts(*plan.packages)
     variant_of = {p.name: variant.name for variant in plan.variants for p in variant.packages}
     by_split = _split_depends(plan, whole, shared["depends"])
     packages = []
@@ -70,44 +70,40 @@ def metadata(plan: Plan) -> Base:
         pkgbase=plan.name,
         pkgver=pkgver,
         pkgrel=plan.release,
-        epoch=epoch,
+        epoch=plan.epoch,
         arch=plan.machine,
         texts=texts,
         relations=shared,
         split_depends=by_split,
         build_relations={
-            "checkdepends": _by_variants(
-                {v.name: v.scope.keys.checkdepends for v in plan.variants}
-            ),
+            "checkdepends": _by_variants({v.name: _entries(v.checkdepends) for v in plan.variants}),
             # makepkg installs the base's depends for the build too.
             "makedepends": _by_variants(
                 {v.name: without(makedepends(plan, v), shared["depends"]) for v in plan.variants}
             ),
         },
-        options=_options(plan),
-        sources=tuple(source for source in plan.sources if source.kind != "checkout"),
+        options=tuple(option.text for option in plan.options),
+        sources=tuple(source for source in plan.sources if not isinstance(source, Checkout)),
         # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
-        noextract=tuple(s.name for s in plan.sources if s.kind in ("archive", "file")),
+        noextract=tuple(s.name for s in plan.sources if isinstance(s, Archive | PlainFile)),
         packages=tuple(packages),
     )
 
 
-def epoch_of(plan: Plan) -> int:
-    """A PKGBUILD has one for all its packages."""
-    return max(package.scope.keys.epoch for package in plan.packages)
-
-
 def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
     """The recipe's, and the tools that the PKGBUILD itself calls."""
-    implied = ["bazel"] * (uses_bazel(plan) and plan.bazel is None)
-    implied += ["git"] * any(source.kind in ("git", "checkout") for source in plan.sources)
-    return tuple(sorted({*variant.scope.keys.makedepends, *implied}))
+    needed = {*_entries(variant.makedepends)}
+    if plan.uses_bazel and plan.bazel is None:
+        needed.add("bazel")
+    if any(isinstance(source, GitTag | Checkout) for source in plan.sources):
+        needed.add("git")
+    return tuple(sorted(needed))
 
 
 def source_entry(source: Source) -> str:
     if source.url is None:
         return source.name
-    if source.kind == "git":
+    if isinstance(source, GitTag):
         # A pin that has only a commit is held by the commit itself.
         by_commit = source.pin.commit and not source.pin.sha512
         fragment = f"commit={source.pin.commit}" if by_commit else f"tag={source.tag}"
@@ -117,7 +113,7 @@ def source_entry(source: Source) -> str:
 
 
 def source_sum(source: Source) -> str:
-    if source.pin.sha512 is None and source.kind != "git":
+    if source.pin.sha512 is None and not isinstance(source, GitTag):
         raise PkggenError(f"{source.origin}: {source.name} has no sha512", "run `pkggen bump`")
     return source.pin.sha512 or "SKIP"
 
@@ -134,34 +130,29 @@ def without(items: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
 
 
 def _texts(package: Package) -> dict[str, str]:
-    keys = package.scope.keys
-    return {
-        "pkgdesc": package.description.strip(),
-        "url": keys.homepage or "",
-        "license": keys.license,
-    }
+    description = package.description.strip()
+    return {"pkgdesc": description, "url": package.homepage, "license": package.license}
 
 
-def _options(plan: Plan) -> tuple[str, ...]:
-    """A later "lto" takes the place of an earlier "!lto"."""
-    options = (option for variant in plan.variants for option in variant.scope.keys.options)
-    return tuple({option.removeprefix("!"): option for option in options}.values())
+def _entries(relations: Iterable[Relation]) -> tuple[str, ...]:
+    return tuple(map(str, relations))
 
 
 def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[str]) -> Lists:
-    keys = package.scope.keys
     same = f"{epoch}:{pkgver}" if epoch else pkgver
-    others = (name for name in keys.provides if name.partition("=")[0] != package.name)
+
+    def provided(relation: Relation) -> str:
+        # To stand in for a sibling, a package must have the version that the others ask of it.
+        version = relation.version or (same if relation.name in siblings else pkgver)
+        return f"{relation.name}={version}"
+
+    needs = (f"{name}={same}" for name in package.needs)
     lists = {
-        "depends": sorted({*keys.depends, *(f"{name}={same}" for name in package.needs)}),
-        "optdepends": sorted(keys.optdepends),
-        # To stand in for a sibling, it must have the version that the others ask of that one.
-        "provides": [
-            name if "=" in name else f"{name}={same if name in siblings else pkgver}"
-            for name in others
-        ],
-        "conflicts": list(without(keys.conflicts, [package.name])),
-        "replaces": list(keys.replaces),
+        "depends": sorted({*_entries(package.depends), *needs}),
+        "optdepends": sorted(_entries(package.optdepends)),
+        "provides": [provided(each) for each in package.provides if each.name != package.name],
+        "conflicts": list(without(_entries(package.conflicts), [package.name])),
+        "replaces": list(_entries(package.replaces)),
     }
     return {key: tuple(dict.fromkeys(items)) for key, items in lists.items()}
 
@@ -169,7 +160,7 @@ def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[s
 def _split_depends(plan: Plan, whole: Mapping[str, Lists], shared: Sequence[str]) -> Lists:
     """Where every variant of a split has the same long list, the PKGBUILD states it once."""
     found = {}
-    for split in (package.split for package in plan.variants[0].packages):
+    for split in dict.fromkeys(package.split for package in plan.packages):
         lists = [whole[p.name]["depends"] for p in plan.packages if p.split == split]
         if len(lists) > 1 and len(entries := without(common(lists), shared)) > 3:
             found[split] = entries

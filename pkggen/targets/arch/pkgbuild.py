@@ -1,154 +1,142 @@
-"""The PKGBUILD's variables and package functions."""
+"""The values of templates/arch/PKGBUILD.j2, each already quoted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
-from pkggen.targets import steps
-from pkggen.targets.arch.functions import Functions, switch, tunables
-from pkggen.targets.arch.metadata import (
-    RELATIONS,
-    Base,
-    Pkg,
-    source_entry,
-    source_sum,
-    without,
-)
-from pkggen.targets.templating import fill_blanks
+from pkggen.targets.arch.functions import Function, Functions
+from pkggen.targets.arch.metadata import Base, Pkg, source_entry, source_sum, without
+from pkggen.targets.arch.places import Places, stage_name
+from pkggen.targets.arch.trees import Trees, tunables
+from pkggen.targets.templating import render_template
+
+
+@dataclass(frozen=True)
+class VariantView:
+    switch: str
+    stage: str
+    trees: list[list[str]]  # the arguments that name each tree
+
+
+@dataclass(frozen=True)
+class PackageView:
+    name: str
+    function: str
+    variant: str
+    switch: str
+    texts: Mapping[str, str]  # of pkgdesc, url and license, those that differ from the base's
+    relations: Mapping[str, list[str]]  # by assignment, like "depends+="
+    install: Function
 
 
 def pkgbuild(plan: Plan, base: Base) -> str:
-    versions = {"pkgver": base.pkgver}
-    if plan.version.pre:
-        versions["_pkgver"] = str(plan.version)
-    functions = Functions(plan, versions)
-    variables = [
-        *_names(plan, base),
-        *_about(base, versions),
-        *_base_relations(base, versions),
-        *_sources(base, functions),
-    ]
-    arrays = [
-        "\n".join(bash.array(f"{_array_of(split)}=", [quote(entry) for entry in entries]))
-        for split, entries in base.split_depends.items()
-    ]
-    packages = [_package(base, pkg, functions) for pkg in base.packages]
-    return fill_blanks(
-        "arch/PKGBUILD.in",
-        people=_paragraph(_people(plan)),
-        switches=_paragraph(bash.paragraphs(_switches(plan), *_tunables(plan))),
-        variables="\n".join(variables),
-        blocks="\n\n".join([*arrays, *functions.around(packages)]),
-    )
+    places = Places(plan)
+    trees = Trees(places)
+    functions = Functions(trees)
+    names = bash.identifiers(variant.name for variant in plan.variants)
+    switches = {variant: f"_build_{name}" for variant, name in names.items()}
+    splits = bash.identifiers(base.split_depends)
+    arrays = {split: f"_{name}_depends" for split, name in splits.items()}
+    values = {
+        "maintainers": plan.maintainers,
+        "contributors": plan.contributors,
+        "variants": [
+            VariantView(switch, f'"$srcdir/{stage_name(name)}"', trees.arguments(name))
+            for name, switch in switches.items()
+        ],
+        "tunables": tunables(plan).values(),
+        **_metadata(base, places, switches),
+        "split_depends": {
+            arrays[split]: _words(entries, places) for split, entries in base.split_depends.items()
+        },
+        **_sources(base, places),
+        "bazel": plan.bazel and places.locate(plan.bazel),
+        "uses_bazel": plan.uses_bazel,
+        "archives": {
+            places.extra(extra): places.unpack(extra.source)
+            for extra in plan.extras
+            if isinstance(extra.source, Archive)
+        },
+        "environment": trees.environment(),
+        "export_environment": trees.has_prepare_steps and functions.unused("_export_environment"),
+        "tree": trees.folder,
+        "prepare_tree": functions.prepare_tree,
+        "build_tree": functions.build_tree,
+        "packages": [_package(base, pkg, functions, switches, arrays) for pkg in base.packages],
+        "splits": [split for split in functions.of_splits.values() if split.usage and split.body],
+        "steps": functions.of_steps,
+        "array": bash.filled_array,
+        "tall_array": bash.tall_array,
+    }
+    return render_template("arch/PKGBUILD.j2", values, plan.templates)
 
 
-def _paragraph(lines: list[str]) -> str:
-    return "\n".join([*lines, "", ""]) if lines else ""
+def _metadata(base: Base, places: Places, switches: Mapping[str, str]) -> dict[str, object]:
+    values: dict[str, object] = {
+        "pkgbase": quote(base.pkgbase),
+        "versions": places.versions,
+        "pkgrel": base.pkgrel,
+        "epoch": base.epoch,
+        "arch": base.arch,
+        **{key: text and quote(text) for key, text in base.texts.items()},
+        **{key: _words(entries, places) for key, entries in base.relations.items()},
+        "options": _words(base.options, places),
+    }
+    for key, groups in base.build_relations.items():
+        values[key] = _words(groups[()], places)
+        values[f"variant_{key}"] = {
+            " || ".join(switches[name] for name in variants): _words(entries, places)
+            for variants, entries in groups.items()
+            if variants
+        }
+    return values
 
 
-def _people(plan: Plan) -> list[str]:
+def _words(relations: Sequence[str], places: Places) -> list[str]:
+    """A relation to this very version follows $pkgver."""
+    pkgver = places.versions["pkgver"]
     return [
-        *(f"# Maintainer: {name}" for name in plan.maintainers),
-        *(f"# Contributor: {name}" for name in plan.contributors),
+        bash.expand(entry, places.versions)
+        if entry.endswith((f"={pkgver}", f":{pkgver}"))
+        else quote(entry)
+        for entry in relations
     ]
 
 
-def _switches(plan: Plan) -> list[str]:
-    lines = [f"{switch(variant.name)}=1" for variant in plan.variants]
-    return ["# Set a variant to 0 to leave it out.", *lines] if len(lines) > 1 else []
-
-
-def _tunables(plan: Plan) -> list[list[str]]:
-    return [
-        [
-            *bash.comment(f"{tunable.help}\n{tunable.name} in the environment overrides this."),
-            f"{tunable.variable}={quote(tunable.default)}",
-        ]
-        for tunable in tunables(plan)
-    ]
-
-
-def _names(plan: Plan, base: Base) -> list[str]:
-    names = [quote(pkg.name) for pkg in base.packages]
-    if names == [quote(base.pkgbase)]:
-        return [f"pkgname={names[0]}"]
-    if len(plan.variants) == 1:
-        return [f"pkgbase={quote(base.pkgbase)}", *bash.array("pkgname=", names)]
-    return [
-        f"pkgbase={quote(base.pkgbase)}",
-        "pkgname=()",
-        *(f"(({switch(pkg.variant)})) && pkgname+=({quote(pkg.name)})" for pkg in base.packages),
-    ]
-
-
-def _about(base: Base, versions: Mapping[str, str]) -> list[str]:
-    texts = _texts(base.texts)
-    return [
-        *(f"{name}={version}" for name, version in versions.items()),
-        f"pkgrel={base.pkgrel}",
-        *([f"epoch={base.epoch}"] if base.epoch else []),
-        *filter(None, [texts.pop("pkgdesc", ""), f"arch=({base.arch})", *texts.values()]),
-    ]
-
-
-def _texts(texts: Mapping[str, str]) -> dict[str, str]:
+def _sources(base: Base, places: Places) -> dict[str, list[str]]:
     return {
-        key: f"{key}=({quote(text)})" if key == "license" else f"{key}={quote(text)}"
-        for key, text in texts.items()
-        if text
+        "source": [places.word(source, source_entry(source)) for source in base.sources],
+        "noextract": [places.word(s, s.name) for s in base.sources if s.name in base.noextract],
+        "sha512sums": [f"'{source_sum(source)}'" for source in base.sources],
     }
 
 
-def _base_relations(base: Base, versions: Mapping[str, str]) -> list[str]:
-    def assign(key: str, entries: tuple[str, ...]) -> list[str]:
-        words = [_relation(entry, versions) for entry in entries]
-        return bash.array(f"{key}=", words) if words else []
-
-    lines = assign("depends", base.relations["depends"])
-    for key in ("makedepends", "checkdepends"):
-        for variants, names in base.build_relations[key].items():
-            if variants:
-                first, *rest = assign(f"{key}+", names)
-                lines += [f"(({' || '.join(map(switch, variants))})) && {first}", *rest]
-            else:
-                lines += assign(key, names)
-    for key in RELATIONS[1:]:
-        lines += assign(key, base.relations[key])
-    return lines + assign("options", base.options)
-
-
-def _relation(entry: str, versions: Mapping[str, str]) -> str:
-    exact = entry.endswith((f"={versions['pkgver']}", f":{versions['pkgver']}"))
-    return bash.expand(entry, versions) if exact else quote(entry)
-
-
-def _sources(base: Base, functions: Functions) -> list[str]:
-    if not base.sources:
-        return []
-    entries = [functions.word(source, source_entry(source)) for source in base.sources]
-    packed = [functions.word(s, s.name) for s in base.sources if s.name in base.noextract]
-    return [
-        *bash.array("source=", entries, tall=True),
-        *(bash.array("noextract=", packed) if packed else []),
-        *bash.array("sha512sums=", [f"'{source_sum(s)}'" for s in base.sources], tall=True),
-    ]
-
-
-def _array_of(split: str) -> str:
-    return f"_{bash.identifier(split)}_depends"
-
-
-def _package(base: Base, pkg: Pkg, functions: Functions) -> str:
-    lines = list(_texts(pkg.overrides).values())
-    for key in RELATIONS:
-        entries, words = pkg.relations[key], []
-        if key == "depends" and (held := base.split_depends.get(pkg.package.split)):
-            entries, words = without(entries, held), [f'"${{{_array_of(pkg.package.split)}[@]}}"']
-        words = [*(_relation(entry, functions.versions) for entry in entries), *words]
-        if words:
-            lines += bash.array(f"{key}{'+' * bool(base.relations[key])}=", words)
-    install = steps.install_lines(pkg.package, functions.locate)
-    body = bash.paragraphs(lines, install and [f"_select {pkg.variant}", *install])
-    alone = [p.name for p in base.packages] == [base.pkgbase]
-    return bash.function("package" if alone else f"package_{pkg.name}", body)
+def _package(
+    base: Base,
+    pkg: Pkg,
+    functions: Functions,
+    switches: Mapping[str, str],
+    arrays: Mapping[str, str],
+) -> PackageView:
+    split, places = pkg.package.split, functions.trees.places
+    words = {key: _words(entries, places) for key, entries in pkg.relations.items()}
+    if split in arrays:
+        own = without(pkg.relations["depends"], base.split_depends[split])
+        words["depends"] = [*_words(own, places), f'"${{{arrays[split]}[@]}}"']
+    is_alone = [each.name for each in base.packages] == [base.pkgbase]
+    return PackageView(
+        name=quote(pkg.name),
+        function="package" if is_alone else f"package_{pkg.name}",
+        variant=quote(pkg.variant),
+        switch=switches[pkg.variant],
+        texts={key: quote(text) for key, text in pkg.overrides.items()},
+        relations={
+            f"{key}+=" if base.relations[key] else f"{key}=": entries
+            for key, entries in words.items()
+            if entries
+        },
+        install=functions.of_splits[split],
+    )

@@ -3,14 +3,14 @@
 import re
 
 from pkggen.errors import PkggenError
+from pkggen.filenames import LOCK_FILE, SETTINGS_FILE
 from pkggen.files import File
 from pkggen.plan.output import Plan
-from pkggen.recipe.workspace import LOCK_FILE, SETTINGS_FILE
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.pkgbuild import pkgbuild
 from pkggen.targets.arch.srcinfo import srcinfo
 from pkggen.targets.target import Previous, Target
-from pkggen.targets.templating import fill_blanks
+from pkggen.targets.templating import render_template
 
 FOLDERS = ("keys", "LICENSES")  # the only ones that the AUR takes
 _OWN_FILES = (".gitignore", ".SRCINFO", "PKGBUILD", LOCK_FILE, SETTINGS_FILE)
@@ -27,11 +27,11 @@ def _render(plan: Plan, _previous: Previous) -> dict[str, File]:
         if source.name in (*_OWN_FILES, "src", "pkg"):
             raise PkggenError(f'{source.origin}: a source cannot be "{source.name}"', "rename it")
     base = metadata(plan)
-    allowed = dict.fromkeys(f"!/{path}" for name in package_files(plan) for path in _allowing(name))
+    allowed = dict.fromkeys(path for name in package_files(plan) for path in _allowing(name))
     texts = {
         "PKGBUILD": pkgbuild(plan, base),
-        ".SRCINFO": srcinfo(base),
-        ".gitignore": fill_blanks("arch/gitignore.in", allowed="\n".join(allowed)),
+        ".SRCINFO": srcinfo(base, plan.templates),
+        ".gitignore": render_template("arch/gitignore.j2", {"allowed": allowed}, plan.templates),
     }
     local = {source.name: File(source.path.read_bytes()) for source in plan.sources if source.path}
     return {name: File(text.encode()) for name, text in texts.items()} | local
@@ -43,7 +43,7 @@ def _allowing(name: str) -> list[str]:
     paths = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
     # `*` also matches inside an allowed folder. Only the name can tell that it is one.
     is_folder = name.endswith("/") or (parts[0] in FOLDERS and "." not in parts[-1])
-    return paths + [f"{paths[-1]}/**"] * is_folder
+    return [*paths, f"{paths[-1]}/**"] if is_folder else paths
 
 
 TARGET = Target(_render, "sha512", lambda _plan: "PKGBUILD")

@@ -1,0 +1,74 @@
+"""Where things lie while makepkg runs, as bash words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive, Checkout, GitTag, PatchFile, Source
+from pkggen.plan.variant import Extra
+from pkggen.shell import bash
+from pkggen.shell.bash import quote
+from pkggen.shell.variables import Variables
+
+
+def stage_name(variant: str) -> str:
+    """The folder under $srcdir that holds what a variant's build made."""
+    return f"stage-{variant}"
+
+
+@dataclass(frozen=True)
+class Places:
+    plan: Plan
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """The variables that hold the version. A pkgver can have no hyphen."""
+        version = self.plan.version
+        pkgver = {"pkgver": version.format("")}
+        return pkgver | {"_pkgver": str(version)} if version.pre else pkgver
+
+    def word(self, source: Source, text: str) -> str:
+        """A source's name or entry, written so that it follows the version where it should."""
+        if not source.url or isinstance(source, PatchFile):
+            return quote(text)
+        if source == self.plan.bazel and self.plan.machine == "x86_64":
+            # namcap takes this name, spelled out, for a mistake.
+            return bash.expand(text, {"CARCH": "x86_64"})
+        return bash.expand(text, self.versions)
+
+    def locate(self, source: Source) -> str:
+        if isinstance(source, Checkout):
+            folder = quote(source.folder)
+            return folder if source.folder.startswith("/") else bash.under("startdir", folder)
+        return bash.under("srcdir", self.word(source, source.name))
+
+    def unpack(self, source: Source) -> str:
+        """The command that puts a source's files in the current folder."""
+        place = self.locate(source)
+        if isinstance(source, GitTag):
+            return f"cp -a {place}/. ."
+        if isinstance(source, Checkout):
+            # Only what is committed is copied, since the checkout holds this very folder.
+            return f"git -C {place} archive HEAD | bsdtar -xf -"
+        if isinstance(source, Archive) and source.strip:
+            return f"bsdtar -xf {place} --strip-components {source.strip}"
+        return f"bsdtar -xf {place}"
+
+    def extra(self, extra: Extra) -> str:
+        if isinstance(extra.source, Archive):
+            return bash.under("srcdir", quote(extra.folder))
+        return self.locate(extra.source)
+
+    def variables(self, variant: str, extras: tuple[Extra, ...]) -> Variables:
+        """`variant` is a name, or a variable that holds one."""
+        return Variables(
+            stage=f"$srcdir/{stage_name(variant)}",
+            version="$_pkgver" if "_pkgver" in self.versions else "$pkgver",
+            python="${PYTHON:-/usr/bin/python}",
+            jobs="${JOBS:-$(nproc)}",
+            destdir="$pkgdir",
+            prefix="/usr",
+            libdir="/usr/lib",
+            licensedir="/usr/share/licenses/$pkgname",
+            others={extra.variable: self.extra(extra) for extra in extras},
+        )

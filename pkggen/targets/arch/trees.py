@@ -1,0 +1,187 @@
+"""What prepare() and build() do in each tree. What several trees share is written once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse
+from typing import NamedTuple
+
+from pkggen.plan.actions import Action, Bazel, Export, Step
+from pkggen.plan.output import Plan
+from pkggen.plan.variant import Run
+from pkggen.shell import actions, bash
+from pkggen.shell.actions import Dialect
+from pkggen.shell.bash import quote
+from pkggen.shell.merge import branched
+from pkggen.targets.arch.places import Places
+
+
+class Tree(NamedTuple):
+    variant: str
+    run: str
+
+
+@dataclass(frozen=True)
+class Tunable:
+    """A variable of the build whose default stands at the top of the PKGBUILD."""
+
+    name: str
+    comment: list[str]
+    variable: str
+    default: str
+
+
+def tunables(plan: Plan) -> dict[str, Tunable]:
+    """Those that have the same default in every run that sets them."""
+    exports = [export for run in plan.runs for export in run.exports]
+    helps = {export.name: export.help for export in exports if export.is_tunable}
+    lower = bash.identifiers(helps, str.lower)
+    found = {}
+    for name, text in helps.items():
+        default, *others = {export.value for export in exports if export.name == name}
+        if not others:
+            comment = bash.comment(f"{text}\n{name} in the environment overrides this.")
+            found[name] = Tunable(name, comment, f"_default_{lower[name]}", quote(default))
+    return found
+
+
+def per_tree(
+    trees: Sequence[Tree], actions_of: Callable[[Tree], Iterable[Action]], dialect: Dialect
+) -> list[str]:
+    """The lines of every tree's actions, under a condition where only some trees have them."""
+    blocks = {tree: [tuple(actions.lines(a, dialect)) for a in actions_of(tree)] for tree in trees}
+    return branched(
+        blocks,
+        lambda some: condition(some, trees),
+        lambda stretch: [line for block in stretch for line in block],
+    )
+
+
+def condition(some: frozenset[Tree], trees: Sequence[Tree]) -> str:
+    """A test of the variant or of the run alone, where that tells these trees from the rest."""
+    chosen = [tree for tree in trees if tree in some]
+    variants, runs = [tree.variant for tree in chosen], [tree.run for tree in chosen]
+    if chosen == [tree for tree in trees if tree.variant in variants]:
+        return _is_one_of("$_variant", variants)
+    if chosen == [tree for tree in trees if tree.run in runs]:
+        return _is_one_of("$_run", runs)
+    return _is_one_of("$_variant/$_run", [f"{tree.variant}/{tree.run}" for tree in chosen])
+
+
+def _is_one_of(subject: str, names: Sequence[str]) -> str:
+    first, *others = map(quote, dict.fromkeys(names))
+    pattern = f"@({'|'.join([first, *others])})" if others else first
+    return f"[[ {subject} == {pattern} ]]"
+
+
+@dataclass(frozen=True)
+class Trees:
+    places: Places
+
+    @property
+    def plan(self) -> Plan:
+        return self.places.plan
+
+    @cached_property
+    def runs(self) -> Mapping[Tree, Run]:
+        return {Tree(v.name, run.name): run for v in self.plan.variants for run in v.runs}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        """What tells one tree from another, and so has to be passed to the trees' functions."""
+        names = ["variant"] if len(self.plan.variants) > 1 else []
+        return [*names, "run"] if any(tree.run for tree in self.runs) else names
+
+    def arguments(self, variant: str) -> list[list[str]]:
+        """The words that name each of a variant's trees."""
+        trees = (tree for tree in self.runs if tree.variant == variant)
+        return [[quote(getattr(tree, name)) for name in self.parameters] for tree in trees]
+
+    @property
+    def variant(self) -> str:
+        """The variant's name, or the variable that holds it."""
+        first, *others = self.plan.variants
+        return "$_variant" if others else first.name
+
+    @property
+    def folder(self) -> str:
+        parts = [self.plan.recipe, "build" if self.variant == "default" else self.variant]
+        name = "-".join(parts)
+        if "run" in self.parameters:
+            name += "-$_run" if all(tree.run for tree in self.runs) else "${_run:+-$_run}"
+        # makepkg puts each source in $srcdir too, under the source's name.
+        names = {"-".join(filter(None, [self.plan.recipe, *tree])) for tree in self.runs}
+        names |= {f"{self.plan.recipe}-build-{tree.run}".rstrip("-") for tree in self.runs}
+        if any(source.name in names for source in self.plan.sources):
+            name += "-tree"
+        return f'"$srcdir/{name}"'
+
+    @property
+    def has_prepare_steps(self) -> bool:
+        """Only they need the environment before build() does."""
+        return any(step.phase == "prepare" for run in self.plan.runs for step in run.steps)
+
+    @cached_property
+    def shared_exports(self) -> dict[str, Export]:
+        return {export.name: export for export in actions.shared_exports(self.plan.runs)}
+
+    def environment(self) -> list[str]:
+        """What is exported for every tree."""
+        return actions.script(self.shared_exports.values(), self._dialect)
+
+    def preparation(self) -> list[str]:
+        def wanted(action: Action) -> bool:
+            return not isinstance(action, Export) or (
+                self.has_prepare_steps and action.name not in self.shared_exports
+            )
+
+        return self._per_tree(lambda run: filter(wanted, run.preparation))
+
+    def compilation(self) -> list[str]:
+        exports = self._per_tree(
+            lambda run: (e for e in run.exports if e.name not in self.shared_exports)
+        )
+        configure = self._per_tree(lambda run: filter(_configures, run.compilation))
+        rest = self._per_tree(lambda run: filterfalse(_configures, run.compilation))
+        return bash.paragraphs(exports, configure, self._flags(), rest)
+
+    def _per_tree(self, actions_of: Callable[[Run], Iterable[Action]]) -> list[str]:
+        return per_tree(list(self.runs), lambda tree: actions_of(self.runs[tree]), self._dialect)
+
+    @cached_property
+    def _dialect(self) -> Dialect:
+        unpack = ['rm -rf "$_tree"', 'mkdir "$_tree"', 'cd "$_tree"']
+        return Dialect(
+            self.places.locate,
+            unpack=[*unpack, self.places.unpack(self.plan.source)],
+            bazel=_bazel_with_flags if self._has_flags else actions.bazel_build,
+            inlines=True,
+            defaults={name: f"${each.variable}" for name, each in tunables(self.plan).items()},
+        )
+
+    @cached_property
+    def _has_flags(self) -> bool:
+        """Where Bazel is called in several ways, its flags are gathered in an array first."""
+        return len({tuple(run.bazel.arguments) for run in self.plan.runs if run.bazel}) > 1
+
+    def _flags(self) -> list[str]:
+        if not self._has_flags:
+            return []
+        flags = {tree: run.bazel.options if run.bazel else [] for tree, run in self.runs.items()}
+        lines = branched(
+            flags,
+            lambda some: condition(some, list(self.runs)),
+            lambda stretch: bash.filled_array("_flags+=", [quote(flag) for flag in stretch]),
+        )
+        if lines and lines[0].startswith("_flags+=") and lines[0].endswith(")"):
+            return [lines[0].replace("_flags+=", "local _flags=", 1), *lines[1:]]
+        return ["local _flags=()", *lines]
+
+
+def _configures(action: Action) -> bool:
+    return isinstance(action, Step) and action.phase == "configure"
+
+
+def _bazel_with_flags(bazel: Bazel) -> list[str]:
+    targets = [quote(target.text) for target in bazel.targets]
+    return bash.command('bazel build "${_flags[@]}"', targets)
