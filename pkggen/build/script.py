@@ -3,7 +3,6 @@
 import os
 import shutil
 import tarfile
-from dataclasses import replace
 from pathlib import Path
 
 from pkggen.build import user
@@ -16,11 +15,13 @@ from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.files import write_together
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Source
+from pkggen.plan.source import Checkout
 from pkggen.sources.gather import gather, place
 from pkggen.targets.output import render
 from pkggen.targets.script.document import SCRIPT
-from pkggen.targets.script.stack import stack
+from pkggen.targets.script.keys import OutputKeys
+from pkggen.targets.script.stack import Folders, stack
+from pkggen.targets.script.target import script_files
 
 _RECORDS = ".done"
 _PIP_SETTINGS = (
@@ -32,8 +33,8 @@ _PIP_SETTINGS = (
 
 def _build(plan: Plan, request: Request) -> Built:
     folder, output = request.work / "script", request.work / "output"
-    reachable = _with_checkouts(plan, request)
-    files = render(reachable)
+    render(plan)  # This refuses a source that has no pin.
+    files = script_files(plan, _checkouts(plan, request))
     remove(folder)
     write_together({folder / name: file for name, file in files.items()})
     downloads = gather([source for source in plan.sources if source.url], request.network)
@@ -44,7 +45,7 @@ def _build(plan: Plan, request: Request) -> Built:
     argv += [f"--work={request.work / 'build'}", f"--downloads={folder / 'downloads'}"]
     argv += [f"--python={python_for_builder(request.python)}"] if request.python else []
     argv += [f"--bazel={request.bazel}"] if request.bazel else []
-    if own := plan.variants[0].scope.keys.script.output:
+    if own := plan.table(OutputKeys).output:
         say(f"note: -o says where the results go; {own} is for when you run {SCRIPT} yourself")
     run_builder(argv, folder, _environment(request), request, plan.output)
     return Built(others=(*_wheels(plan, output), *_artifacts(plan, output)))
@@ -59,27 +60,24 @@ def _environment(request: Request) -> dict[str, str]:
     return env | {"PKGGEN_OFFLINE": "1"}
 
 
-def _with_checkouts(plan: Plan, request: Request) -> Plan:
+def _checkouts(plan: Plan, request: Request) -> Folders:
     """Each checkout as an absolute path that the builder can read."""
-    keys = plan.variants[0].scope.keys.script
-    source = plan.source
-    if source.kind == "checkout":
-        folder = _folder(source, keys.expects)
-        if not keys.in_place:
-            folder = _copied(folder, request.work / "checkouts" / plan.recipe, request)
-        source = _at(source, folder)
-    return replace(
-        plan,
-        source=source,
-        extras={
-            name: _at(extra, _folder(extra)) if extra.kind == "checkout" else extra
-            for name, extra in plan.extras.items()
-        },
-        components=tuple(_with_checkouts(part, request) for part in plan.components),
-    )
+    folders = {}
+    for recipe in stack(plan):
+        for checkout in recipe.checkouts:
+            folder = _folder(checkout, recipe.expects(checkout))
+            if checkout is recipe.plan.source and not recipe.keys.in_place:
+                folder = _copied(folder, request.work / "checkouts" / recipe.name, request)
+            if not user.can_reach(folder):
+                raise PkggenError(
+                    f"the user that builds, nobody, cannot read {folder}",
+                    "move it to a folder that any user can reach",
+                )
+            folders[checkout] = str(folder)
+    return folders
 
 
-def _folder(source: Source, expects: tuple[str, ...] = ()) -> Path:
+def _folder(source: Checkout, expects: tuple[str, ...]) -> Path:
     folder = Path(source.folder)
     folder = (folder.expanduser() if source.folder.split("/")[0] == "~" else folder).absolute()
     for path in (folder, *(folder / name for name in expects)):
@@ -91,17 +89,8 @@ def _folder(source: Source, expects: tuple[str, ...] = ()) -> Path:
     return folder
 
 
-def _at(source: Source, folder: Path) -> Source:
-    if not user.can_reach(folder):
-        raise PkggenError(
-            f"the user that builds, nobody, cannot read {folder}",
-            "move it to a folder that any user can reach",
-        )
-    return replace(source, folder=str(folder))
-
-
 def _copied(checkout: Path, copy: Path, request: Request) -> Path:
-    """Less what pkggen writes there, which would make each build look like a new source."""
+    """The copy leaves out what pkggen writes, or each build would look like a new source."""
     own = {path.resolve() for path in (request.folder, request.log, request.work.parent)}
     own.add(request.network.cache.resolve())
 
@@ -118,7 +107,7 @@ def _copied(checkout: Path, copy: Path, request: Request) -> Path:
 
 def _wheels(plan: Plan, output: Path) -> list[Path]:
     """From the script's records, since the folder may hold wheels of an earlier selection."""
-    records = (output / _RECORDS / part.name for part in stack(plan))
+    records = (output / _RECORDS / recipe.name for recipe in stack(plan))
     lines = (line.partition(" ") for path in records for line in path.read_text().splitlines())
     return [output / name for field, _, name in lines if field == "wheel" and name]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pkggen.plan.output import Plan
-from pkggen.targets.homebrew.keg import Keg, keg_of
+from pkggen.targets.homebrew.keg import Keg, keg_of, main_package
 from pkggen.targets.homebrew.smoke import smoke_lines
 
 _DESCRIPTION = {
@@ -20,12 +20,13 @@ _GITHUB_PATCH = re.compile(r"https://github\.com/[^/]+/[^/]+/commit/[0-9a-f]+\.(
 
 def audit(plan: Plan) -> Iterator[str]:
     keg = keg_of(plan)
-    scope = keg.plan.scope
+    package = main_package(plan)
     for key in ("description", "homepage"):
-        if not getattr(scope.keys, key):
+        if not getattr(plan, key):
             yield f"{plan.output}: brew audit wants a {key}"
     for fault in _description_faults(keg):
-        yield f"{scope.origin('description')}: brew audit does not let a description {fault}"
+        origin = package.origins.of("description")
+        yield f"{origin}: brew audit does not let a description {fault}"
     for patch in keg.patches:
         if _GITHUB_PATCH.fullmatch(url := patch.source.url or ""):
             wanted = f"{url.rpartition('.')[0]}.patch?full_index=1"
@@ -37,5 +38,5 @@ def audit(plan: Plan) -> Iterator[str]:
 def _description_faults(keg: Keg) -> Iterator[str]:
     name = r"[\s-]?".join(map(re.escape, keg.name.replace("-", "")))
     rules = {**_DESCRIPTION, rf"(?i)^{name}\b": "start with the formula's name"}
-    description = keg.plan.packages[0].description
+    description = main_package(keg.plan).description
     return (fault for pattern, fault in rules.items() if re.search(pattern, description))

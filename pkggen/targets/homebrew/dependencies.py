@@ -2,27 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from pkggen.errors import PkggenError
+from pkggen.plan.origin import Origin
+from pkggen.plan.relation import Relation
 from pkggen.shell.bash import paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
-from pkggen.targets.steps import uses_bazel
+from pkggen.targets.homebrew.keys import System
 
 _FORMULA = re.compile(r"(?:[\w-]+/[\w-]+/)?[a-z0-9][a-z0-9@+._-]*", re.ASCII)
-_TAGS = {"depends": "run", "makedepends": "build", "checkdepends": "test"}
 
 # By formula: when it is needed.
 Needs = Mapping[str, Set[str]]
 
 
 def dependency_lines(keg: Keg, *, builds_with_python: bool) -> list[str]:
-    needs = _declared(keg, "")
-    for name, tag in _implied(keg, builds_with_python):
-        needs[name].add(tag)
-    provided = {"python", *_names(keg, "homebrew.from_macos")}
-    conflicts = sorted(set(_names(keg, "conflicts")) - {keg.name})
+    needs = _everywhere(keg, builds_with_python)
+    provided = {"python", *_listed(keg, "from_macos", keg.keys.from_macos)}
+    conflicts = sorted(
+        set(_related("conflicts", (r for p in keg.plan.packages for r in p.conflicts))) - {keg.name}
+    )
     return paragraphs(
         _lines("depends_on", {name: needs[name] for name in needs.keys() - provided}),
         _lines("uses_from_macos", {name: needs[name] for name in needs.keys() & provided}),
@@ -39,42 +40,65 @@ def dependency_lines(keg: Keg, *, builds_with_python: bool) -> list[str]:
     )
 
 
-def _names(keg: Keg, key: str) -> Iterator[str]:
-    for package in keg.plan.packages:
-        for entry in package.scope.entries.get(key, ()):
-            if not _FORMULA.fullmatch(entry.value):
-                raise PkggenError(
-                    f'{entry.origin}: {key} has "{entry.value}"',
-                    'brew takes a formula\'s name with no comparison, like "openssl@3"; '
-                    'if it is meant for another target, add "!homebrew" to the layer\'s `when`',
-                )
-            yield entry.value
+def _formula(key: str, text: str, origin: Origin | None) -> str:
+    if not _FORMULA.fullmatch(text):
+        raise PkggenError(
+            f'{origin}: {key} has "{text}"',
+            'brew takes a formula\'s name with no comparison, like "openssl@3"; '
+            'if it is meant for another target, add "!homebrew" to the layer\'s `when`',
+        )
+    return text
 
 
-def _declared(keg: Keg, table: str) -> defaultdict[str, set[str]]:
+def _related(key: str, relations: Iterable[Relation]) -> list[str]:
+    return [_formula(key, str(relation), relation.origin) for relation in relations]
+
+
+def _listed(keg: Keg, key: str, names: Iterable[str]) -> list[str]:
+    """The formulas of a list in the `homebrew` table."""
+    key = f"homebrew.{key}"
+    return [_formula(key, name, keg.plan.origins.of(key, name)) for name in names]
+
+
+def _needs(**names_by_tag: Iterable[str]) -> defaultdict[str, set[str]]:
     needs = defaultdict[str, set[str]](set)
-    for key, tag in _TAGS.items():
-        for name in _names(keg, table + key):
+    for tag, names in names_by_tag.items():
+        for name in names:
             needs[name].add(tag)
     return needs
 
 
+def _everywhere(keg: Keg, builds_with_python: bool) -> Needs:
+    needs = _needs(
+        run=_related("depends", (r for package in keg.plan.packages for r in package.depends)),
+        build=_related("makedepends", keg.variant.makedepends),
+        test=_related("checkdepends", keg.variant.checkdepends),
+    )
+    for name, tag in _implied(keg, builds_with_python):
+        needs[name].add(tag)
+    return needs
+
+
 def _only_on(system: str, keg: Keg, everywhere: Needs) -> Needs:
-    needs = _declared(keg, f"homebrew.{system}.")
+    keys: System = getattr(keg.keys, system)
+    needs = _needs(
+        run=_listed(keg, f"{system}.depends", keys.depends),
+        build=_listed(keg, f"{system}.makedepends", keys.makedepends),
+    )
     return {name: tags for name, tags in needs.items() if not tags <= everywhere.get(name, set())}
 
 
 def _implied(keg: Keg, builds_with_python: bool) -> Iterator[tuple[str, str]]:
     """The tools that the formula itself calls."""
     programs = [program for package in keg.plan.packages for program in package.smoke]
-    python = f"python@{keg.python}" if keg.python else "python"
-    if uses_bazel(keg.plan):
+    python = f"python@{keg.keys.python}" if keg.keys.python else "python"
+    if keg.plan.uses_bazel:
         yield "bazelisk", "build"
     if builds_with_python:
         yield python, "build"
     if keg.has_wheel or any(program.language == "Python" for program in programs):
         yield python, "run"
-    if any(program.keys.pkgconfig for program in programs):
+    if any(program.pkgconfig for program in programs):
         yield "pkgconf", "test"
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from pkggen.plan.output import Patch
-from pkggen.plan.source import Source
+from pkggen.plan.actions import Patch
+from pkggen.plan.source import Archive, GitTag, PatchFile, Source
 from pkggen.shell.bash import comment, paragraphs
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
@@ -24,13 +24,16 @@ def version_in(address: str) -> str | None:
 
 def place_in_tap(keg: Keg, source: Source) -> str:
     """Where the tap keeps a file of the maintainer's own."""
-    return f"{'Patches' if source.kind == 'patch' else 'Resources'}/{keg.name}/{source.name}"
+    return f"{'Patches' if isinstance(source, PatchFile) else 'Resources'}/{keg.name}/{source.name}"
 
 
 def resources(keg: Keg) -> dict[str, Source]:
     """What `install` must stage itself, by the resource's name."""
-    patches = {patch.source.name: patch.source for patch in keg.plan.variants[0].patches}
-    return {source.name: source for source in keg.plan.extras.values()} | patches
+    actions = [action for run in keg.plan.runs for action in keg.left_to_bash(run)]
+    actions += [action for package in keg.plan.packages for action in package.actions]
+    sources = [extra.source for extra in keg.variant.extras]
+    sources += [action.source for action in actions if isinstance(action, Patch)]
+    return {source.name: source for source in sources}
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,9 @@ class Downloads:
 
     def main(self) -> list[str]:
         source, version = self.keg.plan.source, str(self.keg.plan.version)
-        is_plain = version_in(source.tag or self.url(source)) == version
+        is_plain = (
+            version_in(source.tag if isinstance(source, GitTag) else self.url(source)) == version
+        )
         stated = [] if is_plain else [f"version {ruby.string(version)}"]
         return [*self._url(source), *stated, *_sha256(source)]
 
@@ -63,22 +68,22 @@ class Downloads:
         )
 
     def _patch(self, patch: Patch) -> list[str]:
-        source, keys = patch.source, patch.keys
+        source, keys = patch.source, patch.placement
         if source.url:
             body = [f"url {ruby.string(self.url(source))}", *_sha256(source)]
             body += [f"directory {ruby.string(keys.dir)}"] if keys.dir else []
         else:
             body = [f"file {ruby.string(place_in_tap(self.keg, source))}"]
         opening = "patch do" if keys.strip == 1 else f"patch :p{keys.strip} do"
-        return [*comment(keys.why), *ruby.block(opening, body)]
+        return [*comment(patch.why), *ruby.block(opening, body)]
 
     def _url(self, source: Source) -> list[str]:
         url = self.url(source)
         word = ruby.string(url) if source.url else f'"file://#{{File.dirname(__dir__)}}/{url}"'
-        if source.kind != "git":
-            return [f"url {word}" + ", using: :nounzip" * (source.kind != "archive")]
+        if not isinstance(source, GitTag):
+            return [f"url {word}" + ("" if isinstance(source, Archive) else ", using: :nounzip")]
         specs = {} if url.endswith(".git") else {"using": ":git"}
-        specs["tag"] = ruby.string(source.tag or "")
+        specs["tag"] = ruby.string(source.tag)
         if source.pin.commit:
             specs["revision"] = ruby.string(source.pin.commit)
         *lines, last = (f"    {line}" for line in ruby.table(specs))
@@ -86,4 +91,4 @@ class Downloads:
 
 
 def _sha256(source: Source) -> list[str]:
-    return [] if source.kind == "git" else [f'sha256 "{source.pin.sha256}"']
+    return [] if isinstance(source, GitTag) else [f'sha256 "{source.pin.sha256}"']

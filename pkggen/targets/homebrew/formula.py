@@ -9,12 +9,14 @@ from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.bottle import bottle_lines
 from pkggen.targets.homebrew.dependencies import dependency_lines
 from pkggen.targets.homebrew.downloads import Downloads
-from pkggen.targets.homebrew.install import install_lines, python_program, variables
-from pkggen.targets.homebrew.keg import Keg, class_name
+from pkggen.targets.homebrew.install import install_lines, variables
+from pkggen.targets.homebrew.keg import Keg, class_name, main_package
+from pkggen.targets.homebrew.keys import PackageKeys
 from pkggen.targets.homebrew.license import license_lines
 from pkggen.targets.homebrew.script import script
 from pkggen.targets.homebrew.smoke import smoke_lines
-from pkggen.targets.templating import fill_template
+from pkggen.targets.homebrew.variables import python_program
+from pkggen.targets.templating import render_template
 
 
 def formula(keg: Keg, previous: bytes, copies: Mapping[str, str]) -> str:
@@ -30,11 +32,14 @@ def formula(keg: Keg, previous: bytes, copies: Mapping[str, str]) -> str:
         ruby.block("def caveats", _caveats(keg)),
         ruby.block("test do", smoke_lines(keg)),
     )
-    return fill_template(
+    return render_template(
         "homebrew/formula.rb.j2",
-        class_name=class_name(keg.name),
-        stanzas=indent(stanzas),
-        steps=indent(indent(ruby.heredoc("", bash, "BASH"))) if bash else [],
+        dict(
+            class_name=class_name(keg.name),
+            stanzas=indent(stanzas),
+            steps=indent(indent(ruby.heredoc("", bash, "BASH"))) if bash else [],
+        ),
+        keg.plan.templates,
     )
 
 
@@ -50,14 +55,14 @@ def _revision(keg: Keg) -> int:
 
 
 def _about(keg: Keg, downloads: Downloads) -> list[str]:
-    package = keg.plan.packages[0]
-    texts = {"desc": package.description, "homepage": package.scope.keys.homepage}
-    epoch = max(package.scope.keys.epoch for package in keg.plan.packages)
+    package = main_package(keg.plan)
+    texts = {"desc": package.description, "homepage": package.homepage}
+    epoch = keg.plan.epoch
     numbers = {"revision": _revision(keg), "version_scheme": epoch}
     return [
         *(f"{stanza} {ruby.string(text)}" for stanza, text in texts.items() if text),
         *downloads.main(),
-        *license_lines(package.scope),
+        *license_lines(package),
         *(f"{stanza} {number}" for stanza, number in numbers.items() if number > 0),
     ]
 
@@ -89,13 +94,13 @@ def _literal(text: str) -> str:
 
 
 def _caveats(keg: Keg) -> list[str]:
-    texts = dict.fromkeys(package.scope.keys.homebrew.caveats for package in keg.plan.packages)
+    texts = dict.fromkeys(package.table(PackageKeys).caveats for package in keg.plan.packages)
     own = "\n".join(text.removesuffix("\n") for text in texts if text)
     if not keg.has_wheel:
         return ruby.heredoc("", own, "EOS") if own else []
     wheel = [
         "To use the Python package, install its wheel into a virtual environment:",
-        f"  {python_program(keg)} -m venv venv",
+        f"  {python_program(keg.plan)} -m venv venv",
         "  venv/bin/pip install #{opt_pkgshare}/*.whl",
     ]
     lines = ["<<~EOS", *indent(wheel), "EOS"]

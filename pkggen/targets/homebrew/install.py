@@ -2,39 +2,22 @@
 
 import re
 
-from pkggen.plan.output import Edit, Run
-from pkggen.plan.source import Source
+from pkggen.plan.actions import Edit
+from pkggen.plan.variant import Run
 from pkggen.shell.bash import comment, indent, paragraphs
-from pkggen.targets import steps
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.downloads import resources
 from pkggen.targets.homebrew.keg import Keg
-from pkggen.targets.homebrew.keys import System
+from pkggen.targets.homebrew.keys import RunKeys, System
 from pkggen.targets.homebrew.ruby import string
-from pkggen.targets.homebrew.script import bodies, build_function
+from pkggen.targets.homebrew.script import bodies, build_functions
+from pkggen.targets.homebrew.variables import staged, variables_of
 
 _LIBRARY_TARGET = re.compile(r"(.*:)([\w+.-]+)\.so", re.ASCII)
 
 
-def python_program(keg: Keg) -> str:
-    return f"python{keg.python or 3}"
-
-
 def variables(keg: Keg, script: str) -> dict[str, str]:
-    """Ruby's value for each variable that the script reads."""
-    known = {
-        "VERSION": "version",
-        "PYTHON": f'which("{python_program(keg)}")',
-        "JOBS": "ENV.make_jobs",
-        "DESTDIR": '""',
-        "PREFIX": "prefix",
-        "LIBDIR": "lib",
-        "LICENSEDIR": "prefix",
-        "SOURCES": 'work/"sources"',
-        **{name: _staged(source) for name, source in keg.plan.extras.items()},
-    }
-    read = (line.removesuffix("=") for line in steps.mentioned(dict.fromkeys(known, ""), [script]))
-    return {"STAGE": 'work/"stage"'} | {name: known[name] for name in read}
+    return variables_of(keg.plan).read_by(["STAGE", script])
 
 
 def install_lines(keg: Keg, script: str) -> list[str]:
@@ -45,25 +28,25 @@ def install_lines(keg: Keg, script: str) -> list[str]:
         _environment(keg),
         _work_folder(keg),
         _write_script(keg, script),
-        *(_run(keg, run) for run in keg.runs if build_function(run) in bodies(keg)),
+        *(_run(keg, run) for run in keg.plan.runs if build_functions(keg)[run.name] in bodies(keg)),
         last,
     )
 
 
 def _inreplace(edit: Edit) -> list[str]:
     # In gsub's replacement a backslash would start a back-reference.
-    texts = (edit.keys.file, edit.keys.find, edit.keys.replace.replace("\\", "\\\\"))
-    return [*comment(edit.keys.why), *ruby.call("inreplace", [string(text) for text in texts])]
+    texts = (edit.file, edit.find, edit.replace.replace("\\", "\\\\"))
+    return [*comment(edit.why), *ruby.call("inreplace", [string(text) for text in texts])]
 
 
 def _environment(keg: Keg) -> list[str]:
-    env, bazel = steps.shared_env(keg.runs), []
-    if steps.uses_bazel(keg.plan):
-        if version := keg.plan.variants[0].scope.keys.bazel.version:
+    env, bazel = {e.name: e.value for e in keg.exports}, []
+    if keg.plan.uses_bazel:
+        if version := keg.variant.bazel_version:
             env = {"USE_BAZEL_VERSION": version} | env
         bazel += ["# The compiler shims need variables that Bazel withholds from its actions."]
         bazel += ['ENV.remove "PATH", Superenv.shims_path if OS.linux?']
-    tables = [package.scope.keys.homebrew for package in keg.plan.packages]
+    tables = [keg.keys]
     return [
         *_assignments(env),
         *ruby.only_if("OS.mac?", _system_environment([table.macos for table in tables])),
@@ -86,22 +69,18 @@ def _assignments(env: dict[str, str]) -> list[str]:
 
 def _work_folder(keg: Keg) -> list[str]:
     lines = ['work = buildpath/".pkggen"']
-    if len(keg.runs) > 1:
+    if len(keg.plan.runs) > 1:
         lines = ["tree = buildpath.children - [Pathname(Dir.home)]", *lines]
     lines += ['(work/"stage").mkpath']
     lines += ['(work/"sources").mkpath'] * bool(resources(keg))
     for name, source in resources(keg).items():
-        start, place = f"resource({string(name)}).stage", _staged(source)
-        if source.kind in ("archive", "git"):
+        start, place = f"resource({string(name)}).stage", staged(source)
+        if source.is_tree:
             lines += [f"{start} {place}"]
         else:
             # The server has a say in what the download is called.
             lines += ruby.block(f"{start} do", [f'cp Dir["*"].first, {place}'])
     return lines
-
-
-def _staged(source: Source) -> str:
-    return f"work/{string(f'sources/{source.name}')}"
 
 
 def _write_script(keg: Keg, script: str) -> list[str]:
@@ -120,20 +99,22 @@ def _write_script(keg: Keg, script: str) -> list[str]:
 
 def _run(keg: Keg, run: Run) -> list[str]:
     arguments = _bazel_arguments(run)
-    command = f'system "bash", script, "{build_function(run)}"' + ", *args" * bool(arguments)
-    if len(keg.runs) == 1:
+    command = f'system "bash", script, "{build_functions(keg)[run.name]}"' + ", *args" * bool(
+        arguments
+    )
+    if len(keg.plan.runs) == 1:
         return [*arguments, command]
     copy = 'cp_r tree, ".", preserve: true, dereference_root: false'
     return ruby.block(f'mkdir work/"tree-{run.name}" do', [copy, *arguments, command])
 
 
 def _bazel_arguments(run: Run) -> list[str]:
-    bazel = run.scope.keys.bazel
-    if not bazel.targets:
+    bazel = run.bazel
+    if not bazel:
         return []
     words = [
-        *map(string, steps.bazel_flags(run)),
-        *(_target(run, target) for target in bazel.targets),
+        *map(string, bazel.options),
+        *(_target(run, target.text) for target in bazel.targets),
     ]
     return [
         *ruby.array("args = ", ['"--jobs=#{ENV.make_jobs}"', *words]),
@@ -143,6 +124,6 @@ def _bazel_arguments(run: Run) -> list[str]:
 
 def _target(run: Run, target: str) -> str:
     match = _LIBRARY_TARGET.fullmatch(target)
-    if match and run.scope.keys.homebrew.dylib_targets:
+    if match and run.table(RunKeys).dylib_targets:
         return f'"{ruby.escape(match[1])}#{{shared_library("{match[2]}")}}"'
     return string(target)

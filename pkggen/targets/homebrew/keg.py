@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import TypeVar
 
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Edit, Patch, Plan, Run
+from pkggen.plan.actions import Action, Edit, Export, Patch
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive
+from pkggen.plan.variant import Package, Run, Variant
+from pkggen.shell.actions import shared_exports
+from pkggen.targets.homebrew.keys import OutputKeys, PackageKeys
+from pkggen.targets.homebrew.variables import variables_of
 
 T = TypeVar("T")
 
@@ -18,15 +24,17 @@ _PLAIN = re.compile(r"[\t\n -~]*")
 
 @dataclass(frozen=True)
 class Keg:
+    plan: Plan
+    variant: Variant
     name: str
-    # What Homebrew's own `patch` and `inreplace` can do, and every run starts with.
+    # Every run has these actions, and Homebrew's own `patch`, `inreplace` and `ENV` do them.
     patches: tuple[Patch, ...]
     edits: tuple[Edit, ...]
-    plan: Plan  # less those, and less the splits that are skipped
+    exports: tuple[Export, ...]
 
     @property
-    def runs(self) -> tuple[Run, ...]:
-        return self.plan.variants[0].runs
+    def keys(self) -> OutputKeys:
+        return self.plan.table(OutputKeys)
 
     @property
     def is_versioned(self) -> bool:
@@ -34,19 +42,28 @@ class Keg:
 
     @property
     def has_wheel(self) -> bool:
-        return any(package.scope.keys.homebrew.wheel for package in self.plan.packages)
+        return any(package.table(PackageKeys).wheel for package in self.plan.packages)
 
-    @property
-    def python(self) -> str:
-        """A release like 3.13, or empty for whichever python3 there is."""
-        return next(filter(None, (p.scope.keys.homebrew.python for p in self.plan.packages)), "")
+    def left_to_bash(self, run: Run) -> list[Action]:
+        """The run's actions, without those that Ruby does."""
+        exported = {export.name for export in self.exports}
+        left = [a for a in run.actions if not (isinstance(a, Export) and a.name in exported)]
+        done: list[Action] = [*self.patches, *self.edits]
+        for action in done:
+            left.remove(action)
+        return left
+
+
+def main_package(plan: Plan) -> Package:
+    """The first split, which names and describes the formula."""
+    return next(iter(plan.packages))
 
 
 def formula_name(plan: Plan) -> str:
-    package = plan.packages[0]
+    package = main_package(plan)
     if not _NAME.fullmatch(package.name):
         raise PkggenError(
-            f'{package.scope.origin("package") or plan.output}: "{package.name}" '
+            f'{package.origins.of("package") or plan.output}: "{package.name}" '
             "cannot be a formula's name",
             'start with a letter and keep to lower case, like: package = "libfoo" or "libfoo@1.2"',
         )
@@ -61,21 +78,21 @@ def class_name(name: str) -> str:
 
 def keg_of(plan: Plan) -> Keg:
     _refuse_what_cannot_be(plan)
-    runs = plan.variants[0].runs
+    [variant] = plan.variants
+    runs = variant.runs
     patches = _leading([run.patches for run in runs], _brew_can_apply)
     # Edits come after patches, so bash must make them if it has a patch left to apply.
     all_applied = all(len(run.patches) == len(patches) for run in runs)
     edits = _leading([run.edits for run in runs], _brew_can_edit) if all_applied else ()
-    runs = tuple(
-        replace(run, patches=run.patches[len(patches) :], edits=run.edits[len(edits) :])
-        for run in runs
-    )
-    variant = replace(plan.variants[0], runs=runs)
-    return Keg(formula_name(plan), patches, edits, replace(plan, variants=(variant,)))
+    # The script's assignments would overwrite ENV, so bash exports those names itself, after them.
+    shared = shared_exports(runs)
+    assigned = variables_of(plan).read_by(export.name for export in shared)
+    exports = tuple(export for export in shared if export.name not in assigned)
+    return Keg(plan, variant, formula_name(plan), patches, edits, exports)
 
 
 def _refuse_what_cannot_be(plan: Plan) -> None:
-    scope, names = plan.variants[0].scope, [variant.name for variant in plan.variants]
+    names = [variant.name for variant in plan.variants]
     if len(names) > 1:
         raise PkggenError(
             f"output.{plan.output}: a formula holds one variant, not {', '.join(names)}",
@@ -83,17 +100,17 @@ def _refuse_what_cannot_be(plan: Plan) -> None:
         )
     if plan.components:
         raise PkggenError(
-            f"{scope.origin('components')}: a formula cannot have components",
+            f"{plan.origins.of('components')}: a formula cannot have components",
             "give each a formula of its own, and name it in `depends`",
         )
     if plan.bazel:
         raise PkggenError(
-            f"{scope.origin('bazel.url')}: bazel.url is one system's Bazel, "
+            f"{plan.origins.of('bazel.url')}: bazel.url is one system's Bazel, "
             "and a formula gets each system's from bazelisk",
             'add "!homebrew" to the layer\'s `when`',
         )
     for source in plan.sources:
-        if source.kind == "archive" and source.strip > 1:
+        if isinstance(source, Archive) and source.strip > 1:
             raise PkggenError(
                 f"{source.origin}: strip is {source.strip}, but brew drops one folder at most",
                 "leave `strip` out, and enter the folder in a step",
@@ -107,9 +124,9 @@ def _leading(lists: Iterable[Sequence[T]], suits: Callable[[T], bool]) -> tuple[
 
 
 def _brew_can_apply(patch: Patch) -> bool:
-    return not patch.keys.copy_to and bool(patch.source.url or not patch.keys.dir)
+    return not patch.placement.copy_to and bool(patch.source.url or not patch.placement.dir)
 
 
 def _brew_can_edit(edit: Edit) -> bool:
     """inreplace reads a file as bytes, which Ruby will not compare with UTF-8 text."""
-    return bool(edit.keys.find and _PLAIN.fullmatch(edit.keys.find + edit.keys.replace))
+    return not edit.is_pattern and bool(edit.find and _PLAIN.fullmatch(edit.find + edit.replace))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pkggen.recipe.merge import Scope
+from pkggen.plan.variant import Package
 from pkggen.shell.bash import indent
 from pkggen.targets.homebrew.ruby import WIDTH
 from pkggen.targets.spdx import spdx_expression
@@ -17,8 +17,8 @@ class _Group:
     members: tuple["_Group | str", ...]
 
 
-def license_lines(scope: Scope) -> list[str]:
-    if not (expression := spdx_expression(scope)):
+def license_lines(package: Package) -> list[str]:
+    if not (expression := spdx_expression(package)):
         return []
     first, *rest = _lines(_parse(re.findall(r"[()]|[^\s()]+", expression)))
     return [f"license {first}", *rest]

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pkggen.plan.output import Package, Smoke
+from pkggen.plan.variant import Package, Smoke
 from pkggen.shell.bash import paragraphs, quote
 from pkggen.targets.homebrew import ruby
-from pkggen.targets.homebrew.install import python_program
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.ruby import string
+from pkggen.targets.homebrew.variables import python_program
 from pkggen.tomlfile import read_text
 
 # By language: the file's ending, the heredoc's name and the compiler.
@@ -24,10 +24,10 @@ _FOLDERS = ("bin", "include", "lib", "libexec", "sbin", "share")
 def smoke_lines(keg: Keg) -> list[str]:
     programs = [(package, program) for package in keg.plan.packages for program in package.smoke]
     start = [line for package in keg.plan.packages for line in _files(package)]
-    if any(program.keys.pkgconfig for _, program in programs):
+    if any(program.pkgconfig for _, program in programs):
         start += ['ENV.prepend_path "PKG_CONFIG_PATH", lib/"pkgconfig"']
     if keg.has_wheel and any(program.language == "Python" for _, program in programs):
-        start += [f'system "{python_program(keg)}", "-m", "venv", "venv"']
+        start += [f'system "{python_program(keg.plan)}", "-m", "venv", "venv"']
         start += ['system "venv/bin/python", "-m", "pip", "install", *pkgshare.glob("*.whl")']
     seen = Counter[str]()
     tests = []
@@ -35,14 +35,14 @@ def smoke_lines(keg: Keg) -> list[str]:
         ending, tag, _ = _LANGUAGES[program.language]
         seen[ending] += 1
         file = f"test{seen[ending] if seen[ending] > 1 else ''}.{ending}"
-        text = read_text(program.path, program.keys.file)
+        text = read_text(program.path, program.file)
         write = ruby.heredoc(f'(testpath/"{file}").write ', text, tag)
         tests.append([*write, *_try(keg, package, program, file)])
     return paragraphs(start, *tests)
 
 
 def _files(package: Package) -> Iterator[str]:
-    keys = package.scope.keys.verify
+    keys = package.verify
     for name in keys.libraries:
         arguments = ", ".join(string(text) for text in (name, keys.soversion) if text)
         yield f"assert_path_exists lib/shared_library({arguments})"
@@ -67,9 +67,9 @@ def _try(keg: Keg, package: Package, program: Smoke, file: str) -> list[str]:
         lines, command = _python(keg, file)
     else:
         lines, command = _compile(package, program, file), ["./test"]
-    if not program.keys.prints:
+    if not program.prints:
         return [*lines, f"system {', '.join(map(string, command))}"]
-    expected = ruby.with_version(program.keys.prints, str(keg.plan.version))
+    expected = ruby.with_version(program.prints, str(keg.plan.version))
     output = f'shell_output("{" ".join(command)}")'
     if not program.ends_with_version:
         return [*lines, *ruby.call("assert_match", [expected, output])]
@@ -84,17 +84,17 @@ def _try(keg: Keg, package: Package, program: Smoke, file: str) -> list[str]:
 def _python(keg: Keg, file: str) -> tuple[list[str], list[str]]:
     if keg.has_wheel:
         return [], ["venv/bin/python", file]
-    python = python_program(keg)
+    python = python_program(keg.plan)
     packages = f'prefix/Language::Python.site_packages("{python}")'
     return [f'ENV.prepend_path "PYTHONPATH", {packages}'], [python, file]
 
 
 def _compile(package: Package, program: Smoke, file: str) -> list[str]:
-    if module := program.keys.pkgconfig:
+    if module := program.pkgconfig:
         query = string(f"pkg-config --cflags --libs {quote(module)}")
         lines = [f"flags = shell_output({query}).shellsplit"]
     else:
-        names = (name.removeprefix("lib") for name in package.scope.keys.verify.libraries)
+        names = (name.removeprefix("lib") for name in package.verify.libraries)
         words = ['"-I#{include}"', '"-L#{lib}"', *(string(f"-l{name}") for name in names)]
         lines = ruby.array("flags = ", words)
     compiler = _LANGUAGES[program.language][2]

@@ -19,8 +19,7 @@ def formula_file(plan: Plan) -> str:
 def tap_files(plan: Plan, previous: bytes, copies: Mapping[str, str]) -> dict[str, File]:
     """`copies` gives, by a source's key, a URL for brew to fetch in place of the source's own."""
     keg = keg_of(plan)
-    used = (*keg.plan.sources, *(patch.source for patch in keg.patches))
-    local = {place_in_tap(keg, s): File(s.path.read_bytes()) for s in used if s.path}
+    local = {place_in_tap(keg, s): File(s.path.read_bytes()) for s in plan.sources if s.path}
     return {formula_file(plan): File(formula(keg, previous, copies).encode())} | local
 
 

@@ -1,74 +1,78 @@
-"""The whole of build.sh: what it does first, then each recipe, then the machinery."""
+"""The whole of build.sh: what it does first, then each recipe, then the helpers."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive, GitTag, PatchFile, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
-from pkggen.targets.machinery import called, fetch_lines, functions_in, step_functions
-from pkggen.targets.script.functions import build_function, locate
-from pkggen.targets.script.stack import Part, stack
-from pkggen.targets.templating import fill_template
+from pkggen.shell.helpers import called, fetch_lines, functions_in
+from pkggen.shell.steps import definitions
+from pkggen.targets.script.functions import build_function, folder_of, locate
+from pkggen.targets.script.keys import OutputKeys
+from pkggen.targets.script.stack import Folders, Recipe, stack
+from pkggen.targets.templating import render_template
 
 SCRIPT = "build.sh"
 
-_MACHINERY = ("start", "tools", "sources", "trees", "bazel", "venv", "parts")
-# The first release of wheel that can change a tag.
+_HELPERS = ("start", "tools", "sources", "trees", "bazel", "venv", "parts")
+# This is the first release of wheel that can change a tag.
 _RETAGGER = "wheel>=0.40"
 
 
-def build_script(plan: Plan) -> str:
-    parts = stack(plan)
+def build_script(plan: Plan, folders: Folders) -> str:
+    recipes = stack(plan)
     for source in plan.sources:
         if source.path and source.name == SCRIPT:
             raise PkggenError(f'{source.origin}: a source cannot be "{SCRIPT}"', "rename it")
-    machinery = functions_in(*_MACHINERY)
+    helpers = functions_in(*(f"script/{name}.sh" for name in _HELPERS))
     phases = {
-        "_check_tools": _check_tools(plan, parts),
-        "_fetch_sources": [line for s in plan.sources for line in fetch_lines(s, locate(s))],
-        "_fill_venv": _fill_venv(parts),
-        "_import_test": _import_test(parts),
+        "_check_tools": _check_tools(plan, recipes, folders),
+        "_fetch_sources": [
+            line for source in plan.sources for line in fetch_lines(source, locate(source, folders))
+        ],
+        "_fill_venv": _fill_venv(recipes),
+        "_import_test": _import_test(recipes),
     }
-    builds = [*map(build_function, parts)]
-    taken = {*machinery, *phases, "_one_run", *(part.function for part in parts)}
-    steps = called("\n".join(builds), step_functions((part.plan for part in parts), taken))
+    builds = [build_function(recipe, folders) for recipe in recipes]
+    taken = {*helpers, *phases, "_one_run", *(recipe.function for recipe in recipes)}
+    steps = called("\n".join(builds), definitions((recipe.plan for recipe in recipes), taken))
     own = [
-        bash.function("main", _main(parts, steps)),
+        bash.function("main", _main(recipes, steps, folders)),
         *(bash.function(name, lines) for name, lines in phases.items()),
         *builds,
     ]
-    keys = plan.variants[0].scope.keys.script
-    return fill_template(
-        "script/build.sh.j2",
-        header=_header(plan, parts),
-        work=quote(keys.work or f"build-{plan.output}"),
-        output=quote(keys.output or "wheels"),
-        own=own,
-        steps=steps.values(),
-        machinery=called("\n".join([*own, *steps.values()]), machinery).values(),
-    )
+    keys = plan.table(OutputKeys)
+    values = {
+        "header": _header(plan, recipes),
+        "work": quote(keys.work or f"build-{plan.output}"),
+        "output": quote(keys.output or "wheels"),
+        "own": own,
+        "steps": [*steps.values()],
+        "helpers": [*called("\n".join([*own, *steps.values()]), helpers).values()],
+    }
+    return render_template("script/build.sh.j2", values, plan.templates)
 
 
-def _header(plan: Plan, parts: Sequence[Part]) -> list[str]:
-    lines = [f"{plan.output} builds:", *(f"  {part.name} {part.plan.version}" for part in parts)]
-    if plan.settings:
-        lines += ["", "Its settings, which `pkggen render --set KEY=VALUE` changes:"]
-        lines += [f"  {key}={choice.text}" for key, choice in plan.settings.items()]
-    lines += [""] * bool(plan.maintainers) + [f"Maintainer: {name}" for name in plan.maintainers]
-    return bash.comment("\n".join(lines))
+def _header(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
+    built = [f"{plan.output} builds:", *(f"  {r.name} {r.plan.version}" for r in recipes)]
+    settings = [f"  {key}={choice.text}" for key, choice in plan.settings.items()]
+    if settings:
+        settings.insert(0, "Its settings, which `pkggen render --set KEY=VALUE` changes:")
+    maintainers = [f"Maintainer: {name}" for name in plan.maintainers]
+    return bash.comment("\n".join(bash.paragraphs(built, settings, maintainers)))
 
 
-def _main(parts: Sequence[Part], steps: Mapping[str, str]) -> list[str]:
+def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders) -> list[str]:
     builds = []
-    for part in parts:
-        folders = [quote(source.folder) for source in part.sources if source.kind == "checkout"]
-        digest = _digest(part, steps)
-        if folders:
-            builds += [" ".join(["_sum_checkouts", *folders])]
+    for recipe in recipes:
+        digest = _digest(recipe, steps, folders)
+        if checkouts := [folder_of(checkout, folders) for checkout in recipe.checkouts]:
+            builds.append(" ".join(["_sum_checkouts", *checkouts]))
             digest = f'"{digest} $_checkouts"'
-        builds += [" ".join(["_once", part.name, digest, *part.after])]
+        builds.append(" ".join(["_once", recipe.name, digest, *recipe.after]))
     return [
         '_start "$@"',
         "_check_tools",
@@ -86,43 +90,49 @@ def _main(parts: Sequence[Part], steps: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _digest(part: Part, steps: Mapping[str, str]) -> str:
-    """Changes with anything in the plan that the recipe's result depends on."""
-    function = build_function(part)
-    pins = [(source.key, source.pin.commit or source.pin.sha256) for source in part.sources]
-    facts = [function, *called(function, steps).values(), pins, _fill_venv([part])]
+def _digest(recipe: Recipe, steps: Mapping[str, str], folders: Folders) -> str:
+    """It changes with anything in the plan that the recipe's result depends on."""
+    function = build_function(recipe, folders)
+    pins = [(source.key, source.pin.commit or source.pin.sha256) for source in recipe.sources]
+    facts = [function, *called(function, steps).values(), pins, _fill_venv([recipe])]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]
 
 
-def _check_tools(plan: Plan, parts: Sequence[Part]) -> list[str]:
-    sources = plan.sources
-    lines = [line for part in parts for line in _expectations(part)]
-    lines += ["_require python"] * all("python" not in part.keys.tools for part in parts)
-    lines += ["_require git"] * any(source.kind == "git" for source in sources)
-    lines += ["_require curl"] * any(source.url and source.kind != "git" for source in sources)
-    archives = [source.name for source in sources if source.kind == "archive"]
-    lines += ["_require unzip"] * any(name.endswith((".zip", ".whl")) for name in archives)
-    lines += ["_require patch"] * any(source.kind == "patch" for source in sources)
-    lines += [line for part in parts for line in _requires(part.keys.tools)]
-    machine = "arm64" if plan.machine == "aarch64" else plan.machine
-    macos = [f"_require_mac {machine}"]
-    macos += [f"_brew {formula}" for part in parts for formula in part.keys.brew]
-    linux = [line for part in parts for line in _requires(part.keys.linux_tools)]
-    otherwise = ["else", *bash.indent(_unique(linux))] * bool(linux)
-    bazels = [line for part in parts for line in _bazel_requirement(part)]
-    systems = ["if _on_macos; then", *bash.indent(_unique(macos)), *otherwise, "fi"]
-    # Last, since this may install bazelisk or a JDK, and so take a while.
-    return [*_unique(lines), *systems, *_unique(bazels)]
-
-
-def _expectations(part: Part) -> list[str]:
-    main = part.plan.source
-    return [
-        " ".join(["_expect", part.name, *map(quote, [source.folder, *files])])
-        for source in part.sources
-        if source.kind == "checkout"
-        for files in [part.keys.expects if source is main else ()]
+def _check_tools(plan: Plan, recipes: Sequence[Recipe], folders: Folders) -> list[str]:
+    lines = [
+        " ".join(
+            ["_expect", r.name, folder_of(checkout, folders), *map(quote, r.expects(checkout))]
+        )
+        for r in recipes
+        for checkout in r.checkouts
     ]
+    if not any("python" in recipe.keys.tools for recipe in recipes):
+        lines.append("_require python")
+    lines += [f"_require {tool}" for tool in _tools_for(plan.sources)]
+    lines += [line for recipe in recipes for line in _requires(recipe.keys.tools)]
+    # Bazel comes last, since that check may install bazelisk or a JDK, and so take a while.
+    bazels = [line for recipe in recipes for line in _bazel_requirement(recipe)]
+    return [*_unique(lines), *_check_system(plan, recipes), *_unique(bazels)]
+
+
+def _tools_for(sources: Sequence[Source]) -> Iterator[str]:
+    if any(isinstance(source, GitTag) for source in sources):
+        yield "git"
+    if any(source.url and not isinstance(source, GitTag) for source in sources):
+        yield "curl"
+    if any(isinstance(s, Archive) and s.name.endswith((".zip", ".whl")) for s in sources):
+        yield "unzip"
+    if any(isinstance(source, PatchFile) for source in sources):
+        yield "patch"
+
+
+def _check_system(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
+    machine = "arm64" if plan.machine == "aarch64" else plan.machine
+    formulas = [f"_brew {formula}" for recipe in recipes for formula in recipe.keys.brew]
+    lines = ["if _on_macos; then", *bash.indent([f"_require_mac {machine}", *_unique(formulas)])]
+    if linux := [line for recipe in recipes for line in _requires(recipe.keys.linux_tools)]:
+        lines += ["else", *bash.indent(_unique(linux))]
+    return [*lines, "fi"]
 
 
 def _requires(tools: Mapping[str, str]) -> list[str]:
@@ -131,30 +141,34 @@ def _requires(tools: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _bazel_requirement(part: Part) -> list[str]:
-    keys = part.keys
-    if part.runs_bazel and keys.bazel == "bootstrap":
+def _bazel_requirement(recipe: Recipe) -> list[str]:
+    keys = recipe.keys
+    if not recipe.plan.uses_bazel:
+        return []
+    if recipe.bootstrap:
         return [f"_require_jdk {keys.jdk}"]
-    if not part.runs_bazel or part.plan.bazel:
+    if recipe.plan.bazel:
         return []
     if keys.bazel == "bazelisk":
         return ["_require_bazelisk"]
-    return ["_require bazel"] * ("bazel" not in keys.tools)
+    return [] if "bazel" in keys.tools else ["_require bazel"]
 
 
-def _fill_venv(parts: Sequence[Part]) -> list[str]:
-    wanted = [name for part in parts for name in part.keys.requirements]
-    wanted += [_RETAGGER] * any(part.keys.retag for part in parts)
-    bare = [name for part in parts for name in part.keys.bare_requirements]
+def _fill_venv(recipes: Sequence[Recipe]) -> list[str]:
+    wanted = [name for recipe in recipes for name in recipe.keys.requirements]
+    if any(recipe.keys.retag for recipe in recipes):
+        wanted.append(_RETAGGER)
+    bare = [name for recipe in recipes for name in recipe.keys.bare_requirements]
     lines = []
     for start, names in (("_pip install", wanted), ("_pip install --no-deps", bare)):
-        lines += bash.command(start, [*map(quote, _unique(names))]) if names else []
+        if names:
+            lines += bash.command(start, [*map(quote, _unique(names))])
     return lines
 
 
-def _import_test(parts: Sequence[Part]) -> list[str]:
-    modules = _unique(module for part in parts for module in part.keys.imports)
-    claims = [quote(claim) for part in parts for claim in part.keys.asserts]
+def _import_test(recipes: Sequence[Recipe]) -> list[str]:
+    modules = _unique(module for recipe in recipes for module in recipe.keys.imports)
+    claims = [quote(claim) for recipe in recipes for claim in recipe.keys.asserts]
     words = [*modules, *(f"--assert {claim}" for claim in claims)]
     return ["_install_wheels", *(bash.command("_import", words) if words else [])]
 

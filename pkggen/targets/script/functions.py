@@ -1,72 +1,94 @@
 """The function that builds one recipe of the stack."""
 
-from pkggen.plan.output import Run
-from pkggen.plan.source import Source
+from functools import partial
+
+from pkggen.plan.source import Archive, Checkout, GitTag, Source
+from pkggen.plan.variant import Run
 from pkggen.shell import bash
+from pkggen.shell.actions import Dialect, script
 from pkggen.shell.bash import quote
-from pkggen.targets import steps
-from pkggen.targets.script.stack import BAZEL_SOURCE, Part
+from pkggen.shell.variables import Variables
+from pkggen.targets.script.keys import RunKeys
+from pkggen.targets.script.stack import Folders, Recipe
 
 
-def locate(source: Source) -> str:
+def folder_of(checkout: Checkout, folders: Folders) -> str:
+    return quote(folders.get(checkout, checkout.folder))
+
+
+def locate(source: Source, folders: Folders) -> str:
     """The bash word for where a source lies, once it has been fetched."""
-    if source.kind == "checkout":
-        return f'"$(_absolute {quote(source.folder)})"'
+    if isinstance(source, Checkout):
+        return f'"$(_absolute {folder_of(source, folders)})"'
     return bash.under("_downloads" if source.url else "_here", quote(source.name))
 
 
-def build_function(part: Part) -> str:
-    plan, variant = part.plan, part.plan.variants[0]
-    runs = [_run(part, run) for run in variant.runs]
+def build_function(recipe: Recipe, folders: Folders) -> str:
+    plan = recipe.plan
+    runs = [_run(recipe, run, folders) for run in plan.runs]
     if len(runs) > 1:
         # No run may see another's environment. Bash 3.2 goes on after a subshell that failed,
         # though not after a function.
         runs = [["_one_run() (", *bash.indent(lines), ")", "_one_run"] for lines in runs]
-    install = [line for package in plan.packages for line in steps.install_lines(package, locate)]
-    body = bash.paragraphs(_variables(part), _bazel(part), *runs, install + _wheel(part))
-    about = filter(None, [f"{part.name} {plan.version}", plan.packages[0].description])
-    return bash.function(part.function, body, ": ".join(about))
+    install = [action for package in plan.packages for action in package.actions]
+    body = bash.paragraphs(
+        [*_variables(recipe), *_extras(recipe, folders)],
+        _bazel(recipe, folders),
+        *runs,
+        [*script(install, Dialect(partial(locate, folders=folders))), *_wheel(recipe)],
+    )
+    about = filter(None, [f"{recipe.name} {plan.version}", plan.description])
+    return bash.function(recipe.function, body, ": ".join(about))
 
 
-def _variables(part: Part) -> list[str]:
-    """What steps read, beyond those that are the same for every recipe."""
-    plan = part.plan
-    code = [step.text for step in steps.steps_of(plan)]
-    variables = {
-        "VERSION": quote(str(plan.version)),
-        "LICENSEDIR": f'"$PREFIX/share/licenses/{part.name}"',
-    }
-    lines = steps.mentioned(variables, code)
-    for name, source in plan.extras.items():
-        if name == BAZEL_SOURCE and part.keys.bazel == "bootstrap":
+def _variables(recipe: Recipe) -> list[str]:
+    """The script's helpers set the others, which are the same for every recipe."""
+    variables = Variables(
+        version=quote(str(recipe.plan.version)),
+        licensedir=f'"$PREFIX/share/licenses/{recipe.name}"',
+        stage=None,
+        python=None,
+        jobs=None,
+        destdir=None,
+        prefix=None,
+        libdir=None,
+    )
+    return variables.assignments(step.text for step in recipe.plan.steps)
+
+
+def _extras(recipe: Recipe, folders: Folders) -> list[str]:
+    lines = []
+    for extra in recipe.variant.extras:
+        name, source = extra.variable, extra.source
+        if extra is recipe.bootstrap:
             continue
-        if source.kind in ("archive", "git"):
-            lines += [
-                f'{name}="$_scratch/sources/{part.name}/{name}"',
-                _unpack(source, f'"${name}"'),
-            ]
+        if source.is_tree:
+            lines.append(f'{name}="$_scratch/sources/{recipe.name}/{name}"')
+            lines.append(_unpack(source, f'"${name}"', folders))
         else:
-            lines += [f"{name}={locate(source)}"]
+            lines.append(f"{name}={locate(source, folders)}")
     return lines
 
 
-def _unpack(source: Source, folder: str) -> str:
-    if source.kind == "git":
-        return f"_check_out {locate(source)} {quote(source.tag or '')} {folder}"
-    if source.kind == "archive":
-        return f"_unpack {locate(source)} {source.strip} {folder}"
-    return f"_copy {locate(source)} {folder}"
+def _unpack(source: Source, tree: str, folders: Folders) -> str:
+    place = locate(source, folders)
+    if isinstance(source, GitTag):
+        return f"_check_out {place} {quote(source.tag)} {tree}"
+    if isinstance(source, Archive):
+        return f"_unpack {place} {source.strip} {tree}"
+    return f"_copy {place} {tree}"
 
 
-def _bazel(part: Part) -> list[str]:
-    plan, keys, version = part.plan, part.keys, quote(part.scope.keys.bazel.version)
-    if not part.runs_bazel:
+def _bazel(recipe: Recipe, folders: Folders) -> list[str]:
+    plan, keys, version = recipe.plan, recipe.keys, quote(recipe.variant.bazel_version)
+    if not plan.uses_bazel:
         return []
-    if keys.bazel == "bootstrap":
-        source = plan.extras[BAZEL_SOURCE]
-        lines = [f"_bootstrap_bazel {version} {keys.jdk} {locate(source)} {source.strip}"]
+    if recipe.bootstrap:
+        source = recipe.bootstrap.source
+        strip = source.strip if isinstance(source, Archive) else 1
+        lines = [f"_bootstrap_bazel {version} {keys.jdk} {locate(source, folders)} {strip}"]
     elif plan.bazel:
-        lines = [f"_use_bazel_binary {locate(plan.bazel)}"]
+        lines = [f"_use_bazel_binary {locate(plan.bazel, folders)}"]
     elif keys.bazel == "bazelisk":
         lines = [f"_use_bazelisk {version}"]
     else:
@@ -76,26 +98,36 @@ def _bazel(part: Part) -> list[str]:
     return lines
 
 
-def _run(part: Part, run: Run) -> list[str]:
-    keys, source = run.scope.keys, part.plan.source
-    tree = f'"$TREES/{"-".join(filter(None, [part.name, run.name]))}"'
-    if part.keys.in_place:
-        lines = [f"_link {locate(source)} {tree}", f"cd {tree}"]
-    else:
-        lines = [_unpack(source, tree), f"cd {tree}"]
-    lines += [line for action in steps.prepare_actions(run, locate) for line in action]
-    chooses_bazel = keys.bazel.targets and (keys.bazel.version or keys.script.bazel != "bazelisk")
-    if chooses_bazel and not part.keys.in_place:
-        lines += ["rm -f .bazelversion"]
-    lines += ["_install_wheels"] * part.keys.needs_wheels
-    if any("FLAGS" in step.text for step in steps.steps_of(part.plan)):
-        lines += bash.array("FLAGS=", [quote(flag) for flag in keys.script.flags])
-    return lines + steps.exports(keys.env, keys.tunable) + steps.build_lines(run)
+def _run(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
+    keys = recipe.keys
+    unpack = [*_enter_tree(recipe, run, folders), *_flags(recipe, run)]
+    dialect = Dialect(partial(locate, folders=folders), unpack)
+    lines = script(run.preparation, dialect)
+    tree_chooses_bazel = keys.bazel == "bazelisk" and not recipe.variant.bazel_version
+    if run.bazel and not tree_chooses_bazel and not keys.in_place:
+        lines.append("rm -f .bazelversion")
+    if keys.needs_wheels:
+        lines.append("_install_wheels")
+    return [*lines, *script(run.compilation, dialect)]
 
 
-def _wheel(part: Part) -> list[str]:
-    if not (pattern := part.keys.wheel):
+def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
+    source = recipe.plan.source
+    tree = f'"$TREES/{recipe.name}-{run.name}"' if run.name else f'"$TREES/{recipe.name}"'
+    if recipe.keys.in_place:
+        return [f"_link {locate(source, folders)} {tree}", f"cd {tree}"]
+    return [_unpack(source, tree, folders), f"cd {tree}"]
+
+
+def _flags(recipe: Recipe, run: Run) -> list[str]:
+    if not any("FLAGS" in step.text for step in recipe.plan.steps):
+        return []
+    return bash.array("FLAGS=", [quote(flag) for flag in run.table(RunKeys).flags])
+
+
+def _wheel(recipe: Recipe) -> list[str]:
+    if not (pattern := recipe.keys.wheel):
         return []
     glob = "*".join(piece and quote(piece) for piece in pattern.split("*"))
-    retag = [f'_retag "$STAGE"/wheel/{glob}'] * part.keys.retag
-    return [*retag, f'_keep_wheel "$STAGE"/wheel/{glob}']
+    commands = ["_retag", "_keep_wheel"] if recipe.keys.retag else ["_keep_wheel"]
+    return [f'{command} "$STAGE"/wheel/{glob}' for command in commands]

@@ -1,28 +1,30 @@
 """The recipes that a script builds: their order, and what a script cannot do with them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Source
-from pkggen.recipe.merge import Scope
+from pkggen.plan.source import Checkout, Source
+from pkggen.plan.variant import Extra, Variant
 from pkggen.shell import bash
-from pkggen.targets.script.keys import Script
+from pkggen.targets.script.keys import OutputKeys
 
-BAZEL_SOURCE = "SOURCE_BAZEL"
+# By checkout: a folder to read in place of the one that the recipe names.
+Folders = Mapping[Checkout, str]
 
+_BAZEL_SOURCE = "SOURCE_BAZEL"
 _WORK_FOLDERS = ("downloads", "logs", "venv")
-
-_OWN_VARIABLES = {"FLAGS", "TREES"}
+_OWN_VARIABLES = ("FLAGS", "TREES")
 
 
 @dataclass(frozen=True)
-class Part:
+class Recipe:
     """The output's own recipe, or one of its components."""
 
     plan: Plan
+    variant: Variant
     after: tuple[str, ...]  # those of the stack that it needs
 
     @property
@@ -34,29 +36,35 @@ class Part:
         return f"_build_{bash.identifier(self.name)}"
 
     @property
-    def scope(self) -> Scope:
-        return self.plan.variants[0].scope
-
-    @property
-    def keys(self) -> Script:
-        return self.scope.keys.script
+    def keys(self) -> OutputKeys:
+        return self.plan.table(OutputKeys)
 
     @property
     def sources(self) -> list[Source]:
         """Its own, whether or not it has components."""
-        plan = self.plan
-        return [*plan.inputs, *(patch.source for patch in plan.variants[0].patches)]
+        return [*self.plan.inputs, *(patch.source for patch in self.plan.patches)]
 
     @property
-    def runs_bazel(self) -> bool:
-        return any(run.scope.keys.bazel.targets for run in self.plan.variants[0].runs)
+    def checkouts(self) -> list[Checkout]:
+        return [source for source in self.sources if isinstance(source, Checkout)]
+
+    @property
+    def bootstrap(self) -> Extra | None:
+        """Bazel's own source, if the script is to compile it."""
+        if self.keys.bazel != "bootstrap":
+            return None
+        return next((e for e in self.variant.extras if e.variable == _BAZEL_SOURCE), None)
+
+    def expects(self, checkout: Checkout) -> tuple[str, ...]:
+        """The files that the checkout must have."""
+        return self.keys.expects if checkout is self.plan.source else ()
 
 
-def stack(plan: Plan) -> list[Part]:
+def stack(plan: Plan) -> list[Recipe]:
     """Each recipe after those that it needs, and otherwise in the order written."""
     waiting = [plan, *plan.components]
     names = [each.recipe for each in waiting]
-    parts: list[Part] = []
+    recipes: list[Recipe] = []
     while waiting:
         left = {each.recipe for each in waiting}
         ready = next((each for each in waiting if left.isdisjoint(each.after)), None)
@@ -66,52 +74,67 @@ def stack(plan: Plan) -> list[Part]:
                 "take one of them out of the other's `after`",
             )
         waiting = [each for each in waiting if each is not ready]
-        parts.append(Part(ready, tuple(name for name in ready.after if name in names)))
-    for error in _faults(plan, parts):
+        after = tuple(name for name in ready.after if name in names)
+        recipes.append(Recipe(ready, _only_variant(ready, plan.output), after))
+    for error in _name_faults(plan, recipes):
         raise error
-    return parts
+    for recipe in recipes:
+        for error in _key_faults(recipe):
+            raise error
+    return recipes
 
 
-def _faults(plan: Plan, parts: Sequence[Part]) -> Iterator[PkggenError]:
-    seen = set()
-    for part in parts:
-        if part.function in seen:
+def _only_variant(plan: Plan, output: str) -> Variant:
+    variant, *others = plan.variants
+    if others:
+        raise PkggenError(
+            f"{output}: {plan.recipe} has several variants, whose wheels would collide",
+            f'choose one, like: variants = ["{variant.name}"]',
+        )
+    return variant
+
+
+def _name_faults(plan: Plan, recipes: Sequence[Recipe]) -> Iterator[PkggenError]:
+    origin = plan.origins.of("components")
+    owners: dict[str, Recipe] = {}
+    for recipe in recipes:
+        other = owners.setdefault(recipe.function, recipe)
+        if other.name != recipe.name:
             yield PkggenError(
-                f"{plan.scope.origin('components')}: {part.name} would be built twice",
+                f"{origin}: {other.name} and {recipe.name} would share "
+                f"the function {recipe.function}",
+                "rename one of the recipes, so that they differ in a letter or a digit",
+            )
+        elif other is not recipe:
+            yield PkggenError(
+                f"{origin}: {recipe.name} would be built twice",
                 "take it out of components, or give it a name of its own",
             )
-        seen.add(part.function)
-        if part.name in _WORK_FOLDERS:
+        if recipe.name in _WORK_FOLDERS:
             yield PkggenError(
-                f"{plan.output}: the script needs the name {part.name} for a folder of its own",
+                f"{plan.output}: the script needs the name {recipe.name} for a folder of its own",
                 "rename the recipe",
             )
-        if len(part.plan.variants) > 1:
+
+
+def _key_faults(recipe: Recipe) -> Iterator[PkggenError]:
+    plan, keys = recipe.plan, recipe.keys
+    for export in (export for run in plan.runs for export in run.exports):
+        if export.name in _OWN_VARIABLES:
             yield PkggenError(
-                f"{plan.output}: {part.name} has several variants, whose wheels would collide",
-                f'choose one, like: variants = ["{part.plan.variants[0].name}"]',
+                f"{export.origin}, env: the script cannot pass on {export.name}",
+                "use another name",
             )
-        yield from _key_faults(part)
-
-
-def _key_faults(part: Part) -> Iterator[PkggenError]:
-    scope, keys = part.scope, part.keys
-    for name in sorted(_OWN_VARIABLES & scope.keys.env.keys()):
+    has_version = re.match(r"\d+\.\d", recipe.variant.bazel_version)
+    if keys.bazel == "bootstrap" and not (recipe.bootstrap and has_version):
         yield PkggenError(
-            f"{scope.origin(f'env.{name}')}, env: the script cannot pass on {name}",
-            "use another name",
-        )
-    if keys.bazel == "bootstrap" and not (
-        BAZEL_SOURCE in part.plan.extras and re.match(r"\d+\.\d", scope.keys.bazel.version)
-    ):
-        yield PkggenError(
-            f"{scope.origin('script.bazel')}, script.bazel: there is no Bazel to bootstrap",
+            f"{plan.origins.of('script.bazel')}, script.bazel: there is no Bazel to bootstrap",
             'set bazel.version, and add: sources = [{ name = "bazel", url = "...", strip = 0 }]',
         )
-    changes = any(run.patches or run.edits for run in part.plan.variants[0].runs)
-    if keys.in_place and (changes or part.plan.source.kind != "checkout"):
+    changes = any(run.patches or run.edits for run in plan.runs)
+    if keys.in_place and (changes or not isinstance(plan.source, Checkout)):
         yield PkggenError(
-            f"{scope.origin('script.in_place')}, script.in_place: "
-            f"{part.name} needs a checkout, and no patch or edit that would change it",
+            f"{plan.origins.of('script.in_place')}, script.in_place: "
+            f"{recipe.name} needs a checkout, and no patch or edit that would change it",
             "drop the patches and edits, or build from a source of its own",
         )
