@@ -21,12 +21,12 @@ from pkggen.errors import PkggenError
 from pkggen.files import write_together
 from pkggen.plan.output import Plan
 from pkggen.sources.gather import gather, place
-from pkggen.targets import steps
 from pkggen.targets.debian import layout
+from pkggen.targets.debian.keys import OutputKeys
 from pkggen.targets.debian.names import architecture, cross_compiler_package, triplet
 from pkggen.targets.output import reader, render
 
-# The package that has each program.
+# These give the package that has each program.
 _TO_PACK = {"dpkg-buildpackage": "dpkg-dev"}
 _TO_COMPILE = {"dh": "debhelper", "make": "make"}
 
@@ -34,7 +34,7 @@ _TO_COMPILE = {"dh": "debhelper", "make": "make"}
 def _build(plan: Plan, request: Request) -> Built:
     files = render(plan, reader(request.rendered))
     _require_programs(plan, request)
-    # The same path each time, so that Bazel finds what it compiled before.
+    # The path is the same each time, so that Bazel finds what it compiled before.
     folder = request.work / "dpkg"
     remove(folder)
     write_together({folder / n: file for n, file in files.items() if n.startswith("debian/")})
@@ -78,7 +78,7 @@ def _require_programs(plan: Plan, request: Request) -> None:
         packages |= _TO_COMPILE
         if is_cross(plan) and "CC" not in os.environ:
             packages |= _cross_compiler(plan)
-    if any(source.kind == "git" for source in plan.sources):
+    if layout.uses_git(plan):
         packages["git"] = "git"
     if layout.is_repacked(plan):
         packages["bsdtar"] = "libarchive-tools"
@@ -91,13 +91,13 @@ def _require_programs(plan: Plan, request: Request) -> None:
 
 def _cross_compiler(plan: Plan) -> dict[str, str]:
     """The one that debian/steps calls, and the package that has it."""
-    if gcc := plan.variants[0].scope.keys.debian.gcc:
+    if gcc := plan.table(OutputKeys).gcc:
         return {f"{triplet(plan)}-gcc-{gcc}": cross_compiler_package(plan, gcc)}
     return {f"{triplet(plan)}-gcc": f"crossbuild-essential-{architecture(plan)}"}
 
 
 def _check_build_depends(plan: Plan, folder: Path) -> None:
-    """Before any download."""
+    """This comes before any download, so that a build that cannot start fails at once."""
     argv = ["dpkg-checkbuilddeps", *(_cross_flags(plan) if is_cross(plan) else [])]
     done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, errors="replace")
     if not done.returncode:
@@ -116,13 +116,16 @@ def _for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict
     options = env.get("DEB_BUILD_OPTIONS", "").split()
     jobs, ram = limits(options, request)
     options = [option for option in options if not option.startswith(("parallel=", "ram="))]
-    options += [f"parallel={jobs}", f"ram={ram}", *["nocheck"] * is_cross(plan)]
+    options += [f"parallel={jobs}", f"ram={ram}"]
+    if is_cross(plan):
+        options.append("nocheck")
     env = {**env, "DEB_BUILD_OPTIONS": " ".join(options)}
     if python := _python(plan, request, env):
         env["PYTHON"] = str(python)
-    if not steps.uses_bazel(plan):
+    if not plan.uses_bazel:
         return env
-    env |= {"BAZEL": str(request.bazel)} if request.bazel else {}
+    if request.bazel:
+        env["BAZEL"] = str(request.bazel)
     return with_bazel(env, replace(request, jobs=jobs, ram=ram))
 
 
@@ -139,7 +142,7 @@ def limits(options: list[str], request: Request) -> tuple[int, int]:
 def _python(plan: Plan, request: Request, env: Mapping[str, str]) -> Path | None:
     """A Python for the packages' machine is meant for `verify`."""
     given = request.python if request.python and not is_foreign_program(request.python) else None
-    wanted = plan.variants[0].scope.keys.debian.python
+    wanted = plan.table(OutputKeys).python
     if not wanted:
         return given and python_for_builder(given)
     found = given or shutil.which(env.get("PYTHON") or f"python{wanted}", path=env["PATH"])

@@ -16,7 +16,9 @@ from pkggen.build.python import system_python
 from pkggen.build.verify.installed import Identity, Installed, Toolchain, Verifier
 from pkggen.build.verify.result import Result, judged
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Package, Plan, Variant
+from pkggen.plan.output import Plan
+from pkggen.plan.variant import Package, Variant
+from pkggen.targets.debian.keys import OutputKeys, PackageKeys
 from pkggen.targets.debian.names import architecture, triplet
 from pkggen.version import Version
 
@@ -82,7 +84,7 @@ def _install(
     present = tuple(package for package in variant.packages if package.name in packages)
     needed = {need for package in present for need in package.needs}
     # Install lists share out one split's files, and the checks are written for all of those.
-    listed = {package.name for package in variant.packages if package.scope.keys.debian.install}
+    listed = {package.name for package in variant.packages if package.table(PackageKeys).install}
     if absent := sorted((needed | (listed if listed & packages.keys() else set())) - {*packages}):
         return Result(variant.name, check, "not run", f"give {', '.join(absent)} too"), None
     root = scratch / "root"
@@ -93,7 +95,7 @@ def _install(
         subject=variant.name,
         root=root,
         packages=present,
-        toolchain=_toolchain(plan, variant, python),
+        toolchain=_toolchain(plan, python),
         libdir=f"usr/lib/{triplet(plan)}",
         site_packages="usr/lib/python3*/*-packages",
         licence="usr/share/doc/{name}/copyright",
@@ -114,8 +116,8 @@ def _unpack(packages: Mapping[str, Path], root: Path) -> Iterator[str]:
                 yield f"{file.removeprefix('.')} is in both {owner} and {name}"
 
 
-def _toolchain(plan: Plan, variant: Variant, given: Path | None) -> Toolchain:
-    python = _python(plan, variant.scope.keys.debian.python, given)
+def _toolchain(plan: Plan, given: Path | None) -> Toolchain:
+    python = _python(plan, plan.table(OutputKeys).python, given)
     if not is_cross(plan):
         return Toolchain(python=python)
     compilers = {"C": f"{triplet(plan)}-gcc", "C++": f"{triplet(plan)}-g++"}

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from pkggen.files import File
 from pkggen.plan.output import Plan
+from pkggen.targets.debian.keys import OutputKeys, PackageKeys
 from pkggen.targets.debian.names import full_version
 from pkggen.targets.debian.people import PLACEHOLDER, maintainers
 from pkggen.targets.target import Previous
@@ -27,7 +28,7 @@ def logs(plan: Plan, previous: Previous) -> dict[str, File]:
     texts = {"debian/changelog": _changelog(plan, old("debian/changelog"))}
     for package in plan.packages:
         name = f"debian/{package.name}.NEWS"
-        if news := package.scope.keys.debian.news:
+        if news := package.table(PackageKeys).news:
             texts[name] = _news(plan, news, old(name))
     return {name: File(text.encode(errors="surrogateescape")) for name, text in texts.items()}
 
@@ -52,14 +53,14 @@ def _upstream(version: str) -> str:
 
 
 def _news(plan: Plan, news: str, old: str) -> str:
-    """Under the version that first had it, so that each user is told once."""
+    """News stays under the version that first had it, so that each user is told once."""
     body = "\n".join(f"  {line}" if line else "" for line in news.rstrip("\n").split("\n"))
     old = _without_draft(plan, body, old)
     return old if f"\n{body}\n" in old else _added(plan, body, old)
 
 
 def _without_draft(plan: Plan, body: str, old: str) -> str:
-    """Less this version's entry if it is still pkggen's own, so that it follows the settings."""
+    """Drop this version's entry if it is still pkggen's own, so that it follows the settings."""
     start = re.escape(f"{plan.name} ({full_version(plan)}) ")
     match = re.match(rf"{start}\S+; urgency=medium\n\n{re.escape(body)}\n\n", old)
     if match and (trailer := _TRAILER.match(old, match.end())):
@@ -70,7 +71,7 @@ def _without_draft(plan: Plan, body: str, old: str) -> str:
 
 
 def _added(plan: Plan, body: str, old: str) -> str:
-    distribution = plan.variants[0].scope.keys.debian.distribution
+    distribution = plan.table(OutputKeys).distribution
     heading = f"{plan.name} ({full_version(plan)}) {distribution}; urgency=medium"
     entry = f"{heading}\n\n{body}\n\n -- {maintainers(plan)[0]}  {_date(plan, old)}\n"
     return f"{entry}\n{old}" if old.strip() else entry
@@ -85,5 +86,5 @@ def _date(plan: Plan, old: str) -> str:
             below = below.replace(tzinfo=below.tzinfo or datetime.UTC).astimezone(datetime.UTC)
             moment = max(moment, below + datetime.timedelta(seconds=1))
         except (ValueError, OverflowError):
-            pass  # dpkg will say what is wrong with that entry
+            pass  # dpkg will say what is wrong with that entry.
     return format_datetime(moment)

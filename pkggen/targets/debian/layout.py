@@ -8,12 +8,12 @@ import hashlib
 import re
 
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Source
+from pkggen.plan.source import Archive, GitTag, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
+from pkggen.shell.helpers import called, fetch_lines, functions_in
 from pkggen.targets.debian.names import upstream_version
-from pkggen.targets.machinery import called, fetch_lines, functions_in
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import render_template
 
 # Everything that a build makes lies here, so that the source tree stays as it was.
 WORK = "debian/work"
@@ -23,9 +23,13 @@ def extras(plan: Plan) -> tuple[Source, ...]:
     return plan.sources[1:]
 
 
+def uses_git(plan: Plan) -> bool:
+    return any(isinstance(source, GitTag) for source in plan.sources)
+
+
 def file_name(source: Source) -> str:
     """A git tag travels as the tar that its pin is the sum of."""
-    return f"{source.name}.tar" if source.kind == "git" else source.name
+    return f"{source.name}.tar" if isinstance(source, GitTag) else source.name
 
 
 def extras_folder(plan: Plan) -> str:
@@ -53,34 +57,36 @@ def is_repacked(plan: Plan) -> bool:
 
 def unpack(source: Source, path: str, folder: str) -> str:
     """The command that unpacks an archive or a git tag. `path` and `folder` are bash words."""
-    strip = source.strip if source.kind != "git" else 0
-    return f"bsdtar -xf {path} -C {folder}" + f" --strip-components {strip}" * bool(strip)
+    command = f"bsdtar -xf {path} -C {folder}"
+    if isinstance(source, Archive) and source.strip:
+        return f"{command} --strip-components {source.strip}"
+    return command
 
 
 def script(plan: Plan) -> str:
     main = _downloaded(plan.source)
     gets = "\n".join(bash.indent(line for source in plan.sources for line in _get(source)))
-    return fill_template(
-        "debian/lay-out.j2",
-        tree=quote(tree_name(plan)),
-        orig=quote(orig_name(plan)),
-        main=main,
-        unpack=unpack(plan.source, main, '"$new/$tree"') if is_repacked(plan) else "",
-        gets=gets,
-        machinery=called(gets, functions_in("start", "sources")).values(),
-        any_git=any(source.kind == "git" for source in plan.sources),
-        extras=[_downloaded(source) for source in extras(plan)],
-        extras_folder=extras_folder(plan),
-        extras_name=quote(extras_name(plan)),
-    )
+    values = {
+        "tree": quote(tree_name(plan)),
+        "orig": quote(orig_name(plan)),
+        "main": main,
+        "unpack": unpack(plan.source, main, '"$new/$tree"') if is_repacked(plan) else "",
+        "gets": gets,
+        "helpers": called(gets, functions_in("script/start.sh", "script/sources.sh")).values(),
+        "any_git": uses_git(plan),
+        "extras": [_downloaded(source) for source in extras(plan)],
+        "extras_folder": extras_folder(plan),
+        "extras_name": quote(extras_name(plan)),
+    }
+    return render_template("debian/lay-out.j2", values, plan.templates)
 
 
 def _compression(source: Source) -> str | None:
     """None for a source that dpkg-source cannot take as it is."""
     ending = re.search(r"\.(?:tar\.(gz|xz|bz2)|tgz)$", source.name)
-    return (
-        (ending[1] or "gz") if ending and source.kind == "archive" and source.strip == 1 else None
-    )
+    if ending and isinstance(source, Archive) and source.strip == 1:
+        return ending[1] or "gz"
+    return None
 
 
 def _downloaded(source: Source) -> str:
@@ -88,9 +94,10 @@ def _downloaded(source: Source) -> str:
 
 
 def _get(source: Source) -> list[str]:
-    path, digest = _downloaded(source), source.pin.sha256
+    path = _downloaded(source)
     lines = fetch_lines(source, path)
-    if source.kind == "git":
-        lines += [f"archive_tag {quote(source.name)} {quote(source.tag or '')}"]
-        lines += bash.command(f"_verify {path}", [digest]) if digest else []
+    if isinstance(source, GitTag):
+        lines.append(f"archive_tag {quote(source.name)} {quote(source.tag)}")
+        if source.pin.sha256:
+            lines += bash.command(f"_verify {path}", [source.pin.sha256])
     return lines

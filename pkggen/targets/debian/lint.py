@@ -1,40 +1,32 @@
-"""Refusing what dpkg would, or would change, while the layer that set it is still known."""
+"""Refusing what dpkg would refuse or change, in a message that names the layer."""
 
 from collections.abc import Callable
-from functools import partial
 
 from pkggen.errors import PkggenError
+from pkggen.plan.origin import Origins
 from pkggen.plan.output import Plan
-from pkggen.recipe.merge import Scope
+from pkggen.plan.variant import Run
 from pkggen.targets.debian import relations
-from pkggen.targets.debian.relations import spelt
 
 _SCRIPT_VARIABLES = {"top", "work", "extras", "cross", "base_python"}
 _A_NAME = "a name of two or more of a-z, 0-9 and +.-"
 
-
-def _relation(text: str, *, alternatives: bool = True) -> bool:
-    return relations.is_relation(spelt(text), alternatives=alternatives)
-
-
-def _trimmed(text: str) -> bool:
-    return text == text.strip()
-
-
-_ANY = (_relation, 'a package, like "name", "name>=1.2" or "name (>= 1.2) | other"')
-_ONE = (partial(_relation, alternatives=False), 'one package, like "name" or "name (<< 1.2)"')
-_TRIMMED = (_trimmed, "text with no space at either end")
+_ANY = (relations.is_dependency, 'a package, like "name", "name>=1.2" or "name (>= 1.2) | other"')
+_ONE = (relations.is_one_package, 'one package, like "name" or "name (<< 1.2)"')
 _FORMS: dict[str, tuple[Callable[[str], bool], str]] = {
     "package": (relations.is_name, _A_NAME),
-    **dict.fromkeys(("description", "license"), _TRIMMED),
+    **dict.fromkeys(
+        ("description", "license"),
+        (lambda text: text == text.strip(), "text with no space at either end"),
+    ),
     **dict.fromkeys(("depends", "makedepends", "checkdepends", "debian.recommends"), _ANY),
     **dict.fromkeys(("conflicts", "replaces", "debian.breaks"), _ONE),
     **dict.fromkeys(
         ("debian.distribution", "debian.gcc", "debian.jdk", "debian.python", "debian.install"),
         (lambda text: "{" not in text, "free of unknown placeholders"),
     ),
-    "optdepends": (lambda text: _relation(relations.suggested(text)), 'like "name: what it adds"'),
-    "provides": (lambda text: relations.is_provision(spelt(text)), 'like "name" or "name=1.2"'),
+    "optdepends": (relations.is_suggestion, 'like "name: what it adds"'),
+    "provides": (relations.is_provision, 'like "name" or "name=1.2"'),
 }
 
 
@@ -44,12 +36,16 @@ def lint(plan: Plan) -> None:
             f'{plan.output}: "{plan.name}" cannot name a Debian source package',
             f"set the output's `name` to {_A_NAME}",
         )
+    _lint_texts(plan.origins)
     for part in (plan, *plan.components):
         for variant in part.variants:
-            _lint_scope(variant.scope)
+            _lint_texts(variant.origins)
+        for run in part.runs:
+            _lint_exports(run)
     for package in plan.packages:
-        _lint_scope(package.scope)
-        if not package.scope.keys.description:
+        _lint_texts(package.origins)
+        # Features without a description give " (with ...)".
+        if not package.description or package.description.startswith(" "):
             raise PkggenError(
                 f"{plan.output}: {package.name} has no description",
                 'give a layer one, like: description = "what it is"',
@@ -59,16 +55,21 @@ def lint(plan: Plan) -> None:
             raise PkggenError(f'{source.origin}: a source cannot be "debian"', "rename it")
 
 
-def _lint_scope(scope: Scope) -> None:
-    for name in sorted(_SCRIPT_VARIABLES & scope.keys.env.keys()):
-        raise PkggenError(
-            f"{scope.origin(f'env.{name}')}: debian/steps needs the variable {name} itself",
-            "rename it in env",
-        )
-    for key, (accepts, expected) in _FORMS.items():
-        for entry in scope.entries.get(key, ()):
-            if not accepts(entry.value):
+def _lint_exports(run: Run) -> None:
+    for export in run.exports:
+        if export.name in _SCRIPT_VARIABLES:
+            raise PkggenError(
+                f"{export.origin}: debian/steps needs the variable {export.name} itself",
+                "rename it in env",
+            )
+
+
+def _lint_texts(origins: Origins) -> None:
+    """Each text is judged as its layer wrote it, which is also how the message must quote it."""
+    for (key, text), origin in origins.of_entries.items():
+        if key in _FORMS:
+            accepts, expected = _FORMS[key]
+            if not accepts(text):
                 raise PkggenError(
-                    f'{entry.origin}: {key} has "{entry.value}"',
-                    f"for Debian it must be {expected}",
+                    f'{origin}: {key} has "{text}"', f"for Debian it must be {expected}"
                 )

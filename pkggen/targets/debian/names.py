@@ -1,6 +1,10 @@
-"""How Debian spells a Plan's version and machine."""
+"""How Debian spells a Plan's version and machine, and names that must not collide."""
+
+from collections.abc import Iterable
+from itertools import count
 
 from pkggen.plan.output import Plan
+from pkggen.shell.bash import identifier
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "s390x": "s390x"}
 
@@ -28,5 +32,14 @@ def file_version(plan: Plan) -> str:
 
 
 def full_version(plan: Plan) -> str:
-    epoch = max(package.scope.keys.epoch for package in plan.packages)
-    return f"{epoch}:{file_version(plan)}" if epoch else file_version(plan)
+    return f"{plan.epoch}:{file_version(plan)}" if plan.epoch else file_version(plan)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A name gets a number where it differs from an earlier one only in its punctuation."""
+    found: dict[str, str] = {}
+    for name in names:
+        candidates = (f"{name}-{number}" if number > 1 else name for number in count(1))
+        free = next(each for each in candidates if identifier(each) not in found)
+        found[identifier(free)] = free
+    return list(found.values())

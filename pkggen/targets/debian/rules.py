@@ -2,18 +2,20 @@
 
 from pkggen.plan.output import Plan
 from pkggen.shell import bash
-from pkggen.targets.templating import fill_template
+from pkggen.targets.debian.keys import OutputKeys, PackageKeys
+from pkggen.targets.templating import render_template
 
 
 def rules(plan: Plan) -> str:
     arguments = {
         helper: "".join(f" {make_word(word)}" for word in words)
-        for helper, words in plan.variants[0].scope.keys.debian.dh.items()
+        for helper, words in plan.table(OutputKeys).dh.items()
     }
-    if any(package.scope.keys.debian.install for package in plan.packages):
+    if any(package.table(PackageKeys).install for package in plan.packages):
         arguments["dh_missing"] = " --fail-missing" + arguments.get("dh_missing", "")
     shlibdeps = arguments.pop("dh_shlibdeps", "")
-    return fill_template("debian/rules.j2", arguments=arguments, shlibdeps=shlibdeps)
+    values = {"arguments": arguments, "shlibdeps": shlibdeps}
+    return render_template("debian/rules.j2", values, plan.templates)
 
 
 def make_word(text: str) -> str:
@@ -24,7 +26,7 @@ def make_word(text: str) -> str:
 def package_files(plan: Plan) -> dict[str, str]:
     files = {}
     for package in plan.packages:
-        keys = package.scope.keys.debian
+        keys = package.table(PackageKeys)
         files[f"{package.name}.install"] = "".join(f"{glob}\n" for glob in keys.install)
         files[f"{package.name}.lintian-overrides"] = "".join(
             f"{line}\n"

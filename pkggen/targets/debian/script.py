@@ -1,147 +1,194 @@
 """debian/steps: the bash that debian/rules runs to build and to install."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import groupby
 
-from pkggen.plan.output import Package, Plan, Run, Variant
+from pkggen.plan.actions import Step
+from pkggen.plan.output import Plan
 from pkggen.plan.source import Source
-from pkggen.shell import bash
+from pkggen.plan.variant import Extra, Package, Run, Variant
+from pkggen.shell import actions, bash, steps
+from pkggen.shell.actions import Dialect
 from pkggen.shell.bash import quote
-from pkggen.targets import steps
+from pkggen.shell.variables import Variables
 from pkggen.targets.debian import layout
-from pkggen.targets.machinery import step_functions
-from pkggen.targets.templating import fill_template
+from pkggen.targets.debian.environment import pip_exports, restore_tunables, save_tunables
+from pkggen.targets.debian.keys import OutputKeys, PackageKeys, RunKeys
+from pkggen.targets.debian.names import distinct
+from pkggen.targets.templating import render_template
 
 _OWN = ("_option", "_check_python", "_make_venv", "_copy_tree", "_limit_bazel", "_stop_bazel")
 
+# These are the same for every run and package. The template works out PYTHON and JOBS.
+_SHARED = Variables(
+    stage=None,
+    version=None,
+    python=None,
+    jobs=None,
+    destdir=None,
+    prefix="/usr",
+    libdir="/usr/lib/$DEB_HOST_MULTIARCH",
+    licensedir=None,
+    others={"COMPONENTS": "$work/components"},
+)
+
+
+@dataclass(frozen=True)
+class Subshell:
+    name: str  # of a run's function, or of the package that it fills
+    lines: list[str]
+
 
 def script(plan: Plan) -> str:
-    parts = [_Part(plan, component) for component in (*plan.components, plan)]
-    builds = {name: text for part in parts for name, text in part.builds().items()}
-    installs = [
-        line for variant in plan.variants for line in parts[-1].install(variant, variant.packages)
-    ]
-    definitions = step_functions((part.plan for part in parts), [*_OWN, *builds]).values()
-    keys = plan.variants[0].scope.keys
-    code = [*builds.values(), *installs, *definitions]
-    variables = {
-        "PREFIX": "/usr",
-        "LIBDIR": "/usr/lib/$DEB_HOST_MULTIARCH",
-        "COMPONENTS": "$work/components",
+    own = _Part(plan, is_component=False)
+    parts = [*(_Part(component, is_component=True) for component in plan.components), own]
+    plans = [part.plan for part in parts]
+    builds = list(_builds(parts))
+    installs = [own.install(v, p) for v in plan.variants for p in v.packages if p.actions]
+    functions = steps.definitions(plans, [*_OWN, *(build.name for build in builds)]).values()
+    code = [*functions, *(line for subshell in builds + installs for line in subshell.lines)]
+    # The output's own Bazel comes last, and so wins over a component's.
+    bazels = [_locate(each.bazel) for each in plans if each.bazel]
+    keys = plan.table(OutputKeys)
+    values = {
+        "work": layout.WORK,
+        "unexported": [each.name.upper() for each in fields(Variables) if each.name != "others"],
+        "variables": _SHARED.assignments(code),
+        "given": save_tunables(e for each in plans for run in each.runs for e in run.exports),
+        "gcc": f"-{keys.gcc}" if keys.gcc else "",
+        "jdk": keys.jdk,
+        "python": keys.python,
+        "pip": _pip(plan),
+        "bazel": any(each.uses_bazel for each in plans),
+        "pinned_bazel": bazels[-1] if bazels else "",
+        "extras_folder": layout.extras_folder(plan) if layout.extras(plan) else "",
+        "unpack_extras": [line for part in parts for line in part.unpack_extras()],
+        "builds": builds,
+        "installs": installs,
+        "functions": functions,
     }
-    bazels = [part.locate(part.plan.bazel) for part in parts if part.plan.bazel]
-    return fill_template(
-        "debian/steps.j2",
-        work=layout.WORK,
-        variables=steps.mentioned(variables, code),
-        gcc=f"-{keys.debian.gcc}" * bool(keys.debian.gcc),
-        jdk=keys.debian.jdk,
-        python=keys.debian.python,
-        pip=_pip(plan),
-        bazel=any(steps.uses_bazel(part.plan) for part in parts),
-        pinned_bazel=bazels[-1] if bazels else "",
-        extras_folder=layout.extras_folder(plan) if layout.extras(plan) else "",
-        build=bash.indent([line for part in parts for line in part.unpack_extras()] + [*builds]),
-        install=bash.indent(installs or [":"]),
-        functions=[*builds.values(), *definitions],
-    )
+    return render_template("debian/steps.j2", values, plan.templates)
+
+
+def _builds(parts: Sequence["_Part"]) -> Iterator[Subshell]:
+    runs = [(part, v, run) for part in parts for v in part.plan.variants for run in v.runs]
+    trees = distinct(_tree_name(part.plan, variant, run) for part, variant, run in runs)
+    for (part, variant, run), tree in zip(runs, trees, strict=True):
+        yield Subshell(f"_build_{bash.identifier(tree)}", part.build(variant, run, tree))
+
+
+def _tree_name(plan: Plan, variant: Variant, run: Run) -> str:
+    words = (plan.recipe, variant.name if variant.name != "default" else "", run.name)
+    return "-".join(word for word in words if word)
+
+
+def _locate(source: Source) -> str:
+    return bash.under("extras", quote(layout.file_name(source)))
 
 
 def _pip(plan: Plan) -> list[str]:
-    keys = plan.variants[0].scope.keys
-    if not keys.debian.pip:
+    requirements = [quote(requirement) for requirement in plan.table(OutputKeys).pip]
+    if not requirements:
         return []
-    install = bash.command('"$PYTHON" -m pip install --', [*map(quote, keys.debian.pip)])
-    return bash.indent([*steps.exports(keys.env), *install])
+    exports = pip_exports(plan.variants)
+    return [
+        *restore_tunables(exports),
+        *actions.script(exports, Dialect(_locate)),
+        # A recipe's `env` may point $PYTHON out of the venv.
+        *bash.command('"$work/venv/bin/python" -m pip install --', requirements),
+    ]
 
 
 @dataclass(frozen=True)
 class _Part:
     """The output's own recipe, or one of its components."""
 
-    whole: Plan
     plan: Plan
+    is_component: bool
 
-    def locate(self, source: Source) -> str:
-        return bash.under("extras", quote(layout.file_name(source)))
+    def unpack_extras(self) -> Iterator[str]:
+        for extra in self.plan.extras:
+            if extra.source.is_tree:
+                folder = self._path_of(extra)
+                yield f"mkdir -p {folder}"
+                yield layout.unpack(extra.source, _locate(extra.source), folder)
 
-    def unpack_extras(self) -> list[str]:
-        lines = []
-        for variable, source in self.plan.extras.items():
-            if source.kind in ("archive", "git"):
-                folder = self._extra(variable, source)
-                lines += [f"mkdir -p {folder}", layout.unpack(source, self.locate(source), folder)]
-        return lines
-
-    def builds(self) -> dict[str, str]:
-        """A function for each run, by its name."""
-        found = {}
-        for variant in self.plan.variants:
-            for run in variant.runs:
-                parts = (self.plan.recipe, variant.name != "default" and variant.name, run.name)
-                tree = "-".join(part for part in parts if part)
-                name = f"_build_{bash.identifier(tree)}"
-                found[name] = _subshell(f"{name}() ", self._build(variant, run, tree))
-        return found
-
-    def install(self, variant: Variant, packages: Sequence[Package]) -> list[str]:
-        lines = []
-        for package in packages:
-            if commands := steps.install_lines(package, self.locate):
-                # A package with an install list leaves its files for all the lists to pick from.
-                folder = "tmp" if package.scope.keys.debian.install else package.name
-                variables = {
-                    "DESTDIR": f"$top/debian/{folder}",
-                    "LICENSEDIR": f"/usr/share/doc/{package.name}",
-                }
-                code = [*commands, *(step.text for step in variant.helpers + package.install)]
-                start = self._variables(variant, code) + steps.mentioned(variables, code)
-                start += [f'mkdir -p "$top/debian/{folder}"', 'cd "$STAGE"']
-                lines += [f"# {package.name}", *_subshell("", start + commands).split("\n")]
-        return lines
-
-    def _extra(self, variable: str, source: Source) -> str:
-        if source.kind in ("archive", "git"):
-            return f'"$work/sources/{self.plan.recipe}/{variable.removeprefix("SOURCE_").lower()}"'
-        return self.locate(source)
-
-    def _variables(self, variant: Variant, code: Sequence[str]) -> list[str]:
-        own = self.plan is self.whole
-        stage = f"stage/{variant.name}" if own else f"components/{self.plan.recipe}"
-        variables = {
-            "VERSION": quote(str(self.plan.version)),
-            **{name: self._extra(name, source) for name, source in self.plan.extras.items()},
-        }
-        return [f"STAGE=$work/{stage}", *steps.mentioned(variables, code)]
-
-    def _build(self, variant: Variant, run: Run, tree: str) -> list[str]:
-        fresh = [f'mkdir -p "$STAGE" "$work/trees/{tree}"', f'cd "$work/trees/{tree}"']
-        source = self.plan.source
-        own = self.plan is self.whole
-        fresh += ["_copy_tree" if own else layout.unpack(source, self.locate(source), ".")]
-        bazel = bool(run.scope.keys.bazel.targets)
-        code = [step.text for step in variant.helpers + run.prepare + run.configure + run.build]
+    def build(self, variant: Variant, run: Run, tree: str) -> list[str]:
+        dialect = Dialect(_locate, self._unpack(tree))
+        start = self._assignments(variant, run.steps, ['mkdir -p "$STAGE"'])
+        kinds = groupby(run.preparation, type)
+        limits = ["_limit_bazel", "trap _stop_bazel EXIT"] if run.bazel else []
         return bash.paragraphs(
-            self._variables(variant, code) + fresh,
-            steps.exports(run.scope.keys.env, run.scope.keys.tunable),
-            [line for action in steps.prepare_actions(run, self.locate) for line in action],
-            ["_limit_bazel", "trap _stop_bazel EXIT"] * bazel + steps.build_lines(run),
+            [*start, 'mkdir -p "$STAGE"', *restore_tunables(run.exports)],
+            *(actions.script(group, dialect) for _, group in kinds),
+            limits + actions.script(run.compilation, dialect),
             _tests(run),
         )
 
+    def install(self, variant: Variant, package: Package) -> Subshell:
+        lines = ['mkdir -p "$DESTDIR"', 'cd "$STAGE"']
+        lines += actions.script(package.actions, Dialect(_locate))
+        start = self._assignments(variant, package.install, lines, package)
+        return Subshell(package.name, start + lines)
+
+    def _unpack(self, tree: str) -> list[str]:
+        folder, source = f'"$work/trees/{tree}"', self.plan.source
+        fill = layout.unpack(source, _locate(source), ".") if self.is_component else "_copy_tree"
+        return [f"mkdir -p {folder}", f"cd {folder}", fill]
+
+    def _path_of(self, extra: Extra) -> str:
+        if extra.source.is_tree:
+            return f'"$work/sources/{self.plan.recipe}/{extra.folder.removeprefix("source_")}"'
+        return _locate(extra.source)
+
+    def _assignments(
+        self,
+        variant: Variant,
+        called: Sequence[Step],
+        lines: Sequence[str],
+        package: Package | None = None,
+    ) -> list[str]:
+        """The variables that a subshell's lines and steps read, beside the shared ones."""
+        stage = f"components/{self.plan.recipe}" if self.is_component else f"stage/{variant.name}"
+        variables = Variables(
+            stage=f"$work/{stage}",
+            version=quote(str(self.plan.version)),
+            python=None,
+            jobs=None,
+            destdir=_destdir(package) if package else None,
+            prefix=None,
+            libdir=None,
+            licensedir=f"/usr/share/doc/{package.name}" if package else None,
+            others={extra.variable: self._path_of(extra) for extra in variant.extras},
+        )
+        return variables.assignments([*lines, *(s.text for s in (*variant.helpers, *called))])
+
+
+def _destdir(package: Package) -> str:
+    """A package with an install list leaves its files for all the lists to pick from."""
+    return "$top/debian/" + ("tmp" if package.table(PackageKeys).install else package.name)
+
 
 def _tests(run: Run) -> list[str]:
-    targets = run.scope.keys.debian.bazel_tests
+    targets = run.table(RunKeys).bazel_tests
     if not targets:
         return []
-    words = steps.bazel_flags(run)
-    words += ["--"] * (words[-1:] != ["--"]) + list(targets)
+    options = _bazel_options(run)
+    if options[-1:] != ["--"]:
+        options.append("--")
+    test = bash.command("bazel test", [quote(word) for word in (*options, *targets)])
     return [
         'if [[ " $DEB_BUILD_OPTIONS " != *" nocheck "* && -z $cross ]]; then',
-        *bash.indent([*bash.command("bazel test", [*map(quote, words)]), "bazel shutdown"]),
+        *bash.indent([*test, "bazel shutdown"]),
         "fi",
     ]
 
 
-def _subshell(start: str, lines: Sequence[str]) -> str:
-    return "\n".join([f"{start}(", *bash.indent(lines), ")"])
+def _bazel_options(run: Run) -> list[str]:
+    if run.bazel:
+        return run.bazel.options
+    # A run that builds by its own steps has no Bazel action, but its tests still take the flags.
+    stated = run.origins.of_entries
+    configs = [f"--config={text}" for key, text in stated if key == "bazel.configs"]
+    return configs + [text for key, text in stated if key == "bazel.flags"]

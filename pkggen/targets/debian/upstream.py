@@ -5,9 +5,9 @@ import re
 from pkggen.plan.output import Plan
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, stanzas
+from pkggen.targets.debian.keys import OutputKeys
 from pkggen.targets.debian.names import architecture
-from pkggen.targets.steps import uses_bazel
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import render_template
 
 _FORMAT = "https://www.debian.org/doc/packaging-manuals/copyright-format/1.0/"
 # The files of /usr/share/common-licenses, by how SPDX's names for them start.
@@ -20,19 +20,21 @@ _RELEASE = r"(\d[\d.]*(?:-?(?:rc|alpha|beta|a|b)\.?\d+)?)"
 
 
 def copyright_file(plan: Plan) -> str:
-    keys = plan.variants[0].scope.keys
-    name = re.sub(r"\b(AND|OR|WITH)\b", lambda word: word[0].lower(), keys.license) or "unknown"
-    holders = keys.debian.copyright or [f"the authors of {plan.recipe}"]
-    paragraphs = [*filter(None, [keys.debian.license_text])] + [
+    keys = plan.table(OutputKeys)
+    # One stanza covers every package's files. Its comma binds less tightly than an "or" does.
+    licenses = ", and ".join(dict.fromkeys(p.license for p in plan.packages if p.license))
+    name = re.sub(r"\b(AND|OR|WITH)\b", lambda word: word[0].lower(), licenses) or "unknown"
+    holders = keys.copyright or [f"the authors of {plan.recipe}"]
+    paragraphs = [*filter(None, [keys.license_text])] + [
         f"On Debian systems the full text of {spdx} is in\n/usr/share/common-licenses/{file}."
         for spdx, file in _COMMON.items()
-        if re.search(rf"(?<![\w-]){re.escape(spdx)}", keys.license)
+        if re.search(rf"(?<![\w-]){re.escape(spdx)}", licenses)
     ]
     return stanzas(
         {
             "Format": _FORMAT,
             "Upstream-Name": plan.recipe,
-            "Upstream-Contact": keys.homepage,
+            "Upstream-Contact": plan.homepage,
             "Source": plan.upstream.git or plan.source.url,
             "Comment": folded(
                 "This describes the project's own files. What it bundles or downloads,",
@@ -53,7 +55,9 @@ def watch(plan: Plan) -> str:
     if not (plan.upstream.git and placeholder):
         return ""
     tag = _perl_literal(before) + _RELEASE + _perl_literal(after)
-    return fill_template("debian/watch.j2", url=plan.upstream.git, tag=tag)
+    return render_template(
+        "debian/watch.j2", {"url": plan.upstream.git, "tag": tag}, plan.templates
+    )
 
 
 def _perl_literal(text: str) -> str:
@@ -63,19 +67,21 @@ def _perl_literal(text: str) -> str:
 
 
 def readme(plan: Plan) -> str:
-    keys = plan.variants[0].scope.keys.debian
-    return fill_template(
-        "debian/README.source.j2",
-        plan=plan,
-        architecture=architecture(plan),
-        tree=layout.tree_name(plan),
-        orig=layout.orig_name(plan),
-        repacked=layout.is_repacked(plan),
-        extras=[layout.file_name(source) for source in layout.extras(plan)],
-        extras_name=layout.extras_name(plan),
-        extras_folder=layout.extras_folder(plan),
-        work=layout.WORK,
-        bazel=uses_bazel(plan),
-        python=keys.python,
-        notes=[note.strip("\n") for note in keys.notes],
-    )
+    keys = plan.table(OutputKeys)
+    values = {
+        "name": plan.name,
+        "version": str(plan.version),
+        "output": plan.output,
+        "architecture": architecture(plan),
+        "tree": layout.tree_name(plan),
+        "orig": layout.orig_name(plan),
+        "repacked": layout.is_repacked(plan),
+        "extras": [layout.file_name(source) for source in layout.extras(plan)],
+        "extras_name": layout.extras_name(plan),
+        "extras_folder": layout.extras_folder(plan),
+        "work": layout.WORK,
+        "bazel": plan.uses_bazel,
+        "python": keys.python,
+        "notes": [note.strip("\n") for note in keys.notes],
+    }
+    return render_template("debian/README.source.j2", values, plan.templates)

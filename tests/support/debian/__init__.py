@@ -68,15 +68,14 @@ def stand_ins(folder):
     """Fill a folder for `--mirror https://=file://FOLDER/`, and return a lock that pins it."""
     plan = resolve(Workspace(folder), OUTPUT)
     tree = miniature.tree(folder, "2.11.0")
-    [patch] = plan.variants[0].patches
+    [patch] = plan.patches
+    extras = {extra.variable: extra.source for extra in plan.extras}
     contents = {
         plan.source: miniature.archive(folder, "2.11.0").read_bytes(),
         patch.source: ("".join(_diffs(tree)) + EMPTY_FILE).encode(),
-        plan.extras["SOURCE_ICU"]: _zipped(folder, "icu", "icu-release-69-1/icu4c/source/"),
-        plan.extras["SOURCE_BAZEL"]: _zipped(folder, "bazel", ""),
-        plan.extras[
-            "SOURCE_BAZEL_MD5_PATCH"
-        ]: b"--- a/md5\n+++ b/md5\n@@ -1 +1 @@\n-little\n+any\n",
+        extras["SOURCE_ICU"]: _zipped(folder, "icu", "icu-release-69-1/icu4c/source/"),
+        extras["SOURCE_BAZEL"]: _zipped(folder, "bazel", ""),
+        extras["SOURCE_BAZEL_MD5_PATCH"]: b"--- a/md5\n+++ b/md5\n@@ -1 +1 @@\n-little\n+any\n",
     }
     lock = "format = 1\n"
     for source, content in contents.items():
@@ -139,7 +138,9 @@ def _diffs(tree):
         before = (tree / name).read_text() if old else ""
         assert old in before
         lines = (text.splitlines(True) for text in (before, before.replace(old, new)))
-        yield f"diff --git a/{name} b/{name}\n" + "new file mode 100644\n" * (not old)
+        yield f"diff --git a/{name} b/{name}\n"
+        if not old:
+            yield "new file mode 100644\n"
         yield from difflib.unified_diff(*lines, f"a/{name}" if old else "/dev/null", f"b/{name}")
 
 
