@@ -16,7 +16,7 @@ from pkggen.targets.arch.trees import Tree, Trees, condition, per_tree
 @dataclass(frozen=True)
 class Function:
     name: str
-    usage: str  # its arguments, like " VARIANT RUN"
+    parameters: list[str]  # like "variant"
     variables: list[str]  # the `local` lines
     body: list[str]
 
@@ -72,20 +72,21 @@ class Functions:
 
     def _of_trees(self, name: str, body: list[str]) -> Function:
         trees = self.trees
-        parameters = [f"_{each}=${number}" for number, each in enumerate(trees.parameters, 1)]
         variables = self._variables(trees.variant, list(trees.runs), body, trees.shared_exports)
-        usage = "".join(f" {each.upper()}" for each in trees.parameters)
-        return Function(self.unused(name), usage, _local(parameters) + variables, body)
+        return self._function(name, trees.parameters, variables, body)
 
     def _of_split(self, name: str, packages: dict[Tree, Package]) -> Function:
         dialect = Dialect(self.trees.places.locate)
         body = per_tree(list(packages), lambda tree: packages[tree].actions, dialect)
         first, *others = packages
-        variant = "$_variant" if others else first.variant
-        parameters = ["_variant=$1"] if others else []
-        variables = self._variables(variant, list(packages), body)
-        usage = " VARIANT" if others else ""
-        return Function(self.unused(name), usage, _local(parameters) + variables, body)
+        variables = self._variables("$_variant" if others else first.variant, list(packages), body)
+        return self._function(name, ["variant"] if others else [], variables, body)
+
+    def _function(
+        self, name: str, parameters: list[str], variables: list[str], body: list[str]
+    ) -> Function:
+        named = _local([f"_{each}=${number}" for number, each in enumerate(parameters, 1)])
+        return Function(self.unused(name), parameters, named + variables, body)
 
     def _variables(
         self, variant: str, trees: Sequence[Tree], body: Sequence[str], unless: Collection[str] = ()

@@ -66,7 +66,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
         "prepare_tree": functions.prepare_tree,
         "build_tree": functions.build_tree,
         "packages": [_package(base, pkg, functions, switches, arrays) for pkg in base.packages],
-        "splits": [split for split in functions.of_splits.values() if split.usage and split.body],
+        "splits": [each for each in functions.of_splits.values() if each.parameters and each.body],
         "steps": functions.of_steps,
         "array": bash.filled_array,
         "tall_array": bash.tall_array,

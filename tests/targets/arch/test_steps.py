@@ -1,0 +1,137 @@
+"""What a recipe's steps can count on in a PKGBUILD, under real makepkg."""
+
+import pytest
+
+from tests.support.arch import assert_accepted, makepkg
+from tests.support.cli import pkggen
+from tests.support.workspace import small_recipe, tarball
+
+TWO = {"axis": {"speed": {"values": ["fast", "slow"]}}}
+NAMED = {"package": "small-{variant}"}
+
+
+def built(folder, steps, *layers, files=None, **top):
+    """Built as an AUR helper does: prepare() in one makepkg, and the rest in another."""
+    for name, text in steps.items():
+        (folder / name).write_text(text)
+    small_recipe(folder, files or {"file": "old\n"}, *layers, **top)
+    pkggen(folder, "render", "small")
+    out = folder / "out/small"
+    assert_accepted(out, severity="error")
+    makepkg(out, "--nodeps", "--nobuild")
+    makepkg(out, "--nodeps", "--noextract")
+    return out
+
+
+def by_tree(out, name):
+    return {path.parent.name: path.read_text() for path in out.glob(f"src/small-*/{name}")}
+
+
+def test_variants_have_their_own_sources_of_one_name(tmp_path):
+    layers = [{**NAMED, "steps": {"build": ["copy.sh"]}}]
+    for speed in ("fast", "slow"):
+        (tmp_path / f"{speed}.tar.gz").write_bytes(tarball({"which": speed}))
+        layers += [{"when": speed, "sources": [{"name": "data", "file": f"{speed}.tar.gz"}]}]
+    out = built(tmp_path, {"copy.sh": 'cp "$SOURCE_DATA/which" .\n'}, *layers, **TWO)
+    assert by_tree(out, "which") == {"small-fast": "fast", "small-slow": "slow"}
+
+
+def test_a_prepare_step_sees_the_environment_that_the_build_will(tmp_path):
+    steps = {name + ".sh": f'echo "$BOTH ${{OWN:-unset}}" >{name}\n' for name in ("early", "late")}
+    phases = {"prepare": ["early.sh"], "build": ["late.sh"]}
+    layer = {**NAMED, "env": {"BOTH": "both"}, "steps": phases}
+    out = built(tmp_path, steps, layer, {"when": "fast", "env": {"OWN": "own"}}, **TWO)
+    expected = {"small-fast": "both own\n", "small-slow": "both unset\n"}
+    assert by_tree(out, "early") == by_tree(out, "late") == expected
+
+
+def test_a_variable_is_set_though_a_step_reads_it_with_no_dollar(tmp_path):
+    steps = {"jobs.sh": "echo $((JOBS - $(nproc) + 1)) >jobs\n"}
+    out = built(tmp_path, steps, {"steps": {"build": ["jobs.sh"]}})
+    assert by_tree(out, "jobs") == {"small-build": "1\n"}
+
+
+def test_env_holds_against_a_variable_of_the_same_name(tmp_path):
+    steps = {"say.sh": 'echo "$VERSION $PREFIX" >said\n'}
+    layer = {**NAMED, "env": {"VERSION": "mine"}, "steps": {"build": ["say.sh"]}}
+    out = built(tmp_path, steps, layer, {"when": "fast", "env": {"PREFIX": "/opt"}}, **TWO)
+    assert by_tree(out, "said") == {"small-fast": "mine /opt\n", "small-slow": "mine /usr\n"}
+
+
+def test_variants_whose_names_differ_only_in_a_dot_stay_apart(tmp_path):
+    layer = {**NAMED, "env": {"WHICH": "{variant}"}, "steps": {"build": ["say.sh"]}}
+    axis = {"name": {"values": ["a.b", "a-b"]}}
+    out = built(tmp_path, {"say.sh": 'echo "$WHICH" >said\n'}, layer, axis=axis)
+    assert by_tree(out, "said") == {"small-a.b": "a.b\n", "small-a-b": "a-b\n"}
+    pkgbuild = out / "PKGBUILD"
+    pkgbuild.write_text(pkgbuild.read_text().replace("_build_a_b=1", "_build_a_b=0"))
+    assert makepkg(out, "--printsrcinfo").stdout.count("pkgname = ") == 1
+
+
+def test_each_tree_gets_its_own_where_variants_and_runs_cross(tmp_path):
+    layers = [
+        {**NAMED, "steps": {"build": ["say.sh"]}},
+        {"when": "fast|slow", "separate_runs": True},
+        {"when": "fast first", "env": {"A": "a"}},
+        {"when": "slow second", "env": {"A": "a"}},
+        {"when": "plain", "env": {"A": "p"}},
+        {"when": "second !plain", "env": {"B": "b"}},
+    ]
+    top = {"axis": {"speed": {"values": ["fast", "slow", "plain"]}}, "runs": ["first", "second"]}
+    out = built(tmp_path, {"say.sh": 'printf %s "$A$B" >said\n'}, *layers, **top)
+    assert by_tree(out, "said") == {
+        "small-fast-first": "a",
+        "small-fast-second": "b",
+        "small-slow-first": "",
+        "small-slow-second": "ab",
+        "small-plain": "p",
+    }
+
+
+def test_a_step_may_have_the_name_of_a_function_of_the_pkgbuild(tmp_path):
+    steps = {"build-tree.sh": "echo mine >said\n"}
+    out = built(tmp_path, steps, {"steps": {"build": ["build-tree.sh"]}})
+    assert by_tree(out, "said") == {"small-build": "mine\n"}
+
+
+def test_a_configure_step_may_return_and_its_exports_stay(tmp_path):
+    steps = {
+        "early.sh": "export KEPT=kept\nreturn 0\nexport KEPT=lost\n",
+        "say.sh": "echo $KEPT >said",
+    }
+    out = built(tmp_path, steps, {"steps": {"configure": ["early.sh"], "build": ["say.sh"]}})
+    assert by_tree(out, "said") == {"small-build": "kept\n"}
+
+
+@pytest.mark.parametrize(
+    ("step", "is_refused"),
+    [
+        ("./configure\nexit 0\n", True),
+        ("./configure\nexit\n", True),
+        ("./configure; exit $?\n", True),
+        ("[[ -e done ]] && exit 0\n", True),
+        ("case $1 in\n  a) exit 0 ;;\nesac\n", True),
+        ("exec ./configure\n", True),
+        ("./configure || exit\n", False),
+        ("./configure || exit 1\n", False),
+        ("(cd sub && exit 0)\n", False),
+        ("echo 'exit 0' exit # exit 0\n", False),
+        ("cat >stub <<'END'\nexit 0\nEND\n", False),
+        ("exec 2>&1\nexec >log\n", False),
+    ],
+)
+def test_a_configure_step_that_would_skip_the_compile_is_refused(tmp_path, step, is_refused):
+    (tmp_path / "mine.sh").write_text(step)
+    (tmp_path / "make.sh").write_text("make\n")
+    small_recipe(tmp_path, {}, {"steps": {"configure": ["mine.sh"], "build": ["make.sh"]}})
+    done = pkggen(tmp_path, "render", "small", status=int(is_refused))
+    assert ("mine.sh, line" in done.stderr and "`return`" in done.stderr) == is_refused
+
+
+def test_an_edit_keeps_all_of_a_file_that_has_nuls(tmp_path):
+    edits = [
+        {"file": "file", "find": "old", "replace": "new"},
+        {"file": "file", "pattern": "t.il", "replace": "end"},
+    ]
+    out = built(tmp_path, {}, {"edits": edits}, files={"file": "\0head\0\0old\n\0old tail\0"})
+    assert by_tree(out, "file") == {"small-build": "\0head\0\0new\n\0new end\0"}
