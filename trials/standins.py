@@ -25,6 +25,7 @@ def _defines(prefix: str, major: int, last: str = "PATCH") -> str:
 _FILES = {
     "opt/cuda/include/cuda.h": "#define CUDA_VERSION 11080\n",
     "opt/cuda/include/cupti.h": "",
+    "opt/cuda/include/nvml.h": "",
     "opt/cuda/include/cublas_api.h": _defines("CUBLAS_VER", 11),
     "opt/cuda/include/cusolver_common.h": _defines("CUSOLVER_VER", 11),
     "opt/cuda/include/curand.h": _defines("CURAND_VER", 10),
