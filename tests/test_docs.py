@@ -44,8 +44,8 @@ def test_examples(page, tmp_path, monkeypatch):
 def use_layers(folder, text):
     configure(folder, text)
     for layer in tomllib.loads(text).get("layer", ()):
-        for patch in layer.get("patches", ()):
-            (folder / patch.get("file", "none")).touch()
+        for entry in (*layer.get("patches", ()), *layer.get("steps", {}).get("configure", ())):
+            (folder / entry.get("file", "none")).touch()
     pkggen(folder, "list")
 
 

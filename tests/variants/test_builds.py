@@ -73,7 +73,7 @@ def test_every_run_builds_a_release(tmp_path, output, release, suffix):
     configure(tmp_path, 'without = ["tensorflow-io", "tensorflow-addons", "tensorflow-text"]')
     for variant in plan_of(tmp_path, output, release).variants:
         for run in variant.runs:
-            flags = " ".join(run.scope.keys.bazel.flags)
+            flags = " ".join(run.bazel.options)
             assert re.findall(r"ML_WHEEL_\w+=(\S*)", flags) == ["release", *suffix]
 
 
@@ -116,7 +116,7 @@ def test_native_is_each_gpu_of_this_machine_once(tmp_path, agents, chosen):
     ("release", "asked"), [("2.13.0", "TF_DOWNLOAD_CLANG"), ("2.14.0", "TF_NEED_CLANG")]
 )
 def test_configure_is_answered_as_each_release_asks(tmp_path, release, asked):
-    env = plan_of(tmp_path, "tensorflow-cpu", release).variants[0].runs[0].scope.keys.env
+    env = plan_of(tmp_path, "tensorflow-cpu", release).variants[0].runs[0].env
     assert {"TF_DOWNLOAD_CLANG", "TF_NEED_CLANG"} & env.keys() == {asked}
 
 

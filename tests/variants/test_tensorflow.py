@@ -47,8 +47,9 @@ def test_2_3_0_is_the_aur_package_with_real_sums(tmp_path, datadir):
 def test_depends_cover_what_each_wheel_requires(tmp_path, datadir):
     for version, required in tomllib.loads((datadir / "wheels.toml").read_text()).items():
         python = plan_of(tmp_path, "tensorflow-cpu", version).packages[-1]
-        assert set(required.split()) - set(python.scope.keys.depends) == set(), version
-        assert "tensorboard" not in python.scope.keys.depends
+        depends = {relation.name for relation in python.depends}
+        assert set(required.split()) - depends == set(), version
+        assert "tensorboard" not in depends
 
 
 @pytest.mark.parametrize("version", RELEASES)
@@ -84,13 +85,12 @@ def test_a_variant_has_only_its_own_environment_and_its_flags_take_effect(
 ):
     for variant in plan_of(tmp_path, output, version).variants:
         for run in variant.runs:
-            keys = run.scope.keys
-            text = repr([keys.env, keys.bazel, [step.text for step in run.configure]]).lower()
+            text = repr([run.env, run.bazel.arguments, [step.text for step in run.steps]]).lower()
             for other in {"cuda", "rocm"} - set(variant.name.split("-")):
                 assert other not in text.replace(f"'tf_need_{other}': '0'", "")
-            assert "opt" in keys.bazel.configs
-            assert (keys.env["CC_OPT_FLAGS"] != "-march=x86-64") == variant.name.startswith("opt")
-            assert ("TF_ROCM_AMDGPU_TARGETS" in keys.env) == variant.name.endswith("rocm")
+            assert "--config=opt" in run.bazel.options
+            assert (run.env["CC_OPT_FLAGS"] != "-march=x86-64") == variant.name.startswith("opt")
+            assert ("TF_ROCM_AMDGPU_TARGETS" in run.env) == variant.name.endswith("rocm")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_variant_has_only_its_own_environment_and_its_flags_take_effect(
 def test_bazel_source_and_runs(tmp_path, version, bazel, kind, runs):
     plan = plan_of(tmp_path, at=version)
     assert (plan.bazel and plan.bazel.name) == (bazel and f"bazel_nojdk-{bazel}-linux-x86_64")
-    assert (plan.source.kind, len(plan.variants[0].runs)) == (kind, runs)
+    assert (plan.source.noun, len(plan.variants[0].runs)) == (kind, runs)
     assert ("bazel" in srcinfo(tmp_path, "tensorflow-rocm", version)[None]["makedepends"]) == (
         bazel is None
     )
