@@ -166,4 +166,4 @@ def test_a_git_source_has_one_name_that_no_tree_takes(tmp_path):
     source = {"git": "https://example.org/tf.git", "tag": "v{version}", "name": "tensorflow-rocm"}
     configure(tmp_path, {"layer": [{"source": source}]})
     folders = {call.folder for call in builds(tmp_path, pkgbuild(tmp_path, "2.18.0"))}
-    assert folders == {"/src/tensorflow-rocm-tree", "/src/tensorflow-opt-rocm"}
+    assert folders == {"/src/tensorflow-rocm-tree", "/src/tensorflow-opt-rocm-tree"}
