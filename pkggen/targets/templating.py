@@ -12,17 +12,11 @@ from pkggen.errors import PkggenError
 from pkggen.tomlfile import read_text
 
 
-def own_template(folder: Path, name: str) -> Path | None:
-    """A workspace's templates/arch/PKGBUILD.j2 may also be plain templates/PKGBUILD.j2."""
-    return next(
-        (path for path in (folder / name, folder / Path(name).name) if path.is_file()), None
-    )
-
-
 def render_template(name: str, values: Mapping[str, object], folder: Path | None = None) -> str:
     """`folder` is a workspace's templates/, whose files take the place of the bundled ones."""
+    environment = _environment(folder) if folder and folder.is_dir() else _BUNDLED
     try:
-        return _environment(folder).get_template(name).render(values)
+        return environment.get_template(name).render(values)
     except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [f for f in frames if folder and Path(f.filename).is_relative_to(folder)]
@@ -38,7 +32,9 @@ def render_template(name: str, values: Mapping[str, object], folder: Path | None
 
 def _environment(folder: Path | None) -> jinja2.Environment:
     def load(name: str) -> tuple[str, str, None] | None:
-        path = (folder and own_template(folder, name)) or bundled.TEMPLATES / name
+        # A workspace's templates/arch/PKGBUILD.j2 may also be plain templates/PKGBUILD.j2.
+        own = [folder / name, folder / Path(name).name] if folder else []
+        path = next(filter(Path.is_file, own), bundled.TEMPLATES / name)
         if ".." in Path(name).parts or name.startswith("/") or not path.is_file():
             return None
         return read_text(path, f"templates/{name}"), str(path), None
@@ -54,3 +50,6 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         comment_start_string="{##",
         comment_end_string="##}",
     )
+
+
+_BUNDLED = _environment(None)  # It keeps what it has compiled, for the next output.
