@@ -11,11 +11,11 @@ import click
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.sources.network import Network, default_cache
 from pkggen.version import Version
 
 if TYPE_CHECKING:
     from pkggen.maintain.adopt import Adoption
-    from pkggen.sources.network import Network
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class App:
             return None
         if not workspace.clone or self.is_locked(workspace.clone):
             return None
+        # This import keeps subprocess out of every other render.
         from pkggen.maintain.adopt import adopt
 
         return adopt(workspace, workspace.clone)
@@ -50,9 +51,7 @@ class App:
         return Workspace(self.root)
 
     @cached_property
-    def network(self) -> "Network":
-        from pkggen.sources.network import Network, default_cache
-
+    def network(self) -> Network:
         return Network(default_cache(), self.offline, self.mirrors)
 
     def named(self, outputs: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from pkggen.checks.finding import Finding, Report
+from pkggen.checks.run import check_plans
 from pkggen.cli.report import paint, report
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
@@ -21,8 +22,6 @@ _COLOURS = {
 
 def advise(plans: Sequence[Plan], network: Network) -> None:
     """After a bump: verdicts, then findings. It uses only the sources that bump has cached."""
-    from pkggen.checks.run import check_plans
-
     try:
         found = check_plans(plans, network, download=False)
     except (PkggenError, OSError) as error:
@@ -37,8 +36,6 @@ def advise(plans: Sequence[Plan], network: Network) -> None:
 
 def require_clean(plan: Plan, network: Network, source: Path | None = None) -> None:
     """Before a build: say what was found, on stderr, and stop if any of it is an error."""
-    from pkggen.checks.run import check_plans
-
     found = check_plans([plan], network, source=source)
     echo_findings(found, [plan], err=True)
     echo_unchecked(found)
@@ -55,7 +52,7 @@ def echo_verdicts(found: Report, plans: Sequence[Plan]) -> None:
         outputs.setdefault((verdict.patch, verdict.outcome), []).append(verdict.output)
     width = max((len(patch) for patch, _ in outputs), default=0)
     for (patch, outcome), names in outputs.items():
-        where = f" ({', '.join(names)})" * (len(names) < len(plans))
+        where = f" ({', '.join(names)})" if len(names) < len(plans) else ""
         click.echo(f"patch {patch:{width}}  {paint(outcome, _COLOURS[outcome])}{where}")
 
 
@@ -82,8 +79,10 @@ def echo_unchecked(found: Report) -> None:
 def summary(found: Report, plans: Sequence[Plan]) -> str:
     severities = [finding.severity for finding in _merged(found.findings)]
     parts = [_count(severities.count(word), word) for word in ("error", "warning")]
-    parts += [f"{len(_merged(found.waived))} waived"] * bool(found.waived)
-    parts += [f"{len(found.unchecked)} unchecked"] * bool(found.unchecked)
+    if found.waived:
+        parts.append(f"{len(_merged(found.waived))} waived")
+    if found.unchecked:
+        parts.append(f"{len(found.unchecked)} unchecked")
     return f"{', '.join(f'{plan.output} {plan.version}' for plan in plans)}: {', '.join(parts)}"
 
 
@@ -101,15 +100,17 @@ def _where(alike: Sequence[Finding], plans: Sequence[Plan]) -> str:
     partial = [f for f in alike if set(f.variants) < variants[f.output]]
     if not partial and len(alike) == len(plans):
         return ""
-    places = [
-        " ".join([f.output] * (len(plans) > 1) + [", ".join(f.variants)] * (f in partial))
-        for f in alike
-    ]
+    places = []
+    for finding in alike:
+        words = [finding.output] if len(plans) > 1 else []
+        if finding in partial:
+            words.append(", ".join(finding.variants))
+        places.append(" ".join(words))
     return f" (for {'; '.join(places)})"
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
 
 
 def _plain(text: str) -> str:

@@ -1,7 +1,9 @@
 """What commands say. Results go to stdout; progress, warnings and errors to stderr."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
+from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +41,10 @@ def echo_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def echo_json(value: object) -> None:
-    import json
-
     click.echo(json.dumps(value, indent=2))
 
 
 def echo_diff(name: str, old: bytes | None, new: bytes) -> None:
-    from difflib import unified_diff
-
     before, after = (text.decode(errors="replace").splitlines(True) for text in (old or b"", new))
     for line in unified_diff(before, after, "/dev/null" if old is None else name, name):
         click.echo(paint(line.rstrip("\n"), _DIFF_COLOURS.get(line[0])))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.outdated import Tags
 from pkggen.maintain.releases import no_such_release
@@ -14,11 +15,11 @@ from pkggen.maintain.vercmp import vercmp
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import SETTINGS_FILE, Workspace
+from pkggen.recipe.workspace import Workspace
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
-from pkggen.targets.arch.metadata import epoch_of
 from pkggen.targets.target import target_of
+from pkggen.targets.traits import traits_of
 from pkggen.tomlfile import read_text
 from pkggen.version import Version
 
@@ -45,12 +46,12 @@ class Pinned:
 
 
 def default_outputs(workspace: Workspace) -> list[str]:
-    """The clone's package, or else every Arch output of the default recipe."""
+    """The clone's package, or else the default recipe's outputs that go to the AUR."""
     if workspace.clone:
         return [workspace.clone]
     recipes = (workspace.recipe(name) for name in workspace.recipe_names)
     default = next(r for r in recipes if any(document.keys.default for document in r.documents))
-    return [name for name, output in default.outputs.items() if output.target == "arch"]
+    return [name for name, keys in default.outputs.items() if traits_of(keys.target).goes_to_aur]
 
 
 def move(
@@ -86,19 +87,23 @@ def pins_for(
         outcome = (
             f"nothing was changed: {len(errors)} of {len(results)} sources could not be pinned"
         )
-        hints = dict.fromkeys(_spelt_out(each) for each in moves if each.plan.source.key in errors)
+        hints = dict.fromkeys(
+            _full_version_hint(each) for each in moves if each.plan.source.key in errors
+        )
         raise PkggenError(
             "\n".join(map(str, errors.values())), "\n".join([*filter(None, hints), outcome])
         )
     return Pinned(pins, tuple(warnings))
 
 
-def _spelt_out(move: Move) -> str:
+def _full_version_hint(move: Move) -> str:
     """People say 2.11 for the release that is tagged 2.11.0."""
     new = move.plan.version
     lacking = Version.parse(move.old.version).numbers.count(".") if move.old else 0
     lacking -= new.numbers.count(".")
-    return f"did you mean {Version(new.numbers + '.0' * lacking, new.pre)}?" * (lacking > 0)
+    if lacking <= 0:
+        return ""
+    return f"did you mean {Version(new.numbers + '.0' * lacking, new.pre)}?"
 
 
 def new_locks(
@@ -151,8 +156,7 @@ def patches_left_behind(
         yield from dict.fromkeys(
             f"{each.plan.output} {each.plan.version} no longer applies {patch.source.name}: "
             f'{patch.origin} is for "{patch.origin.when}"'
-            for variant in old.variants
-            for patch in variant.patches
+            for patch in old.patches
             if (patch.origin.file == SETTINGS_FILE or patch.source.path)
             and patch.source.key not in now
             and patch.origin.when
@@ -163,7 +167,7 @@ def downgrades(workspace: Workspace, moves: Sequence[Move]) -> list[str]:
     """Call this before rendering, as it reads the clone's .SRCINFO."""
     going_back: dict[tuple[str, str, Version], list[str]] = {}
     for each in moves:
-        installer = {"arch": "pacman", "debian": "apt"}.get(each.plan.target)
+        installer = traits_of(each.plan.target).installer
         if installer and (old := _ranked_above(workspace, each)):
             going_back.setdefault((installer, old, each.plan.version), []).append(each.plan.output)
     return [
@@ -183,6 +187,6 @@ def _ranked_above(workspace: Workspace, move: Move) -> str | None:
         info = parse_srcinfo(read_text(path, path.name, or_latin_1=True))
         if info.one("pkgver"):
             written = info.version.rpartition("-")[0]
-            new = f"{epoch_of(plan)}:{plan.version.format('')}"
+            new = f"{plan.epoch}:{plan.version.format('')}"
             return written if vercmp(new, written) < 0 else None
     return str(old) if plan.version < old else None

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from pkggen.filenames import SETTINGS_FILE
 from pkggen.plan.output import Plan
-from pkggen.recipe.workspace import SETTINGS_FILE
 from pkggen.tomlfile import read_text
 
 
@@ -15,9 +15,8 @@ def gained_fixes(plan: Plan, folder: Path) -> Iterator[str]:
         return
     before = set(read_text(path, path.name, or_latin_1=True).split())
     gained = {
-        patch.label: patch.keys.why.partition("\n")[0]
-        for variant in plan.variants
-        for patch in variant.patches
+        patch.label: patch.why.partition("\n")[0]
+        for patch in plan.patches
         if patch.origin.is_bundled and before.isdisjoint([patch.label, patch.source.pin.sha512])
     }
     if gained:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
+from pkggen.filenames import LOCK_FILE
 from pkggen.files import File
-from pkggen.recipe.workspace import LOCK_FILE, Workspace
+from pkggen.recipe.workspace import Workspace
 from pkggen.schema import Word
 from pkggen.sources.lock import format_lock
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import render_template
 from pkggen.tomlfile import decode
 
 
@@ -40,7 +41,7 @@ def new_recipe(workspace: Workspace, name: str) -> dict[Path, File]:
         raise PkggenError(f'--new: there is already a recipe or output "{name}"', "choose another")
     folder = _recipe_folder(workspace, name)
     steps = (bundled.TEMPLATES / "new").glob("*.sh")
-    recipe = fill_template("new/recipe.toml.j2", name=name)
+    recipe = render_template("new/recipe.toml.j2", {"name": name})
     files = {folder / step.name: File(step.read_bytes()) for step in sorted(steps)}
     return {folder / "recipe.toml": File(recipe.encode()), **files}
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
+from pkggen.plan.source import GitTag
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.sources.git import list_tags
 from pkggen.sources.network import Network
 from pkggen.version import Version
 
@@ -45,8 +47,6 @@ class Tags:
     _listed: dict[str, list[str] | PkggenError] = field(default_factory=dict)
 
     def versions(self, feed: Feed) -> set[Version]:
-        from pkggen.sources.git import list_tags
-
         if feed.git not in self._listed:
             try:
                 self._listed[feed.git] = list_tags(feed.git, self.network)
@@ -60,7 +60,7 @@ class Tags:
 def feed_of(plan: Plan) -> Feed | None:
     """The plan's own repository if it builds a tag, which may be a fork's; or else upstream's."""
     source = plan.source
-    if source.url and source.tag and str(plan.version) in source.tag:
+    if isinstance(source, GitTag) and source.url and str(plan.version) in source.tag:
         return Feed(source.url, source.tag.replace(str(plan.version), "{version}"))
     return Feed(plan.upstream.git, plan.upstream.tag) if plan.upstream.git else None
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pkggen.errors import PkggenError
 from pkggen.maintain.outdated import Feed, Tags, feed_of
 from pkggen.plan.output import Plan
+from pkggen.plan.source import GitTag
 from pkggen.sources.lock import Lock
 from pkggen.sources.network import redact
 from pkggen.version import Version
@@ -21,7 +22,7 @@ def no_such_release(plan: Plan, lock: Lock, tags: Tags) -> PkggenError | None:
     try:
         versions = tags.versions(feed)
     except PkggenError as error:
-        if plan.source.kind != "git":
+        if not isinstance(plan.source, GitTag):
             return None
         prefix = f"git+{feed.git}#tag="
         pinned = feed.versions(key.removeprefix(prefix) for key in lock.pin)

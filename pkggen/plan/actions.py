@@ -35,6 +35,7 @@ class Patch:
     why: str
     placement: Placement
     origin: Origin
+    file: str | None = None  # a file of this name in the workspace is used, if there is one
 
 
 @dataclass(frozen=True)

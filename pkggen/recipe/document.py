@@ -9,11 +9,13 @@ from typing import Any
 from pkggen.errors import PkggenError, unknown
 from pkggen.plan.origin import Origin
 from pkggen.recipe.keys.layer import EditKeys, Layer, PatchKeys, SourceKeys
+from pkggen.recipe.keys.rules import LAYER, Rule
 from pkggen.recipe.keys.top import FORMAT, RecipeFile
 from pkggen.recipe.patterns import check_pattern
 from pkggen.recipe.placeholders import fill
 from pkggen.recipe.when import When, parse_when
-from pkggen.tomlfile import Table, decode, read_toml
+from pkggen.schema import Text
+from pkggen.tomlfile import decode, read_toml
 
 # Bash evaluates or ignores what these are set to, and the rest are the rendered scripts' own.
 _RESERVED = re.compile(
@@ -77,7 +79,7 @@ def _check_layer(layer: Layer, where: str) -> None:
     for name in filter(_RESERVED.fullmatch, layer.env):
         raise PkggenError(f"{where}, env: a build cannot pass on {name}", "use another name")
     if layer.remove:
-        _check_remove(layer.remove, layer, f"{where}, remove")
+        _check_remove(layer.remove, LAYER, f"{where}, remove")
 
 
 def _check_patch(patch: PatchKeys, where: str) -> None:
@@ -105,16 +107,18 @@ def _check_source(source: SourceKeys, where: str) -> None:
         raise PkggenError(f"{where}: git and tag go together", "give both or neither")
 
 
-def _check_remove(remove: Mapping[str, Any], table: Table, where: str) -> None:
-    values = {key: getattr(table, key) for key in table.__struct_fields__ if key != "remove"}
-    holders = [key for key, value in values.items() if isinstance(value, tuple | dict | Table)]
+def _check_remove(remove: Mapping[str, Any], rule: Rule, where: str) -> None:
+    """`rule` is that of the table whose lists and tables `remove` names."""
     for key, entries in remove.items():
-        if key not in holders:
-            raise unknown("list or table", key, holders, where)
-        if isinstance(entries, dict) and isinstance(values[key], Table):
-            _check_remove(entries, values[key], f"{where}.{key}")
-        elif isinstance(entries, dict):
+        holders = [name for name, each in rule.keys.items() if each.holds_entries]
+        if not rule.any_key and (key not in holders or key == "remove"):
+            raise unknown("list or table", key, set(holders) - {"remove"}, where)
+        below = rule.below(key)
+        if not isinstance(entries, dict):
+            for entry in decode(entries, tuple[Text, ...], f"{where}.{key}"):
+                if below.keys and entry not in below.keys:
+                    raise unknown("key", entry, below.keys, f"{where}.{key}")
+        elif below.keys or (below.any_key and below.any_key.holds_entries):
+            _check_remove(entries, below, f"{where}.{key}")
+        else:
             raise PkggenError(f"{where}: {key} is a table", "it must be a list of what to drop")
-        elif isinstance(values[key], Table):
-            for entry in set(entries) - set(values[key].__struct_fields__):
-                raise unknown("key", entry, values[key].__struct_fields__, f"{where}.{key}")

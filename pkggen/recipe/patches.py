@@ -85,7 +85,8 @@ def _declared(
     source = _chosen(download, local, keys.sha512)
     label = keys.file or keys.name or source.name
     handle = keys.file or keys.name or keys.url or ""
-    return Declared(Patch(source, label, handle, keys.why, _placement(keys), origin), keys)
+    patch = Patch(source, label, handle, keys.why, _placement(keys), origin, keys.file)
+    return Declared(patch, keys)
 
 
 def _chosen(download: Source | None, local: Source | None, stated: str | None) -> Source:

@@ -1,29 +1,15 @@
-"""An output's files: rendering them, and comparing them with a folder."""
+"""An output's files, and what its user should hear about them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Iterator
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.files import File, write_together
+from pkggen.files import File
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, GitTag
 from pkggen.shell.bash import quote
-from pkggen.targets.stamp import is_untouched, stamped
-from pkggen.targets.target import Previous, Target, target_of
-from pkggen.tomlfile import MAX_BYTES
-
-
-@dataclass(frozen=True)
-class Change:
-    path: Path
-    old: bytes | None
-    new: File
-    backup: Path | None  # where `old` goes, if it is not pkggen's own
-    # With the main file: what its old stamp vouches for, and is no longer rendered.
-    stale: tuple[Path, ...] = ()
+from pkggen.targets.target import Previous, target_of
 
 
 def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, File]:
@@ -46,7 +32,7 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
             f'{source.origin}: there is no file "{source.name}"',
             "put it beside that file, or take it out of the layer",
         )
-    return stamped(target.render(plan, previous), target.main_file(plan), target)
+    return dict(target.render(plan, previous))
 
 
 def render_warnings(plan: Plan) -> Iterator[str]:
@@ -77,55 +63,7 @@ def reader(folder: Path) -> Previous:
     return lambda name: (folder / name).read_bytes() if (folder / name).is_file() else None
 
 
-def changes(plan: Plan, folder: Path) -> list[Change]:
-    """What `render` would change in the folder."""
-    target, read = target_of(plan), reader(folder)
-    main_file = read(target.main_file(plan)) or b""
-    found = []
-    files = render(plan, read)
-    for name, file in files.items():
-        path, old = folder / name, read(name)
-        if old == file.content and (not file.executable or os.access(path, os.X_OK)):
-            continue
-        # Nothing is lost where only the part that `render` carries over, or the mode, differs.
-        safe = (
-            old is None
-            or old == file.content
-            or not target.generated_part(name, old)
-            or is_untouched(name, old, main_file, target)
-        )
-        is_main = name == target.main_file(plan)
-        stale = tuple(_stale(folder, files, main_file, target)) if is_main else ()
-        found.append(Change(path, old, file, None if safe else _backup(path, old), stale))
-    # The main file goes last: until then its old stamp still vouches for the old files.
-    return sorted(found, key=lambda change: change.path == folder / target.main_file(plan))
-
-
-def write(changed: Sequence[Change], first: Mapping[Path, File]) -> None:
-    """Copies come before what replaces them, so that a kill cannot lose a user's work."""
-    copies = {change.backup: File(change.old or b"") for change in changed if change.backup}
-    write_together({**first, **copies, **{change.path: change.new for change in changed}})
-    for path in (path for change in changed for path in change.stale):
-        path.unlink(missing_ok=True)
-
-
-def _stale(
-    folder: Path, files: Mapping[str, File], main_file: bytes, target: Target
-) -> Iterator[Path]:
-    """Only in subfolders such as debian/: at the top lie a maintainer's own patches."""
-    for top in {name.partition("/")[0] for name in files if "/" in name}:
-        for path in sorted((folder / top).rglob("*")):
-            name = str(path.relative_to(folder))
-            small = name not in files and path.is_file() and path.stat().st_size < MAX_BYTES
-            if small and is_untouched(name, path.read_bytes(), main_file, target):
-                yield path
-
-
-def _backup(path: Path, content: bytes | None) -> Path:
-    """NAME.orig, then NAME.orig.2: the first that is free or already holds this content."""
-    copies = (Path(f"{path}.orig" + f".{number}" * (number > 1)) for number in count(1))
-    return next(
-        copy
-        for copy in copies
-        if not os.path.lexists(copy) or (copy.is_file() and copy.read_bytes() == content)
-    )
+def is_current(path: Path, file: File) -> bool:
+    if not path.is_file() or path.read_bytes() != file.content:
+        return False
+    return not file.executable or os.access(path, os.X_OK)

@@ -17,7 +17,7 @@ Previous = Callable[[str], bytes | None]
 class Target:
     render: Callable[[Plan, Previous], Mapping[str, File]]
     checksum: Literal["sha512", "sha256"]  # the one that its files carry
-    main_file: Callable[[Plan], str]  # takes the stamp, so it must allow # comments
+    main_file: Callable[[Plan], str]  # tells the output from others in the same folder
     # A file less what its owner may add to it, which `render` carries over.
     generated_part: Callable[[str, bytes], bytes] = lambda _name, content: content
     warnings: Callable[[Plan], Iterable[str]] = lambda _plan: ()

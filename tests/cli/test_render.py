@@ -48,7 +48,7 @@ def test_a_bump_shows_as_a_few_lines(tmp_path):
         return (tmp_path / version / "PKGBUILD").read_text().splitlines()
 
     added = [line for line in difflib.ndiff(lines("2.15.0"), lines("2.15.1")) if line[0] == "+"]
-    assert len(added) == 3  # the version, its sum and the stamp
+    assert len(added) == 2  # the version and its sum
 
 
 def test_check_shows_drift_and_writes_nothing(clone):

@@ -77,9 +77,12 @@ def test_a_fix_can_be_declined_under_either_key(tmp_path, key):
 
 
 def test_a_fix_that_is_left_out_is_no_warning_and_can_still_be_named(tmp_path):
-    assert plan_of(tmp_path, at="2.15.0").missing_fixes == ()
+    assert [variant.missing_fixes for variant in plan_of(tmp_path, at="2.15.0").variants] == [
+        (),
+        (),
+    ]
     (tmp_path / ABSL).write_text("mine")
     assert not list(plan_of(tmp_path, at="2.15.0").variants[0].patches)
     configure(tmp_path, {"layer": [{"patches": [{"file": ABSL}]}]})
     [patch] = plan_of(tmp_path, at="2.15.0").packages[0].patches
-    assert (patch.keys.dir, patch.keys.strip) == ("include/tensorflow/absl/base", 0)
+    assert (patch.placement.dir, patch.placement.strip) == ("include/tensorflow/absl/base", 0)

@@ -11,8 +11,16 @@ from tests.support.workspace import configure, plan_of
 COMMIT = "0123456789abcdef0123456789abcdef01234567"
 
 
+def depends(package):
+    return [str(relation) for relation in package.depends]
+
+
+def texts(stated):
+    return [each.text for each in stated]
+
+
 def test_lists_append_tables_merge_and_scalars_replace(tmp_path):
-    before = plan_of(tmp_path).packages[0].scope.keys
+    before = plan_of(tmp_path)
     configure(
         tmp_path,
         """
@@ -23,17 +31,18 @@ def test_lists_append_tables_merge_and_scalars_replace(tmp_path):
         bazel = { flags = ["--copt", "-g", "--copt", "-O1"] }
         """,
     )
-    keys = plan_of(tmp_path).packages[0].scope.keys
-    assert keys.description == "Mine"
-    assert keys.depends == (*before.depends, "extra")
-    assert keys.env == before.env | {"TF_NEED_ROCM": "yes", "NEW": "1"}
-    assert keys.bazel.flags == (*before.bazel.flags, "--copt", "-g", "--copt", "-O1")
-    assert keys.bazel.targets == before.bazel.targets
+    plan = plan_of(tmp_path)
+    old, new = before.runs[0], plan.runs[0]
+    assert plan.description == "Mine"
+    assert depends(plan.packages[0]) == [*depends(before.packages[0]), "extra"]
+    assert new.env == old.env | {"TF_NEED_ROCM": "yes", "NEW": "1"}
+    assert texts(new.bazel.flags) == [*texts(old.bazel.flags), "--copt", "-g", "--copt", "-O1"]
+    assert new.bazel.targets == old.bazel.targets
 
 
 def test_a_layer_reaches_only_what_its_condition_names(tmp_path):
     configure(tmp_path, '[[layer]]\nwhen = "opt python"\ndepends = ["extra"]')
-    having = [p.name for p in plan_of(tmp_path).packages if "extra" in p.scope.keys.depends]
+    having = [p.name for p in plan_of(tmp_path).packages if "extra" in depends(p)]
     assert having == ["python-tensorflow-opt-rocm"]
 
 
@@ -50,9 +59,9 @@ def test_entries_can_be_removed(tmp_path):
         """,
     )
     plan = plan_of(tmp_path, at="2.3.0")
-    keys = plan.variants[0].scope.keys
-    assert ("rccl" in keys.depends, keys.optdepends, "CC" in keys.env) == (False, (), False)
-    assert keys.bazel.configs == ("opt",)
+    assert {("rccl" in depends(p), p.optdepends) for p in plan.packages} == {(False, ())}
+    assert "CC" not in plan.runs[0].env
+    assert texts(plan.runs[0].bazel.configs) == ["opt"]
     assert len(plan.sources) == 6
     assert plan.warnings == ('pkggen.toml, layer 1: there is no "rcll" in depends to remove',)
 
@@ -64,7 +73,7 @@ def test_a_variant_can_be_left_out(tmp_path):
 
 def test_the_command_line_wins_over_the_file_and_that_over_the_default(tmp_path):
     def gpus(**options):
-        return plan_of(tmp_path, **options).scope.keys.env["TF_ROCM_AMDGPU_TARGETS"]
+        return plan_of(tmp_path, **options).runs[0].env["TF_ROCM_AMDGPU_TARGETS"]
 
     assert gpus().startswith("gfx900,")
     configure(tmp_path, 'set.gpu_targets = ["gfx1030", "gfx1100"]')
@@ -75,13 +84,13 @@ def test_the_command_line_wins_over_the_file_and_that_over_the_default(tmp_path)
 def test_placeholders_are_filled_and_other_braces_stay(tmp_path):
     text = "{variant} {version} {pep440} {series} ${version} {{version}} {x} {}"
     plan = plan_of(configure(tmp_path, {"layer": [{"env": {"A": text}}]}), at="2.12.0-rc0")
-    assert plan.scope.keys.env["A"] == "rocm 2.12.0-rc0 2.12.0rc0 2.12 ${version} {version} {x} {}"
+    assert plan.runs[0].env["A"] == "rocm 2.12.0-rc0 2.12.0rc0 2.12 ${version} {version} {x} {}"
 
 
 def test_a_patch_named_again_is_amended_not_doubled(tmp_path):
     configure(tmp_path, '[[layer]]\npatches = [{ file = "fix_occupancy_block.patch", strip = 2 }]')
     patches = plan_of(tmp_path, at="2.3.0").variants[0].runs[0].patches
-    assert [patch.keys.strip for patch in patches] == [1, 1, 1, 1, 1, 1, 2]
+    assert [patch.placement.strip for patch in patches] == [1, 1, 1, 1, 1, 1, 2]
 
 
 def test_a_package_patch_goes_to_one_split(tmp_path):
@@ -117,7 +126,7 @@ def test_a_url_with_neither_gets_a_name_of_its_own(tmp_path):
 def test_a_recipe_with_only_layers_lies_over_the_bundled_one(tmp_path):
     (tmp_path / "variants/tensorflow").mkdir(parents=True)
     (tmp_path / "variants/tensorflow/recipe.toml").write_text('[[layer]]\ndepends = ["extra"]')
-    assert {"extra", "rccl"} <= set(plan_of(tmp_path).scope.keys.depends)
+    assert {"extra", "rccl"} <= set(depends(plan_of(tmp_path).packages[0]))
     assert Workspace(tmp_path).lock_path("tensorflow") == tmp_path / "checksums/tensorflow.lock"
 
 
@@ -125,7 +134,7 @@ def test_a_whole_copy_hides_the_bundled_one(tmp_path):
     copy = shutil.copytree(bundled.VARIANTS / "tensorflow", tmp_path / "variants/tensorflow")
     recipe = copy / "recipe.toml"
     recipe.write_text(recipe.read_text().replace(', "--verbose_failures"', ""))
-    assert plan_of(tmp_path).scope.keys.bazel.flags == ("--compilation_mode=opt",)
+    assert texts(plan_of(tmp_path).runs[0].bazel.flags) == ["--compilation_mode=opt"]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
     plan = _plan(app, output, opts, prebuilt)
     if not (prebuilt or opts.no_check):
         require_clean(plan, app.network, opts.source)
-    work = work_folder(app.network.cache, app.root, output + "-prebuilt" * bool(prebuilt))
+    work = work_folder(app.network.cache, app.root, f"{output}-prebuilt" if prebuilt else output)
     with held(work):
         if opts.clean:
             _empty(work)
@@ -141,9 +141,10 @@ def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> P
     if opts.bazel and choice and "system" in choice.setting.choices:
         # The recipe may set things up for its own Bazel, such as a JDK.
         plan = wanted(settings={**opts.settings, "bazel": "system"})
-    if prebuilt and len(plan.variants) > 1:
-        report("note", f"packaging the wheel as {plan.variants[0].name}; --variant chooses another")
-        plan = replace(plan, variants=plan.variants[:1])
+    first, *others = plan.variants
+    if prebuilt and others:
+        report("note", f"packaging the wheel as {first.name}; --variant chooses another")
+        plan = plan.only([first.name])
     return replace(plan, bazel=None) if opts.bazel else plan
 
 

@@ -15,12 +15,13 @@ from pkggen.files import File, exclusive
 from pkggen.maintain import bump
 from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
+from pkggen.maintain.update import Update, update_for, write
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.progress import show_progress
-from pkggen.targets.output import Change, changes, render_warnings, write
+from pkggen.targets.output import render_warnings
 
 
 @click.command("bump")
@@ -100,7 +101,7 @@ def _moves(
 class _Outcome:
     plans: list[Plan]  # with the new locks
     files: dict[Path, File]  # the locks, and what adoption writes
-    rendered: list[Change]
+    rendered: list[Update]
     warnings: list[str]
     gains: list[str]
 
@@ -122,7 +123,7 @@ def _outcome(
     return _Outcome(
         plans,
         {**(app.adoption.files if app.adoption else {}), **bump.lock_files(workspace, locks)},
-        [change for plan, folder in folders for change in changes(plan, folder)],
+        [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders],
         warnings,
         [note for plan, folder in folders for note in gained_fixes(plan, folder)],
     )
@@ -147,8 +148,11 @@ def _echo_pins(plans: Sequence[Plan], pins: Mapping[str, Pin]) -> None:
 
 def _echo_files(outcome: _Outcome, dry_run: bool) -> None:
     if dry_run:
-        for path in (*outcome.files, *(change.path for change in outcome.rendered)):
+        changed = (change.path for update in outcome.rendered for change in update.changes)
+        for path in (*outcome.files, *changed):
             click.echo(f"would write {shown(path)}")
+        for path in (path for update in outcome.rendered for path in update.stale):
+            click.echo(f"would remove {shown(path)}")
         return
     for path in outcome.files:
         click.echo(f"wrote {shown(path)}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from pkggen.checks.run import check_plans
 from pkggen.cli import findings, options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import EXISTING, FOLDER
@@ -38,8 +39,6 @@ def command(
       pkggen check tensorflow-rocm
       pkggen check tensorflow-cpu --at 2.14.1 --source ~/src/tensorflow
     """
-    from pkggen.checks.run import check_plans
-
     plans = app.plans(outputs, at, settings)
     warn(warning for plan in plans for warning in plan.warnings)
     found = check_plans(plans, app.network, source=source, dbpath=dbpath, need_source=True)

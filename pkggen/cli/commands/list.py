@@ -4,6 +4,7 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option
 from pkggen.cli.report import echo_json, echo_table
 from pkggen.plan.output import Plan
+from pkggen.targets.traits import traits_of
 
 
 @click.command("list")
@@ -40,6 +41,6 @@ def command(app: App, as_json: bool) -> None:
 
 
 def _made_by(plan: Plan) -> list[str]:
-    if plan.target == "script":  # a wheel of each recipe, not packages
+    if traits_of(plan.target).makes_wheels:
         return [part.recipe for part in (plan, *plan.components)]
     return [package.name for package in plan.packages]

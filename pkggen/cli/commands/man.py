@@ -4,7 +4,7 @@ import re
 import click
 
 from pkggen import __version__
-from pkggen.targets.templating import fill_template
+from pkggen.targets.templating import render_template
 
 _ROFF = str.maketrans({"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti"})
 
@@ -23,8 +23,8 @@ def command(ctx: click.Context) -> None:
     assert isinstance(group, click.Group)
     commands = filter(None, (group.get_command(root, name) for name in group.list_commands(root)))
     sections = [_section(click.Context(each, root, each.name)) for each in commands]
-    page = fill_template("pkggen.1.j2", version=__version__, main=_section(root), commands=sections)
-    click.echo(page, nl=False)
+    values = {"version": __version__, "main": _section(root), "commands": sections}
+    click.echo(render_template("pkggen.1.j2", values), nl=False)
 
 
 def _section(ctx: click.Context) -> dict[str, object]:

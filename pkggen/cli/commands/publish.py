@@ -16,6 +16,7 @@ from pkggen.maintain.publish.message import commit_message
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.plan.output import Plan
 from pkggen.sources.pacman import DBPATH
+from pkggen.targets.traits import traits_of
 
 
 @click.command("publish")
@@ -72,7 +73,7 @@ def command(
 
 def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
     """The plan's own, if the plan is one that the AUR takes."""
-    if plan.target != "arch":
+    if not traits_of(plan.target).goes_to_aur:
         raise PkggenError(
             f"{plan.output} is a {plan.target} output", "publish is for AUR packages; name one"
         )

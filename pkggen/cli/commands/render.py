@@ -11,8 +11,9 @@ from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
 from pkggen.maintain.fixes import gained_fixes
+from pkggen.maintain.update import Update, update_for, write
 from pkggen.plan.output import Plan
-from pkggen.targets.output import Change, changes, render_warnings, write
+from pkggen.targets.output import render_warnings
 from pkggen.version import Version
 
 
@@ -52,29 +53,32 @@ def command(
     with exclusive(app.root):
         plans = app.plans(list(app.workspace.outputs()) if everything else outputs, at, settings)
         folders = {plan.output: _folder(app, plan, folder, len(plans) > 1) for plan in plans}
-        changed = [change for plan in plans for change in changes(plan, folders[plan.output])]
+        updates = [
+            update_for(app.workspace, p, folders[p.output], app.network.cache) for p in plans
+        ]
         warn(app.workspace.warnings)
         warn(warning for plan in plans for warning in render_warnings(plan))
         if check:
-            _show_drift(app, plans, changed)
+            _show_drift(app, plans, updates)
             return
         here = [plan for plan in plans if folders[plan.output] == app.root]
         first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
         gains = [note for plan in plans for note in gained_fixes(plan, folders[plan.output])]
-        write(changed, first)
+        write(updates, first)
     for note in gains:
         report("note", note)
     if first:
         echo_adoption(app.adoption)
     for path in first:
         click.echo(f"wrote {shown(path)}")
-    echo_written(changed)
-    for output, place in folders.items():
-        if not any(change.path.is_relative_to(place) for change in changed):
-            click.echo(f"{output} is up to date in {shown(place)}")
+    echo_written(updates)
+    for plan, update in zip(plans, updates, strict=True):
+        if not update.paths:
+            click.echo(f"{plan.output} is up to date in {shown(folders[plan.output])}")
 
 
-def echo_written(changed: Sequence[Change]) -> None:
+def echo_written(updates: Sequence[Update]) -> None:
+    changed = [change for update in updates for change in update.changes]
     for change in changed:
         if change.backup:
             report(
@@ -84,7 +88,7 @@ def echo_written(changed: Sequence[Change]) -> None:
             )
     for path in sorted(change.path for change in changed):
         click.echo(f"wrote {shown(path)}")
-    for path in (path for change in changed for path in change.stale):
+    for path in (path for update in updates for path in update.stale):
         click.echo(f"removed {shown(path)}")
 
 
@@ -94,13 +98,15 @@ def _folder(app: App, plan: Plan, given: Path | None, several: bool) -> Path:
     return given / plan.output if several else given
 
 
-def _show_drift(app: App, plans: Sequence[Plan], changed: Sequence[Change]) -> None:
-    for change in changed:
-        echo_diff(shown(change.path), change.old, change.new.content)
-    if changed:
+def _show_drift(app: App, plans: Sequence[Plan], updates: Sequence[Update]) -> None:
+    for update in updates:
+        for change in update.changes:
+            echo_diff(shown(change.path), change.old, change.new.content)
+        for path in update.stale:
+            echo_diff(shown(path), path.read_bytes(), b"")
+    if names := ", ".join(shown(path) for update in updates for path in update.paths):
         fix = "run `pkggen render` to bring them up to date"
         writers = {app.workspace.own_lock(plan.recipe).pkggen for plan in plans}
         for writer in writers - {"", __version__}:
             fix += f"\npkggen {writer} wrote the lock and this is {__version__}, which may be why"
-        names = ", ".join(shown(change.path) for change in changed)
         raise PkggenError(f"not what the recipe gives: {names}", fix)

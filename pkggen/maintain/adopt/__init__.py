@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.adopt import review
 from pkggen.maintain.adopt.clone import Clone, read_clone
@@ -18,10 +19,11 @@ from pkggen.maintain.adopt.uses import find_uses, shown
 from pkggen.maintain.git import Git
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.plan.output import Plan
+from pkggen.plan.source import PatchFile
 from pkggen.recipe.document import parse_document
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import DRAFT_FILE, SETTINGS_FILE, Workspace
+from pkggen.recipe.workspace import DRAFT_FILE, Workspace
 from pkggen.sources.lock import Lock
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.srcinfo import srcinfo
@@ -61,7 +63,7 @@ def adopt(workspace: Workspace, output: str) -> Adoption | None:
     _carry_people(clone, plan, draft)
     plan = _carry_variants(clone, plan, draft)
     carried = _carry_sources(clone, plan, recipe, draft) if known else []
-    if known and not clone.stamped:
+    if known and not clone.is_rendered:
         carry_relations(clone.info, _described(plan), plan, recipe, draft)
     if not known:
         draft.lost.append("patches and dependencies, as the recipe does not know this release")
@@ -74,7 +76,7 @@ def adopt(workspace: Workspace, output: str) -> Adoption | None:
         pins |= {source.key: source.pin for source in plan.sources if source.url and source.pin}
         after = replace(after, extra_lock=Lock(1).updated({output: release}, pins))
     account = {"kept": draft.kept, "differs": draft.differs, "not carried over": draft.lost}
-    quiet = clone.stamped and not files
+    quiet = clone.is_rendered and not files
     return Adoption(after, files, f"{plan.name} {clone.info.version}", {} if quiet else account)
 
 
@@ -84,7 +86,7 @@ def _carry_people(clone: Clone, plan: Plan, draft: Draft) -> None:
         if (people := clone.people(role)) and people != list(getattr(plan, key)):
             draft.top[key] = people
             draft.kept.append(f"{key}: {', '.join(people)}")
-    if clone.epoch > plan.scope.keys.epoch:
+    if clone.epoch > plan.epoch:
         draft.layer("", "Never lower it: pacman would see a downgrade.")["epoch"] = clone.epoch
         draft.kept.append(f"epoch {clone.epoch}")
 
@@ -97,30 +99,31 @@ def _carry_variants(clone: Clone, plan: Plan, draft: Draft) -> Plan:
     names = {variant.name for variant in built}
     draft.top["without"] = [variant.name for variant in plan.variants if variant.name not in names]
     draft.kept.append(f"variants left out: {', '.join(draft.top['without'])}")
-    return replace(plan, variants=tuple(built))
+    return plan.only(names)
 
 
 def _carry_sources(clone: Clone, plan: Plan, recipe: Recipe, draft: Draft) -> list[str]:
     """Give the names of the sources that are taken care of."""
     taken = [carry_tree(clone.sources, plan, draft), carry_bazel(clone.sources, plan, draft)]
-    extras = {source.key for source in plan.extras.values()}
+    extras = {extra.source.key for extra in plan.extras}
     taken += [source.name for source in clone.sources if (source.url or source.name) in extras]
     others = {source.name: source for source in clone.sources if source.name not in taken}
     if not clone.text.strip():
-        theirs = {p.keys.file or p.keys.name for v in plan.variants for p in v.patches}
+        theirs = {patch.handle for patch in plan.patches}
         unplaced = (name for name in others if name not in theirs)
         draft.lost += (f"{name}, as no PKGBUILD says how it is applied" for name in unplaced)
         return []
     # A file that is named like the recipe's own tree or Bazel is no patch.
-    reserved = {source.name for source in plan.sources if source.kind != "patch"}
+    reserved = {source.name for source in plan.sources if not isinstance(source, PatchFile)}
     uses = find_uses(clone, plan, others.keys() - reserved)
     present = frozenset(path.name for path in clone.root.iterdir() if path.is_file())
     patches = Patches(plan, recipe.variants, others, present, draft)
-    carried = patches.carry(uses.found, drop_others=not clone.stamped)
+    carried = patches.carry(uses.found, drop_others=not clone.is_rendered)
     for name in (name for name in others if all(use.name != name for use in uses.found)):
         draft.lost.append(f"{name} is in `source`, but no command applies it as a patch")
     for call in uses.unread:
-        if not (clone.stamped or any(name and name in " ".join(call.argv) for name in taken[1:])):
+        is_routine = any(name and name in " ".join(call.argv) for name in taken[1:])
+        if not (clone.is_rendered or is_routine):
             draft.lost.append(f"PKGBUILD, {shown(call)}")
     return carried
 
@@ -129,7 +132,7 @@ def _carry_files(clone: Clone, known: list[str], draft: Draft) -> None:
     downloads = {source.name for source in clone.sources if source.url}
     others = (name for name in Git(clone.root).tracked() if name not in {*known, *downloads})
     keep = [name for name in others if name.isprintable() and is_valid({"keep": [name]})]
-    if keep and not clone.stamped:
+    if keep and not clone.is_rendered:
         draft.top["keep"] = keep
         draft.kept.append(f"other tracked files: {', '.join(keep)}")
 
@@ -144,11 +147,11 @@ def _settle(
     path = workspace.root / SETTINGS_FILE
     text = draft.text(_HEADING.format(workspace.clone))
     if not (path.exists() or path.is_symlink()):
-        if clone.stamped and draft.empty:
+        if clone.is_rendered and draft.empty:
             return workspace, {}
-        document = parse_document(tomllib.loads(text), SETTINGS_FILE, (workspace.root,))
+        document = parse_document(tomllib.loads(text), SETTINGS_FILE)
         return replace(workspace, extra=(document,)), {path: File(text.encode())}
-    if clone.stamped or draft.empty:
+    if clone.is_rendered or draft.empty:
         return workspace, {}
     draft.lost[:0] = [
         f"{SETTINGS_FILE} is yours, and unchanged: merge {DRAFT_FILE} into it for",
@@ -162,7 +165,7 @@ def _review(clone: Clone, plan: Plan, draft: Draft) -> None:
     ours = _described(plan)
     draft.differs += review.differences(clone, ours, plan)
     draft.lost += review.losses(clone, ours, plan)
-    if not clone.stamped:
+    if not clone.is_rendered:
         draft.differs.append("building and packaging follow the recipe; compare with `git diff`")
 
 

@@ -54,7 +54,7 @@ class Draft:
 def is_valid(data: Mapping[str, Any]) -> bool:
     """Whether a pkggen.toml can hold this."""
     try:
-        parse_document(data, "", ())
+        parse_document(data, "")
     except PkggenError:
         return False
     return True

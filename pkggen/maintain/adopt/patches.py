@@ -5,14 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
 from pkggen.maintain.adopt.clone import one_line
 from pkggen.maintain.adopt.draft import Draft, is_valid, literal, selecting
 from pkggen.maintain.adopt.uses import Use
 from pkggen.maintain.srcinfo import Listed
-from pkggen.plan.output import Patch, Plan
-from pkggen.recipe.keys.layer import PatchKeys
+from pkggen.plan.actions import Patch, Placement
+from pkggen.plan.output import Plan
 
 _PLACEMENT = ("strip", "dir", "stage", "split", "run", "copy_to")
 _OWN = "Your patches. They follow every bump, until you narrow `when` or delete them."
@@ -31,7 +29,7 @@ class Patches:
 
     def carry(self, uses: Sequence[Use], *, drop_others: bool) -> list[str]:
         """Add the layers, and give the names of the patches that are carried over."""
-        theirs = {_label(p.keys): p for variant in self.plan.variants for p in variant.patches}
+        theirs = {patch.handle: patch for patch in self.plan.patches}
         uses = [use for use in uses if self._expressible(use)]
         twins = {use.name: self._twin(self.listed[use.name], theirs) for use in uses}
         waiting = [label for label in theirs if label in twins.values()]
@@ -76,10 +74,10 @@ class Patches:
         return source.url == twin.source.url or source.pin.sha512 in (None, twin.source.pin.sha512)
 
     def _same(self, use: Use, twin: Patch | None) -> bool:
-        if twin is None or _placement(use, twin.keys):
+        if twin is None or _placement(use, twin.placement):
             return False
         source = self.listed[use.name]
-        return self._defers(source, twin) or (not source.url and use.name == twin.keys.file)
+        return self._defers(source, twin) or (not source.url and use.name == twin.file)
 
     def _address(self, source: Listed) -> dict[str, Any]:
         if source.url:
@@ -89,20 +87,21 @@ class Patches:
 
     def _remove(self, patch: Patch, comment: str) -> None:
         layer = self.draft.layer(patch.origin.when, comment, last=True)
-        layer.setdefault("remove.patches", []).append(_label(patch.keys))
+        layer.setdefault("remove.patches", []).append(patch.handle)
 
     def _add(self, use: Use, twin: Patch | None) -> None:
         source = self.listed[use.name]
         entry = self._address(source)
         fix, releases = self._known_fix(use)
         if twin and self._defers(source, twin):
-            entry = {"url": twin.keys.url, "name": twin.keys.name or use.name}
-        entry |= _placement(use, fix or PatchKeys())
+            is_named = twin.handle != twin.source.url
+            entry = {"url": twin.source.url, "name": twin.label if is_named else use.name}
+        entry |= _placement(use, fix or Placement())
         for key in ("run", "copy_to"):
             # No key can take back what a known fix states.
             if key not in use.keys and (value := getattr(fix, key, None)):
                 use.doubts.append(f'as a known fix it has {key} = "{value}"')
-        why = _why(use.call.comment) or (twin.keys.why if twin else "")
+        why = _why(use.call.comment) or (twin.why if twin else "")
         entry |= {"why": why} if why and not fix else {}
         if twin:
             self._remove(twin, _AMENDED)
@@ -114,33 +113,29 @@ class Patches:
         for when, comment in layers:
             self.draft.layer(when, comment, last=True).setdefault("patches", []).append(entry)
 
-    def _known_fix(self, use: Use) -> tuple[PatchKeys | None, str]:
-        """The fix of this name, and the terms of its `when` that are about releases."""
-        for scope in (variant.scope for variant in self.plan.variants):
-            for fix, origin in zip(
-                scope.keys.known_fixes, scope.origins("known_fixes"), strict=True
-            ):
-                if fix.file == use.name:
-                    return fix, " ".join(t for t in origin.when.split() if re.match("[<>=~]|!=", t))
+    def _known_fix(self, use: Use) -> tuple[Placement | None, str]:
+        """Where the fix of this name goes, and the terms of its `when` that are about releases."""
+        for fix in (fix for variant in self.plan.variants for fix in variant.known_fixes):
+            if fix.name == use.name:
+                terms = (term for term in fix.origin.when.split() if re.match("[<>=~]|!=", term))
+                return fix.placement, " ".join(terms)
         return None, ""
 
     def _tell(self, use: Use, twin: Patch | None) -> None:
         source = self.listed[use.name]
-        how = [f"{key} = {value}" for key, value in _placement(use, PatchKeys()).items()]
-        how += ["the recipe has it too"] * bool(twin)
-        self.draft.kept.append(f"patch {use.name}" + f" ({', '.join(how)})" * bool(how))
+        how = [f"{key} = {value}" for key, value in _placement(use, Placement()).items()]
+        if twin:
+            how.append("the recipe has it too")
+        details = f" ({', '.join(how)})" if how else ""
+        self.draft.kept.append(f"patch {use.name}{details}")
         self.draft.differs.extend(f"{use.name}: {doubt}" for doubt in use.doubts)
         if twin and self._defers(source, twin) and source.url != twin.source.url:
             self.draft.differs.append(f"{use.name} comes from {twin.source.url}, not {source.url}")
 
 
-def _label(keys: PatchKeys) -> str:
-    return keys.file or keys.name or keys.url or ""
-
-
-def _placement(use: Use, given: PatchKeys) -> dict[str, Any]:
+def _placement(use: Use, given: Placement) -> dict[str, Any]:
     """The keys that must be written for the patch to go where the clone put it."""
-    wanted = msgspec.convert(use.keys, PatchKeys)
+    wanted = Placement(**use.keys)
     keys = {k: getattr(wanted, k) for k in _PLACEMENT if getattr(wanted, k) != getattr(given, k)}
     if wanted.dir is None and given.dir:
         keys["dir"] = "."

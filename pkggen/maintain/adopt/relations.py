@@ -1,17 +1,13 @@
 """Carrying over the dependencies and other relations that a clone has beyond the recipe."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from pkggen.errors import PkggenError
-from pkggen.maintain.adopt.draft import Draft, literal, selecting, this_series
+from pkggen.maintain.adopt.draft import Draft, is_valid, literal, selecting, this_series
 from pkggen.maintain.srcinfo import SrcInfo
 from pkggen.plan.output import Plan
-from pkggen.recipe.document import parse_document
-from pkggen.recipe.merge import merge, relation_name
+from pkggen.plan.relation import Relation
 from pkggen.recipe.recipe import Recipe
-from pkggen.targets.arch.lint import lint
+from pkggen.targets.arch.lint import _OPTIONS, is_relation
 from pkggen.targets.arch.metadata import RELATIONS
 
 _OF_THE_BASE = ("makedepends", "checkdepends", "options")
@@ -25,21 +21,21 @@ def carry_relations(
     """`ours` is what the recipe gives at the clone's version."""
     for key in (*RELATIONS, *_OF_THE_BASE):
         # What the recipe uses in some release, it will add again where it is needed.
-        dated = {
-            relation_name(entry) for layer in recipe.layers for entry in layer.values.get(key, ())
-        }
-        dated |= {"bazel"} if plan.bazel else set()
+        dated = {name for layer in recipe.layers for name in _names(layer.values.get(key, ()))}
+        if plan.bazel:
+            dated.add("bazel")
         extra = _extra(clone, ours, plan, key)
-        for entry in [entry for entry in extra if not _is_allowed(plan, key, entry)]:
+        for entry in [entry for entry in extra if not _is_allowed(key, entry)]:
             draft.lost.append(f'{key} has "{entry}", which pkggen would refuse')
             del extra[entry]
         for entry, packages in extra.items():
-            ends = relation_name(entry) in dated or re.search("<|(?<!>)=", entry.partition(": ")[0])
+            relation = Relation.parse(entry)
+            ends = relation.name in dated or relation.operator in ("<", "<=", "=")
             for when in selecting(plan, recipe.variants, packages):
                 terms, comment = (f"{when} {this_series(plan)}", _DATED) if ends else (when, _OWN)
                 draft.layer(terms, comment).setdefault(key, []).append(literal(entry))
         if extra:
-            draft.kept.append(f"{key} beyond the recipe's: {', '.join(map(relation_name, extra))}")
+            draft.kept.append(f"{key} beyond the recipe's: {', '.join(_names(extra))}")
     draft.layers.sort(key=lambda layer: layer.comment == _DATED)
 
 
@@ -69,23 +65,19 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
         for entry in dict.fromkeys(clone.all(key, package, plan.machine)):
             if key == "provides":
                 entry = entry.removesuffix(f"={clone.one('pkgver')}")
-            bounded = key.endswith("depends") and re.search("[<>=]", entry.partition(": ")[0])
-            known = entry in have or (relation_name(entry) in _names(have) and not bounded)
-            if not known and relation_name(entry) not in siblings:
+            relation = Relation.parse(entry)
+            bounded = key.endswith("depends") and relation.operator
+            known = entry in have or (relation.name in _names(have) and not bounded)
+            if not known and relation.name not in siblings:
                 extra.setdefault(entry, []).append(package)
     return extra
 
 
-def _is_allowed(plan: Plan, key: str, entry: str) -> bool:
-    """Ask the Arch target, about a plan that has nothing but this entry."""
-    variant = plan.variants[0]
-    try:
-        layers = parse_document({"layer": [{key: [entry]}]}, "", ()).layers
-        package = replace(variant.packages[0], scope=merge(layers, {}))
-        lint(replace(plan, variants=(replace(variant, packages=(package,)),)))
-    except PkggenError:
-        return False
-    return True
+def _is_allowed(key: str, entry: str) -> bool:
+    """Whether a layer can hold the entry, and the Arch target would then take it."""
+    if key == "options":
+        return entry.removeprefix("!") in _OPTIONS
+    return is_valid({"layer": [{key: [entry]}]}) and is_relation(key, entry)
 
 
 def _implied(ours: SrcInfo, key: str) -> Sequence[str]:
@@ -94,4 +86,4 @@ def _implied(ours: SrcInfo, key: str) -> Sequence[str]:
 
 
 def _names(entries: Iterable[str]) -> list[str]:
-    return [relation_name(entry) for entry in entries]
+    return [Relation.parse(entry).name for entry in entries]

@@ -45,8 +45,8 @@ def losses(clone: Clone, ours: SrcInfo, plan: Plan) -> Iterator[str]:
 
 def _env(plan: Plan) -> dict[str, list[str]]:
     env: dict[str, list[str]] = {}
-    for run in (run for variant in plan.variants for run in variant.runs):
-        for name, value in run.scope.keys.env.items():
+    for run in plan.runs:
+        for name, value in run.env.items():
             env.setdefault(name, []).append(value)
     return env
 

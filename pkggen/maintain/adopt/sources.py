@@ -46,16 +46,18 @@ def carry_bazel(sources: Sequence[Listed], plan: Plan, draft: Draft) -> str | No
     """Give the name of the clone's Bazel download."""
     if not plan.bazel:
         return None
-    bazel = plan.variants[0].scope.keys.bazel
-    pattern = r"(\d[\w.]*)".join(map(re.escape, bazel.url.split("{bazel_version}")))
+    url = plan.bazel.url or ""
+    # The variants share the download, and so any version that its address has.
+    version = max(variant.bazel_version for variant in plan.variants)
+    pattern = r"(\d[\w.]*)".join(map(re.escape, url.split(version) if version else [url]))
     for source in sources:
         if match := re.fullmatch(pattern, source.url or ""):
-            if source.url != plan.bazel.url:
+            if source.url != url:
                 layer = draft.layer(this_series(plan), "The Bazel that this series was built with.")
                 layer["bazel.version"] = match[1]
-                draft.kept.append(f"Bazel {match[1]}, where the recipe has {bazel.version}")
+                draft.kept.append(f"Bazel {match[1]}, where the recipe has {version}")
             return source.name
-    draft.differs.append(f"the recipe downloads Bazel {bazel.version}")
+    draft.differs.append(f"the recipe downloads Bazel {version}")
     return None
 
 

@@ -82,7 +82,7 @@ def _applied(call: Call, names: Collection[str]) -> Iterator[Use]:
         folder = call.path(arguments[1]) if arguments[0] == "-C" else folder
         arguments = arguments[3 if arguments[0] == "-C" else 1 :]
     try:
-        pairs, operands = gnu_getopt(arguments, _SHORT + _OF_GIT * by_git, list(_LONG))
+        pairs, operands = gnu_getopt(arguments, _SHORT + _OF_GIT if by_git else _SHORT, list(_LONG))
     except GetoptError:
         return
     short = {"--strip": "-p", "--directory": "-d", "--input": "-i"}
@@ -97,9 +97,8 @@ def _applied(call: Call, names: Collection[str]) -> Iterator[Use]:
     for file in operands or [options.get("-i") or call.stdin or ""]:
         if use := _use(call, names, file, folder, "dir"):
             use.keys["strip"] = int(strip)
-            use.doubts += ["it had no -p, so strip = 0 is a guess"] * (
-                not by_git and "-p" not in options
-            )
+            if not by_git and "-p" not in options:
+                use.doubts.append("it had no -p, so strip = 0 is a guess")
             yield use
 
 
@@ -178,15 +177,20 @@ def _narrow_installed(use: Use, plan: Plan) -> None:
         return
     split = having[0].split
     use.keys |= {"split": split} if split else {}
-    use.doubts += [f"only the {split} packages get it"] * any(p.split != split for p in having)
+    if any(package.split != split for package in having):
+        use.doubts.append(f"only the {split} packages get it")
     variants = (variant for variant in plan.variants if any(p in having for p in variant.packages))
     use.packages = [package.name for variant in variants for package in variant.packages]
 
 
 def _only_run(plan: Plan, words: set[str]) -> str | None:
     """The run whose Bazel targets are among the words, if no other's are."""
-    runs = [run.name for run in plan.variants[0].runs if words & {*run.scope.keys.bazel.targets}]
-    return runs[0] if len(runs) == 1 else None
+    runs = {
+        run.name
+        for run in plan.runs
+        if run.name and run.bazel and any(target.text in words for target in run.bazel.targets)
+    }
+    return runs.pop() if len(runs) == 1 else None
 
 
 def shown(call: Call) -> str:

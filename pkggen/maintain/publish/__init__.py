@@ -6,20 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.maintain.git import FILE, LINK, PROGRAM, Blob, Tree
 from pkggen.maintain.publish import rules
-from pkggen.maintain.publish.repository import (
-    BRANCH,
-    FILE,
-    LINK,
-    PROGRAM,
-    Blob,
-    Remote,
-    Repository,
-    Tree,
-)
+from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.plan.output import Plan
 from pkggen.targets.arch.target import package_files
-from pkggen.targets.output import changes
+from pkggen.targets.output import is_current, reader, render
 
 
 @dataclass(frozen=True)
@@ -38,9 +30,10 @@ class Proposal:
 
 def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
     """The package's files as they are in the folder, which must be as the recipe gives them."""
-    if drift := changes(plan, folder):
+    rendered = render(plan, reader(folder))
+    if drift := [name for name, file in rendered.items() if not is_current(folder / name, file)]:
         raise PkggenError(
-            f"not what the recipe gives: {', '.join(change.path.name for change in drift)}",
+            f"not what the recipe gives: {', '.join(drift)}",
             "`pkggen render --check` shows the difference, and `pkggen render` removes it",
         )
     files = {}

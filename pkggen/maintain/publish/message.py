@@ -2,9 +2,10 @@
 
 import textwrap
 
-from pkggen.maintain.publish.repository import Tree
+from pkggen.maintain.git import Tree
 from pkggen.maintain.publish.rules import info_of
 from pkggen.maintain.srcinfo import PATCH_ENDINGS, SrcInfo
+from pkggen.plan.relation import Relation
 
 
 def commit_message(old: Tree, new: Tree, machine: str) -> str:
@@ -33,6 +34,6 @@ def _lists(info: SrcInfo, machine: str) -> dict[str, set[str]]:
     return {
         "packages": set(info.packages),
         "patches": {s.name for s in info.sources(machine) if s.name.endswith(PATCH_ENDINGS)},
-        "depends": {entry for entry in depends if entry.partition("=")[0] not in info.packages},
+        "depends": {entry for entry in depends if Relation.parse(entry).name not in info.packages},
         "makedepends": set(info.all("makedepends", machine=machine)),
     }

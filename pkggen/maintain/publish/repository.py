@@ -8,23 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.git import Git, GitError
+from pkggen.maintain.git import Blob, Git, GitError
 from pkggen.sources.network import redact, timeout
 
 BRANCH = "master"
-FILE, PROGRAM, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _TIMEOUTS = 8  # A whole fetch or push, which is small, may last this many time-outs.
-
-
-@dataclass(frozen=True)
-class Blob:
-    content: bytes
-    mode: str = FILE
-
-
-Tree = Mapping[str, Blob]  # The keys are paths.
 
 
 @dataclass(frozen=True)
@@ -75,9 +65,6 @@ class Repository(Git):
         name = next((name for name in choices if name in names), None)
         return Remote(name, self.ask("remote", "get-url", "--push", "--", name)) if name else None
 
-    def commit_of(self, ref: str) -> str | None:
-        return self.ask("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}") or None
-
     def fetch(self, remote: Remote) -> str | None:
         """The commit that the remote's branch is at now. No ref here moves."""
         ref, patience = f"refs/heads/{BRANCH}", _TIMEOUTS * timeout()
@@ -92,22 +79,6 @@ class Repository(Git):
         """The commits that lead to `tip` and not to `without`."""
         excluded = [f"^{without}"] if without else []
         return self.run("rev-list", tip, *excluded, "--").decode().split() if tip else []
-
-    def tree(self, commit: str | None) -> dict[str, Blob]:
-        if commit is None:
-            return {}
-        listing = os.fsdecode(self.run("ls-tree", "-r", "-z", commit))
-        entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]+)\0", listing)
-        wanted = "".join(f"{name}\n" for _, kind, name, _ in entries if kind == "blob")
-        stream, at, tree = self.run("cat-file", "--batch", stdin=wanted.encode()), 0, {}
-        for mode, kind, _, path in entries:
-            start = end = at
-            if kind == "blob":
-                start = stream.index(b"\n", at) + 1
-                end = start + int(stream[at:start].split()[-1])
-                at = end + 1
-            tree[path] = Blob(stream[start:end], mode)
-        return tree
 
     def commit(self, parent: str | None, files: Mapping[str, Blob | None], message: str) -> None:
         """Commit just these files, None being a removal, whatever else is staged.

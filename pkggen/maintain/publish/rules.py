@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.publish.repository import SUBMODULE, Tree
+from pkggen.maintain.git import SUBMODULE, Tree
 from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
 from pkggen.plan.output import Plan

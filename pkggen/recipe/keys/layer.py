@@ -29,8 +29,8 @@ from pkggen.tomlfile import Sha512, Table
 OUTPUT, VARIANT, RUN, PACKAGE = Level.OUTPUT, Level.VARIANT, Level.RUN, Level.PACKAGE
 
 FileKind = Literal["archive", "patch", "file"]
-# What to drop from a list or a table, which may lie one or two tables down.
-Removals = tuple[Text, ...] | dict[str, tuple[Text, ...] | dict[str, tuple[Text, ...]]]
+# What to drop from a list or a table. Tables nest to any depth, and `document` checks those.
+Removals = tuple[Text, ...] | dict[str, Any]
 
 
 class SourceKeys(Table, frozen=True):

@@ -16,6 +16,11 @@ class Rule:
     keys: Mapping[str, "Rule"] = field(default_factory=dict)  # of a table with known keys
     any_key: "Rule | None" = None  # of a table whose keys the user names
 
+    @property
+    def holds_entries(self) -> bool:
+        """Whether it is a list or a table that merges, so that `remove` can take from it."""
+        return self.merge is not Merge.REPLACE
+
     def below(self, name: str) -> "Rule":
         return self.any_key or self.keys[name]
 

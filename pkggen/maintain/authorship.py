@@ -1,0 +1,109 @@
+"""Telling the files that pkggen wrote from those that someone has edited.
+
+The files carry no digest of themselves, since it would conflict in every merge. A file is
+pkggen's if this machine remembers writing it, or if an earlier state of the workspace renders it.
+"""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.files import File
+from pkggen.plan.output import Plan
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.targets.output import reader, render
+from pkggen.targets.stamp import vouches_for, without_stamp
+from pkggen.targets.target import Target, target_of
+
+
+@dataclass(frozen=True)
+class Authorship:
+    """What is known of who wrote the files of one output in one folder."""
+
+    workspace: Workspace  # as it is before the command changes it
+    plan: Plan
+    folder: Path
+    cache: Path
+    files: Mapping[str, File]  # what the plan renders to
+
+    def is_own(self, name: str, content: bytes) -> bool:
+        """Whether pkggen wrote all of the file, other than what `render` carries over."""
+        if self.is_recorded(name, content):
+            return True
+        digest = self._digest(name, content)
+        return digest in self._of_the_workspace or digest in self._of_the_commits
+
+    def is_recorded(self, name: str, content: bytes) -> bool:
+        """The same, as far as it can be told without rendering again or asking git."""
+        if self._digest(name, content) in self._record:
+            return True
+        unstamped = without_stamp(content) if name == self.main_name else content
+        return vouches_for(self._main_file, name, self._target.generated_part(name, unstamped))
+
+    def record(self) -> None:
+        """Call this once the files are written. Without a cache, git still tells most files."""
+        digests = self._digests(self.files)
+        if digests != self._record:
+            with suppress(OSError):
+                self._record_path.parent.mkdir(parents=True, exist_ok=True)
+                self._record_path.write_text("".join(f"{each}\n" for each in sorted(digests)))
+
+    @property
+    def main_name(self) -> str:
+        return self._target.main_file(self.plan)
+
+    @cached_property
+    def _target(self) -> Target:
+        return target_of(self.plan)
+
+    @cached_property
+    def _main_file(self) -> bytes:
+        return reader(self.folder)(self.main_name) or b""
+
+    @property
+    def _record_path(self) -> Path:
+        place = os.fsencode(self.folder / self.main_name)
+        return self.cache / "rendered" / hashlib.sha256(place).hexdigest()
+
+    @cached_property
+    def _record(self) -> set[str]:
+        try:
+            return set(self._record_path.read_text(errors="replace").split())
+        except OSError:
+            return set()
+
+    @cached_property
+    def _of_the_workspace(self) -> set[str]:
+        return self._rendered_by(self.workspace)
+
+    @cached_property
+    def _of_the_commits(self) -> set[str]:
+        # This import keeps subprocess out of a render that has no file in doubt.
+        from pkggen.maintain.history import committed_workspaces
+
+        paths = sorted({self.folder / Path(name).parts[0] for name in self.files})
+        workspaces = committed_workspaces(self.workspace.root, paths)
+        return {digest for workspace in workspaces for digest in self._rendered_by(workspace)}
+
+    def _rendered_by(self, workspace: Workspace) -> set[str]:
+        try:
+            plan = resolve(workspace, self.plan.output)
+            if target_of(plan).main_file(plan) != self.main_name:
+                # The files that go with another main file may be another package's by now.
+                return set()
+            return self._digests(render(plan))
+        except (PkggenError, OSError):
+            return set()
+
+    def _digests(self, files: Mapping[str, File]) -> set[str]:
+        return {self._digest(name, file.content) for name, file in files.items()}
+
+    def _digest(self, name: str, content: bytes) -> str:
+        generated = self._target.generated_part(name, content)
+        return hashlib.sha256(os.fsencode(name) + b"\0" + generated).hexdigest()
