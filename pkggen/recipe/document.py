@@ -109,10 +109,10 @@ def _check_source(source: SourceKeys, where: str) -> None:
 
 def _check_remove(remove: Mapping[str, Any], rule: Rule, where: str) -> None:
     """`rule` is that of the table whose lists and tables `remove` names."""
+    holders = [key for key, each in rule.keys.items() if each.holds_entries and key != "remove"]
     for key, entries in remove.items():
-        holders = [name for name, each in rule.keys.items() if each.holds_entries]
-        if not rule.any_key and (key not in holders or key == "remove"):
-            raise unknown("list or table", key, set(holders) - {"remove"}, where)
+        if not (rule.any_key or key in holders):
+            raise unknown("list or table", key, holders, where)
         below = rule.below(key)
         if not isinstance(entries, dict):
             for entry in decode(entries, tuple[Text, ...], f"{where}.{key}"):

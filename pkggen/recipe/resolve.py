@@ -1,6 +1,7 @@
 """From a workspace and an output's name to its Plan."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from pkggen.errors import PkggenError
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.output import Plan, Upstream
 from pkggen.plan.source import Source
+from pkggen.plan.variant import Variant
 from pkggen.recipe.advice import warnings
 from pkggen.recipe.job import Job, component_jobs, output_job
 from pkggen.recipe.keys.layer import SourceKeys
@@ -55,8 +57,8 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
     sources = Sources(job.lock, locator, job.is_component)
     name = output.name or job.name
     context = Context(recipe, name, output.target, job.version, job.is_prebuilt, locator, sources)
-    variants = tuple(resolve_variant(context, scopes) for scopes in wanted)
-    first_package = next(iter(wanted[0].packages.values())).keys
+    variants = tuple(_variants(context, every, {scopes.name for scopes in wanted}))
+    first_package = next(scope.keys for scopes in every for scope in scopes.packages.values())
     plan = Plan(
         output=job.name,
         recipe=recipe.name,
@@ -89,6 +91,19 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
     )
     _check_distinct(plan)
     return replace(plan, warnings=tuple(dict.fromkeys(warnings(plan, job, wanted, sources))))
+
+
+def _variants(
+    context: Context, every: Sequence[VariantScopes], wanted: set[str]
+) -> Iterator[Variant]:
+    for scopes in every:
+        if scopes.name in wanted:
+            yield resolve_variant(context, scopes)
+            continue
+        # It still claims its names, so that the others' downloads and steps keep their published
+        # ones. That it cannot be built is no reason to refuse the others.
+        with suppress(PkggenError):
+            resolve_variant(context, scopes)
 
 
 def _components(workspace: Workspace, job: Job, scope: Scope) -> tuple[Plan, ...]:

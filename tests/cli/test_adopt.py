@@ -28,11 +28,11 @@ def plan_of(folder, at=None):
 
 
 def names(patches):
-    return [patch.keys.file or patch.keys.name for patch in patches]
+    return [patch.handle for patch in patches]
 
 
 def depends(plan):
-    return {package.name: package.scope.keys.depends for package in plan.packages}
+    return {package.name: tuple(map(str, package.depends)) for package in plan.packages}
 
 
 def add_patch(clone, name, command):
@@ -137,7 +137,7 @@ def test_placements_come_from_the_pkgbuild_and_not_just_from_known_fixes(tmp_pat
         pkggen(clone, "render")
     wheel, libs = plan_of(tmp_path / "2.20.0").variants[1].runs
     assert names(libs.patches) == [*names(wheel.patches), "protobuf-deps-2.patch"]
-    assert wheel.patches[3].keys.copy_to == "third_party/tf_runtime/forward_decls.patch"
+    assert wheel.patches[3].placement.copy_to == "third_party/tf_runtime/forward_decls.patch"
     library, python = plan_of(tmp_path / "2.15.0").variants[0].packages
     [keys] = [patch.keys for patch in library.patches]
     assert (keys.strip, keys.dir, python.patches) == (0, "include/tensorflow/absl/base", ())

@@ -44,3 +44,13 @@ def test_explain_lists_the_settings(tmp_path):
 def test_in_a_clone_the_key_may_stand_alone(tmp_path):
     (clone := tmp_path / "tensorflow-cpu").mkdir()
     assert pkggen(clone, "explain", "options").stdout.split()[:2] == ["options", "!lto"]
+
+
+def test_explain_says_which_packages_have_a_key_of_a_targets_table(tmp_path):
+    text = pkggen(tmp_path, "explain", "tensorflow-s390x", "debian.multi_arch").stdout
+    [only] = re.findall(r"\(only (.*)\)", text)
+    pkggen(tmp_path, "render", "tensorflow-s390x")
+    stanzas = (tmp_path / "out/tensorflow-s390x/debian/control").read_text().split("\n\n")[1:]
+    having = {stanza.split()[1] for stanza in stanzas if "Multi-Arch: same" in stanza}
+    assert set(only.split(", ")) == having
+    assert 0 < len(having) < len(stanzas)

@@ -77,10 +77,7 @@ def test_a_fix_can_be_declined_under_either_key(tmp_path, key):
 
 
 def test_a_fix_that_is_left_out_is_no_warning_and_can_still_be_named(tmp_path):
-    assert [variant.missing_fixes for variant in plan_of(tmp_path, at="2.15.0").variants] == [
-        (),
-        (),
-    ]
+    assert {variant.missing_fixes for variant in plan_of(tmp_path, at="2.15.0").variants} == {()}
     (tmp_path / ABSL).write_text("mine")
     assert not list(plan_of(tmp_path, at="2.15.0").variants[0].patches)
     configure(tmp_path, {"layer": [{"patches": [{"file": ABSL}]}]})
