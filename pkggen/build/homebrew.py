@@ -5,6 +5,7 @@ brew can only build into its own Cellar, so the keg is packed up and then uninst
 
 import json
 import os
+import re
 import shutil
 import tarfile
 from collections.abc import Iterator, Mapping
@@ -21,13 +22,13 @@ from pkggen.errors import PkggenError
 from pkggen.files import write_together
 from pkggen.plan.output import Plan
 from pkggen.sources.gather import gather, place
-from pkggen.targets.homebrew.keg import formula_name, keg_of
-from pkggen.targets.homebrew.smoke import smoke_lines
-from pkggen.targets.homebrew.target import tap_files
+from pkggen.targets.homebrew.keg import keg_of
+from pkggen.targets.homebrew.target import formula_file, tap_files
 from pkggen.targets.output import render
 
 # A build must not update brew, nor remove anything of the user's.
 _SWITCHES = ("AUTO_UPDATE", "AUTOREMOVE", "INSTALL_CLEANUP", "COLOR", "ENV_HINTS")
+_TEST_BLOCK = re.compile(rb"^ {0,2}test (?:do\b|\{)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ class _Brew:
 
 
 def _build(plan: Plan, request: Request) -> Built:
-    render(plan)  # refuses a source that has no pin
-    brew = _Brew(_find_brew(plan), formula_name(plan), request)
+    render(plan)  # This refuses a source that has no pin.
+    brew = _Brew(_find_brew(plan), keg_of(plan).name, request)
     if not all(brew.kegs().values()):
         raise PkggenError(
             f"{brew.name} is already installed, and brew can only build it in that one's place",
@@ -84,7 +85,8 @@ def _build(plan: Plan, request: Request) -> Built:
         brew.run("install", "--build-from-source", "--include-test", "--verbose", brew.formula)
         for keg in brew.kegs():
             _keep(keg, results)
-        if smoke_lines(keg_of(plan)):
+        # A workspace's own template may add a test, or leave it out.
+        if _TEST_BLOCK.search(files[formula_file(plan)].content):
             _test(brew, results)
     version = output_of([brew.program, "--version"]).partition("\n")[0].removeprefix("Homebrew ")
     return Built(others=tuple(sorted(results.iterdir())), tools={"brew": version})

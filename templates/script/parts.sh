@@ -45,7 +45,8 @@ _retag() {
   _on_macos || return 0
   local tag
   tag=macosx_${MACOSX_DEPLOYMENT_TARGET//./_}_$(uname -m)
-  [[ $1 == *-"$tag".whl ]] || "$PYTHON" -m wheel tags --remove --platform-tag "$tag" "$1"
+  [[ $1 == *-"$tag".whl ]] ||
+    "$_venv/bin/python" -m wheel tags --remove --platform-tag "$tag" "$1"
 }
 
 _keep_wheel() {

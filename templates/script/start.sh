@@ -137,14 +137,16 @@ _open_folders() {
   # Under this name Bazel takes another root for its output.
   _is_plain "${HOME:-}" || export TEST_TMPDIR=$_scratch/.tmp
 
-  # shellcheck disable=SC2034 # for the steps
-  TREES=$_scratch JOBS=$_jobs PYTHON=$_scratch/venv/bin/python DESTDIR='' PREFIX=$_output
+  # The helpers keep names of their own, since a recipe's env may change those that steps get.
+  _venv=$_scratch/venv _prefix=$_output
   if ! _is_plain "$_output"; then
-    PREFIX=$_scratch/.output
-    _link "$_output" "$PREFIX"
+    _prefix=$_scratch/.output
+    _link "$_output" "$_prefix"
   fi
+  # shellcheck disable=SC2034 # for the steps
+  TREES=$_scratch JOBS=$_jobs PYTHON=$_venv/bin/python
   # shellcheck disable=SC2034
-  LIBDIR=$PREFIX/lib
+  DESTDIR='' PREFIX=$_prefix LIBDIR=$_prefix/lib
 }
 
 # Run the command $2... in a subshell, into the log named $1.

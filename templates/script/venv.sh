@@ -1,25 +1,25 @@
 _pip() {
-  "$PYTHON" -m pip --disable-pip-version-check "$@"
+  "$_venv/bin/python" -m pip --disable-pip-version-check "$@"
 }
 
 _new_venv() {
-  _clear "$_scratch/venv"
-  "$_python" -m venv "$_scratch/venv"
+  _clear "$_venv"
+  "$_python" -m venv "$_venv"
   _fill_venv
 }
 
 # Make the private venv, unless the last run's is of the same Python and requirements.
 _make_venv() {
-  local venv=$_scratch/venv key
+  local key
   _python=$(type -P "$_python")
   _python_version=$("$_python" -c 'import sys; print(sys.version_info[:2], sys.abiflags)')
   key=$("$_python" -c 'import sys; print(sys.base_prefix, sys.version)' && declare -f _fill_venv)
   key=$(printf %s "$key" | _sha256)
-  if [[ ! -e $venv/.made-$key ]] || ! "$PYTHON" -c '' 2>/dev/null; then
+  if [[ ! -e $_venv/.made-$key ]] || ! "$_venv/bin/python" -c '' 2>/dev/null; then
     _logged venv _new_venv
-    touch "$venv/.made-$key"
+    touch "$_venv/.made-$key"
   fi
-  export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH
+  export VIRTUAL_ENV=$_venv PATH=$_venv/bin:$PATH
 }
 
 # Install the wheels that have been built so far, and what they depend on.
@@ -28,8 +28,8 @@ _install_wheels() {
   for part in $_parts; do
     wheel=$(_recorded "$part" wheel)
     [[ -n $wheel ]] || continue
-    all+=("$PREFIX/$wheel")
-    cmp -s "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part" || new+=("$PREFIX/$wheel")
+    all+=("$_prefix/$wheel")
+    cmp -s "$_output/.done/$part" "$_venv/.has-$part" || new+=("$_prefix/$wheel")
   done
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
@@ -37,13 +37,13 @@ _install_wheels() {
   # All are named, so that no dependency replaces one with the registry's.
   _pip install "${all[@]}"
   for part in $_parts; do
-    cp "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part"
+    cp "$_output/.done/$part" "$_venv/.has-$part"
   done
 }
 
 # Import each module given, then try each "--assert EXPRESSION". No tree is on the path.
 _import() {
-  "$PYTHON" -I -c '
+  "$_venv/bin/python" -I -c '
 import importlib, sys
 arguments, names = iter(sys.argv[1:]), {}
 for argument in arguments:

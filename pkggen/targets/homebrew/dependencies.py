@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
 from pkggen.plan.origin import Origin
 from pkggen.plan.relation import Relation
-from pkggen.shell.bash import paragraphs
-from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.keys import System
+from pkggen.targets.homebrew.ruby import string
 
 _FORMULA = re.compile(r"(?:[\w-]+/[\w-]+/)?[a-z0-9][a-z0-9@+._-]*", re.ASCII)
 
@@ -18,25 +18,29 @@ _FORMULA = re.compile(r"(?:[\w-]+/[\w-]+/)?[a-z0-9][a-z0-9@+._-]*", re.ASCII)
 Needs = Mapping[str, Set[str]]
 
 
-def dependency_lines(keg: Keg, *, builds_with_python: bool) -> list[str]:
+@dataclass(frozen=True, kw_only=True)
+class Dependencies:
+    """Each entry is the argument of one stanza."""
+
+    everywhere: tuple[str, ...]
+    from_macos: tuple[str, ...]
+    macos: tuple[str, ...]
+    linux: tuple[str, ...]
+    conflicts: tuple[str, ...]
+
+
+def dependencies_of(keg: Keg, *, builds_with_python: bool) -> Dependencies:
     needs = _everywhere(keg, builds_with_python)
     provided = {"python", *_listed(keg, "from_macos", keg.keys.from_macos)}
-    conflicts = sorted(
-        set(_related("conflicts", (r for p in keg.plan.packages for r in p.conflicts))) - {keg.name}
-    )
-    return paragraphs(
-        _lines("depends_on", {name: needs[name] for name in needs.keys() - provided}),
-        _lines("uses_from_macos", {name: needs[name] for name in needs.keys() & provided}),
-        *(
-            ruby.block(f"on_{system} do", _lines("depends_on", _only_on(system, keg, needs)))
-            for system in ("macos", "linux")
-        ),
-        # A versioned formula is not linked, so it is in nothing's way.
-        [
-            f'conflicts_with "{name}", because: "both install the same files"'
-            for name in conflicts
-            if not keg.is_versioned
-        ],
+    conflicts = _related("conflicts", (r for p in keg.plan.packages for r in p.conflicts))
+    if keg.is_versioned:
+        conflicts = []  # A versioned formula is not linked, so it is in nothing's way.
+    return Dependencies(
+        everywhere=_arguments({name: needs[name] for name in needs.keys() - provided}),
+        from_macos=_arguments({name: needs[name] for name in needs.keys() & provided}),
+        macos=_arguments(_only_on("macos", keg.keys.macos, keg, needs)),
+        linux=_arguments(_only_on("linux", keg.keys.linux, keg, needs)),
+        conflicts=tuple(string(name) for name in sorted(set(conflicts) - {keg.name})),
     )
 
 
@@ -79,8 +83,7 @@ def _everywhere(keg: Keg, builds_with_python: bool) -> Needs:
     return needs
 
 
-def _only_on(system: str, keg: Keg, everywhere: Needs) -> Needs:
-    keys: System = getattr(keg.keys, system)
+def _only_on(system: str, keys: System, keg: Keg, everywhere: Needs) -> Needs:
     needs = _needs(
         run=_listed(keg, f"{system}.depends", keys.depends),
         build=_listed(keg, f"{system}.makedepends", keys.makedepends),
@@ -90,23 +93,23 @@ def _only_on(system: str, keg: Keg, everywhere: Needs) -> Needs:
 
 def _implied(keg: Keg, builds_with_python: bool) -> Iterator[tuple[str, str]]:
     """The tools that the formula itself calls."""
-    programs = [program for package in keg.plan.packages for program in package.smoke]
     python = f"python@{keg.keys.python}" if keg.keys.python else "python"
     if keg.plan.uses_bazel:
         yield "bazelisk", "build"
     if builds_with_python:
         yield python, "build"
-    if keg.has_wheel or any(program.language == "Python" for program in programs):
+    if keg.has_wheel or any(program.language == "Python" for program in keg.smoke):
         yield python, "run"
-    if any(program.pkgconfig for program in programs):
+    if any(program.pkgconfig for program in keg.smoke):
         yield "pkgconf", "test"
 
 
-def _lines(method: str, needs: Needs) -> list[str]:
+def _arguments(needs: Needs) -> tuple[str, ...]:
+    """Those for the build come first, then those for the test, then those for run time."""
     rows = []
     for name, tags in needs.items():
         symbols = [] if "run" in tags else [f":{tag}" for tag in sorted(tags)]
-        only = f"[{', '.join(symbols)}]" if symbols[1:] else "".join(symbols)
-        line = f'{method} "{name}"' + (f" => {only}" if only else "")
-        rows.append((not symbols, symbols[:1], name.lower(), line))
-    return [row[-1] for row in sorted(rows)]
+        only = f"[{', '.join(symbols)}]" if len(symbols) > 1 else "".join(symbols)
+        argument = f"{string(name)} => {only}" if only else string(name)
+        rows.append((not symbols, symbols[:1], name.lower(), argument))
+    return tuple(argument for *_, argument in sorted(rows))

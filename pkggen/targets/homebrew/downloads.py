@@ -7,13 +7,41 @@ from urllib.parse import quote
 
 from pkggen.plan.actions import Patch
 from pkggen.plan.source import Archive, GitTag, PatchFile, Source
-from pkggen.shell.bash import comment, paragraphs
+from pkggen.shell.bash import comment
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
+from pkggen.targets.homebrew.ruby import string
+from pkggen.targets.homebrew.variables import staged
 
 _ENDING = r"\.(?:tar(?:\.(?:gz|xz|bz2|zst))?|tgz|zip)"
 _GITHUB_ARCHIVE = re.compile(rf"(https://github\.com/[^/]+/[^/]+/archive/)([^/]+{_ENDING})")
 _RELEASE = re.compile(rf"(?:^|/|[A-Za-z][-_])v?(\d+(?:\.\d+)+)(?:{_ENDING})?$")
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str  # with the options that follow it
+    sha256: str  # empty for a git tag
+
+
+@dataclass(frozen=True)
+class Resource:
+    name: str
+    download: Download
+    is_tree: bool
+    place: str  # where `install` stages it
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatchBlock:
+    """It has either a file of the tap, or a URL and its checksum."""
+
+    comment: tuple[str, ...]
+    strip: str  # empty for :p1, which is brew's default
+    file: str
+    url: str
+    sha256: str
+    directory: str
 
 
 def version_in(address: str) -> str | None:
@@ -27,21 +55,50 @@ def place_in_tap(keg: Keg, source: Source) -> str:
     return f"{'Patches' if isinstance(source, PatchFile) else 'Resources'}/{keg.name}/{source.name}"
 
 
-def resources(keg: Keg) -> dict[str, Source]:
-    """What `install` must stage itself, by the resource's name."""
-    actions = [action for run in keg.plan.runs for action in keg.left_to_bash(run)]
-    actions += [action for package in keg.plan.packages for action in package.actions]
-    sources = [extra.source for extra in keg.variant.extras]
-    sources += [action.source for action in actions if isinstance(action, Patch)]
-    return {source.name: source for source in sources}
-
-
 @dataclass(frozen=True)
 class Downloads:
     keg: Keg
     copies: Mapping[str, str]  # by a source's key: a URL to use in place of its own
 
-    def url(self, source: Source) -> str:
+    def download(self, source: Source) -> Download:
+        url = self._url(source)
+        word = string(url) if source.url else f'"file://#{{File.dirname(__dir__)}}/{url}"'
+        if isinstance(source, GitTag):
+            return Download(f"{word},\n{_git_options(source, url)}", "")
+        if not isinstance(source, Archive):
+            word += ", using: :nounzip"
+        return Download(word, _sha256(source))
+
+    def version(self) -> str:
+        """Empty where brew reads it from the source, since `brew audit` then refuses it."""
+        source, version = self.keg.plan.source, str(self.keg.plan.version)
+        address = source.tag if isinstance(source, GitTag) else self._url(source)
+        return "" if version_in(address) == version else string(version)
+
+    def resources(self) -> tuple[Resource, ...]:
+        """The extra sources, and the patches that bash applies."""
+        keg = self.keg
+        actions = [action for run in keg.plan.runs for action in keg.left_to_bash(run)]
+        actions += [action for package in keg.plan.packages for action in package.actions]
+        sources = [extra.source for extra in keg.variant.extras]
+        sources += [action.source for action in actions if isinstance(action, Patch)]
+        return tuple(
+            Resource(string(name), self.download(source), source.is_tree, staged(source))
+            for name, source in {source.name: source for source in sources}.items()
+        )
+
+    def patch(self, patch: Patch) -> PatchBlock:
+        source, placement = patch.source, patch.placement
+        return PatchBlock(
+            comment=tuple(comment(patch.why)),
+            strip="" if placement.strip == 1 else f":p{placement.strip}",
+            file="" if source.url else string(place_in_tap(self.keg, source)),
+            url=string(self._url(source)) if source.url else "",
+            sha256=_sha256(source),
+            directory=string(placement.dir) if placement.dir else "",
+        )
+
+    def _url(self, source: Source) -> str:
         if source.url is None:
             return quote(place_in_tap(self.keg, source), safe="/@+")
         # `brew audit` wants GitHub's longer spelling of a tag, which serves the same bytes.
@@ -50,45 +107,14 @@ class Downloads:
         own = f"{match[1]}refs/tags/{match[2]}" if match and is_tag else source.url
         return self.copies.get(source.key, own)
 
-    def main(self) -> list[str]:
-        source, version = self.keg.plan.source, str(self.keg.plan.version)
-        is_plain = (
-            version_in(source.tag if isinstance(source, GitTag) else self.url(source)) == version
-        )
-        stated = [] if is_plain else [f"version {ruby.string(version)}"]
-        return [*self._url(source), *stated, *_sha256(source)]
 
-    def blocks(self) -> list[str]:
-        return paragraphs(
-            *(
-                ruby.block(f"resource {ruby.string(name)} do", self._url(source) + _sha256(source))
-                for name, source in resources(self.keg).items()
-            ),
-            *map(self._patch, self.keg.patches),
-        )
-
-    def _patch(self, patch: Patch) -> list[str]:
-        source, keys = patch.source, patch.placement
-        if source.url:
-            body = [f"url {ruby.string(self.url(source))}", *_sha256(source)]
-            body += [f"directory {ruby.string(keys.dir)}"] if keys.dir else []
-        else:
-            body = [f"file {ruby.string(place_in_tap(self.keg, source))}"]
-        opening = "patch do" if keys.strip == 1 else f"patch :p{keys.strip} do"
-        return [*comment(patch.why), *ruby.block(opening, body)]
-
-    def _url(self, source: Source) -> list[str]:
-        url = self.url(source)
-        word = ruby.string(url) if source.url else f'"file://#{{File.dirname(__dir__)}}/{url}"'
-        if not isinstance(source, GitTag):
-            return [f"url {word}" + ("" if isinstance(source, Archive) else ", using: :nounzip")]
-        specs = {} if url.endswith(".git") else {"using": ":git"}
-        specs["tag"] = ruby.string(source.tag)
-        if source.pin.commit:
-            specs["revision"] = ruby.string(source.pin.commit)
-        *lines, last = (f"    {line}" for line in ruby.table(specs))
-        return [f"url {word},", *lines, last.removesuffix(",")]
+def _git_options(source: GitTag, url: str) -> str:
+    options = {} if url.endswith(".git") else {"using": ":git"}
+    options["tag"] = string(source.tag)
+    if source.pin.commit:
+        options["revision"] = string(source.pin.commit)
+    return "\n".join(ruby.table(options)).removesuffix(",")
 
 
-def _sha256(source: Source) -> list[str]:
-    return [] if isinstance(source, GitTag) else [f'sha256 "{source.pin.sha256}"']
+def _sha256(source: Source) -> str:
+    return string(source.pin.sha256 or "")

@@ -10,10 +10,10 @@ from pkggen.errors import PkggenError
 from pkggen.plan.actions import Action, Edit, Export, Patch
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive
-from pkggen.plan.variant import Package, Run, Variant
+from pkggen.plan.variant import Package, Run, Smoke, Variant
 from pkggen.shell.actions import shared_exports
 from pkggen.targets.homebrew.keys import OutputKeys, PackageKeys
-from pkggen.targets.homebrew.variables import variables_of
+from pkggen.targets.homebrew.variables import overwrites
 
 T = TypeVar("T")
 
@@ -26,11 +26,15 @@ _PLAIN = re.compile(r"[\t\n -~]*")
 class Keg:
     plan: Plan
     variant: Variant
-    name: str
+    package: Package  # the first split, which names and describes the formula
     # Every run has these actions, and Homebrew's own `patch`, `inreplace` and `ENV` do them.
     patches: tuple[Patch, ...]
     edits: tuple[Edit, ...]
     exports: tuple[Export, ...]
+
+    @property
+    def name(self) -> str:
+        return self.package.name
 
     @property
     def keys(self) -> OutputKeys:
@@ -44,6 +48,10 @@ class Keg:
     def has_wheel(self) -> bool:
         return any(package.table(PackageKeys).wheel for package in self.plan.packages)
 
+    @property
+    def smoke(self) -> list[Smoke]:
+        return [smoke for package in self.plan.packages for smoke in package.smoke]
+
     def left_to_bash(self, run: Run) -> list[Action]:
         """The run's actions, without those that Ruby does."""
         exported = {export.name for export in self.exports}
@@ -52,22 +60,6 @@ class Keg:
         for action in done:
             left.remove(action)
         return left
-
-
-def main_package(plan: Plan) -> Package:
-    """The first split, which names and describes the formula."""
-    return next(iter(plan.packages))
-
-
-def formula_name(plan: Plan) -> str:
-    package = main_package(plan)
-    if not _NAME.fullmatch(package.name):
-        raise PkggenError(
-            f'{package.origins.of("package") or plan.output}: "{package.name}" '
-            "cannot be a formula's name",
-            'start with a letter and keep to lower case, like: package = "libfoo" or "libfoo@1.2"',
-        )
-    return package.name
 
 
 def class_name(name: str) -> str:
@@ -84,11 +76,9 @@ def keg_of(plan: Plan) -> Keg:
     # Edits come after patches, so bash must make them if it has a patch left to apply.
     all_applied = all(len(run.patches) == len(patches) for run in runs)
     edits = _leading([run.edits for run in runs], _brew_can_edit) if all_applied else ()
-    # The script's assignments would overwrite ENV, so bash exports those names itself, after them.
-    shared = shared_exports(runs)
-    assigned = variables_of(plan).read_by(export.name for export in shared)
-    exports = tuple(export for export in shared if export.name not in assigned)
-    return Keg(plan, variant, formula_name(plan), patches, edits, exports)
+    # Where the script's assignments would overwrite ENV, bash exports the name after them.
+    exports = tuple(e for e in shared_exports(runs) if not overwrites(e.name, plan))
+    return Keg(plan, variant, _naming_package(variant, plan.output), patches, edits, exports)
 
 
 def _refuse_what_cannot_be(plan: Plan) -> None:
@@ -115,6 +105,17 @@ def _refuse_what_cannot_be(plan: Plan) -> None:
                 f"{source.origin}: strip is {source.strip}, but brew drops one folder at most",
                 "leave `strip` out, and enter the folder in a step",
             )
+
+
+def _naming_package(variant: Variant, output: str) -> Package:
+    package, *_others = variant.packages
+    if not _NAME.fullmatch(package.name):
+        raise PkggenError(
+            f'{package.origins.of("package") or output}: "{package.name}" '
+            "cannot be a formula's name",
+            'start with a letter and keep to lower case, like: package = "libfoo" or "libfoo@1.2"',
+        )
+    return package
 
 
 def _leading(lists: Iterable[Sequence[T]], suits: Callable[[T], bool]) -> tuple[T, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pkggen.plan.variant import Package
 from pkggen.shell.bash import indent
-from pkggen.targets.homebrew.ruby import WIDTH
+from pkggen.targets.homebrew.ruby import fits
 from pkggen.targets.spdx import spdx_expression
 
 _OPERATORS = (("OR", "any_of"), ("AND", "all_of"))  # the loosest first
@@ -17,11 +17,9 @@ class _Group:
     members: tuple["_Group | str", ...]
 
 
-def license_lines(package: Package) -> list[str]:
-    if not (expression := spdx_expression(package)):
-        return []
-    first, *rest = _lines(_parse(re.findall(r"[()]|[^\s()]+", expression)))
-    return [f"license {first}", *rest]
+def license_of(package: Package) -> str:
+    tokens = re.findall(r"[()]|[^\s()]+", spdx_expression(package))
+    return "\n".join(_lines(_parse(tokens))) if tokens else ""
 
 
 def _parse(tokens: list[str], level: int = 0) -> _Group | str:
@@ -54,7 +52,7 @@ def _lines(node: _Group | str) -> list[str]:
         return [node]
     names = [member for member in node.members if isinstance(member, str) and "=>" not in member]
     line = f"{node.key}: [{', '.join(names)}]"
-    if len(names) == len(node.members) and len(line) <= WIDTH:
+    if len(names) == len(node.members) and fits(line):
         return [line]
     body = []
     for member in node.members:

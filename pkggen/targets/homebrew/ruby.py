@@ -6,8 +6,8 @@ from itertools import count
 
 from pkggen.shell.bash import indent
 
-# Homebrew's limit of 118, less the deepest indent that a wrapped line gets.
-WIDTH = 110
+# Homebrew's limit is 118, and a line that may need wrapping is indented by 8 at most.
+_WIDTH = 110
 
 _INTERPOLATION = r"#(?=[{$@])"
 _UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff]"
@@ -34,8 +34,8 @@ def with_version(text: str, version: str) -> str:
     return '"' + "#{version}".join(map(escape, parts)) + '"' if parts[1:] else string(text)
 
 
-def heredoc(start: str, text: str, language: str) -> list[str]:
-    """`start`, then the text as its last argument. The text gains a final newline if need be."""
+def heredoc(text: str, language: str) -> str:
+    """It must end its line. The text gains a final newline if need be."""
     lines = text.removesuffix("\n").split("\n")
     taken = {line.strip() for line in lines}
     tag = next(tag for n in count() if (tag := f"{language}{n or ''}") not in taken)
@@ -47,16 +47,16 @@ def heredoc(start: str, text: str, language: str) -> list[str]:
         lines = [re.sub(special, _escaped, line) for line in lines]
     elif re.search(rf"\\|{_INTERPOLATION}", text):
         opening = f"'{tag}'"
-    return [f"{start}<<~{opening}", *indent(lines), tag]
+    return "\n".join([f"<<~{opening}", *indent(lines), tag])
 
 
-def array(start: str, strings: Sequence[str]) -> list[str]:
+def array(strings: Sequence[str]) -> str:
     """String literals, one to a line; as %w where none of them needs its quotes."""
     words = [match[1] for item in strings if (match := _WORD.fullmatch(item))]
     if len(words) < len(strings):
-        return [f"{start}[", *indent(f"{item}," for item in strings), "]"]
+        return "\n".join(["[", *indent(f"{item}," for item in strings), "]"])
     kind = "W" if any("#" in word for word in words) else "w"
-    return [f"{start}%{kind}[", *indent(words), "]"]
+    return "\n".join([f"%{kind}[", *indent(words), "]"])
 
 
 def table(pairs: Mapping[str, str]) -> list[str]:
@@ -65,22 +65,8 @@ def table(pairs: Mapping[str, str]) -> list[str]:
     return [f"{key + ':':{width}} {value}," for key, value in pairs.items()]
 
 
-def call(method: str, arguments: Sequence[str]) -> list[str]:
-    line = f"{method} {', '.join(arguments)}"
-    if len(line) <= WIDTH:
-        return [line]
-    first, *rest = [*(f"{argument}," for argument in arguments[:-1]), arguments[-1]]
-    return [f"{method} {first}", *(f"{' ' * len(method)} {argument}" for argument in rest)]
-
-
-def block(opening: str, body: Sequence[str]) -> list[str]:
-    return [opening, *indent(body), "end"] if body else []
-
-
-def only_if(condition: str, body: Sequence[str]) -> list[str]:
-    if len(body) == 1 and len(line := f"{body[0]} if {condition}") <= WIDTH:
-        return [line]
-    return block(f"if {condition}", body)
+def fits(line: str) -> bool:
+    return len(line) <= _WIDTH
 
 
 def _escaped(match: re.Match[str]) -> str:

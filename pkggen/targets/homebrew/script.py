@@ -41,9 +41,7 @@ def script(keg: Keg) -> str:
     functions = [bash.function(name, body) for name, body in bodies(keg).items()]
     if not functions:
         return ""
-    definitions = steps.definitions([keg.plan])
-    # A step may call a function whose name it computes, so every step is defined.
-    wanted = {step.function for step in keg.plan.steps}
-    wanted.update(called("\n".join([*functions, *(s.text for s in keg.plan.steps)]), definitions))
-    used = [text for name, text in definitions.items() if name in wanted]
-    return "\n\n".join(["set -e", *functions, *used, '"$@"\n'])
+    # brew may have made every edit, and then no line calls their functions. All steps stay.
+    code = "\n".join([*functions, *(step.function for step in keg.plan.steps)])
+    definitions = called(code, steps.definitions([keg.plan])).values()
+    return "\n\n".join(["set -e", *functions, *definitions, '"$@"\n'])

@@ -1,11 +1,13 @@
-"""The body of a formula's `test do`, from the recipe's `verify` table."""
+"""A formula's `test do`, from the recipe's `verify` table."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from pkggen.plan.variant import Package, Smoke
-from pkggen.shell.bash import paragraphs, quote
+from pkggen.plan.verify import Verify
+from pkggen.shell.bash import quote
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.ruby import string
@@ -21,34 +23,50 @@ _LANGUAGES = {
 _FOLDERS = ("bin", "include", "lib", "libexec", "sbin", "share")
 
 
-def smoke_lines(keg: Keg) -> list[str]:
-    programs = [(package, program) for package in keg.plan.packages for program in package.smoke]
-    start = [line for package in keg.plan.packages for line in _files(package)]
-    if any(program.pkgconfig for _, program in programs):
-        start += ['ENV.prepend_path "PKG_CONFIG_PATH", lib/"pkgconfig"']
-    if keg.has_wheel and any(program.language == "Python" for _, program in programs):
-        start += [f'system "{python_program(keg.plan)}", "-m", "venv", "venv"']
-        start += ['system "venv/bin/python", "-m", "pip", "install", *pkgshare.glob("*.whl")']
-    seen = Counter[str]()
-    tests = []
-    for package, program in programs:
-        ending, tag, _ = _LANGUAGES[program.language]
-        seen[ending] += 1
-        file = f"test{seen[ending] if seen[ending] > 1 else ''}.{ending}"
-        text = read_text(program.path, program.file)
-        write = ruby.heredoc(f'(testpath/"{file}").write ', text, tag)
-        tests.append([*write, *_try(keg, package, program, file)])
-    return paragraphs(start, *tests)
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    file: str
+    text: str  # a heredoc
+    compiler: str  # empty for Python
+    flags: str
+    arguments: str  # runs it through `system`
+    command: str  # runs it through a shell
+    expected: str
+    ends_with_version: bool
+
+    @property
+    def fits_one_line(self) -> bool:
+        return ruby.fits(f"assert_match {self.expected}, shell_output({self.command})")
 
 
-def _files(package: Package) -> Iterator[str]:
-    keys = package.verify
-    for name in keys.libraries:
-        arguments = ", ".join(string(text) for text in (name, keys.soversion) if text)
+@dataclass(frozen=True, kw_only=True)
+class TestBlock:
+    assertions: tuple[str, ...]
+    uses_pkgconfig: bool
+    uses_venv: bool
+    programs: tuple[Program, ...]
+
+
+def test_block(keg: Keg) -> TestBlock | None:
+    packages = keg.plan.packages
+    assertions = tuple(line for package in packages for line in _assertions(package.verify))
+    if not (assertions or keg.smoke):
+        return None
+    return TestBlock(
+        assertions=assertions,
+        uses_pkgconfig=any(smoke.pkgconfig for smoke in keg.smoke),
+        uses_venv=keg.has_wheel and any(smoke.language == "Python" for smoke in keg.smoke),
+        programs=tuple(_programs(keg)),
+    )
+
+
+def _assertions(verify: Verify) -> Iterator[str]:
+    for name in verify.libraries:
+        arguments = ", ".join(string(text) for text in (name, verify.soversion) if text)
         yield f"assert_path_exists lib/shared_library({arguments})"
     for patterns, word, opposite in (
-        (keys.files, "assert", "refute"),
-        (keys.absent, "refute", "assert"),
+        (verify.files, "assert", "refute"),
+        (verify.absent, "refute", "assert"),
     ):
         for pattern in patterns:
             if re.search(r"[*?\[]", pattern):
@@ -62,40 +80,30 @@ def _in_keg(path: str) -> str:
     return f"{folder}/{string(rest)}" if folder in _FOLDERS and rest else f"prefix/{string(path)}"
 
 
-def _try(keg: Keg, package: Package, program: Smoke, file: str) -> list[str]:
-    if program.language == "Python":
-        lines, command = _python(keg, file)
-    else:
-        lines, command = _compile(package, program, file), ["./test"]
-    if not program.prints:
-        return [*lines, f"system {', '.join(map(string, command))}"]
-    expected = ruby.with_version(program.prints, str(keg.plan.version))
-    output = f'shell_output("{" ".join(command)}")'
-    if not program.ends_with_version:
-        return [*lines, *ruby.call("assert_match", [expected, output])]
-    # A longer version, like a nightly's, contains this one too.
-    return [
-        *lines,
-        f"expected = {expected}",
-        rf"assert_match(/#{{Regexp.escape(expected)}}(?![-+.]?\w)/, {output})",
-    ]
+def _programs(keg: Keg) -> Iterator[Program]:
+    python = "venv/bin/python" if keg.has_wheel else python_program(keg.plan)
+    seen = Counter[str]()
+    for package in keg.plan.packages:
+        for smoke in package.smoke:
+            ending, tag, compiler = _LANGUAGES[smoke.language]
+            seen[ending] += 1
+            file = f"test{seen[ending] if seen[ending] > 1 else ''}.{ending}"
+            words = ["./test"] if compiler else [python, file]
+            yield Program(
+                file=string(file),
+                text=ruby.heredoc(read_text(smoke.path, smoke.file), tag),
+                compiler=compiler,
+                flags=_flags(package, smoke) if compiler else "",
+                arguments=", ".join(map(string, words)),
+                command=string(" ".join(words)),
+                expected=smoke.prints and ruby.with_version(smoke.prints, str(keg.plan.version)),
+                ends_with_version=smoke.ends_with_version,
+            )
 
 
-def _python(keg: Keg, file: str) -> tuple[list[str], list[str]]:
-    if keg.has_wheel:
-        return [], ["venv/bin/python", file]
-    python = python_program(keg.plan)
-    packages = f'prefix/Language::Python.site_packages("{python}")'
-    return [f'ENV.prepend_path "PYTHONPATH", {packages}'], [python, file]
-
-
-def _compile(package: Package, program: Smoke, file: str) -> list[str]:
-    if module := program.pkgconfig:
-        query = string(f"pkg-config --cflags --libs {quote(module)}")
-        lines = [f"flags = shell_output({query}).shellsplit"]
-    else:
-        names = (name.removeprefix("lib") for name in package.verify.libraries)
-        words = ['"-I#{include}"', '"-L#{lib}"', *(string(f"-l{name}") for name in names)]
-        lines = ruby.array("flags = ", words)
-    compiler = _LANGUAGES[program.language][2]
-    return [*lines, f'system {compiler}, "{file}", *flags, "-Wl,-rpath,#{{lib}}", "-o", "test"']
+def _flags(package: Package, smoke: Smoke) -> str:
+    if smoke.pkgconfig:
+        query = string(f"pkg-config --cflags --libs {quote(smoke.pkgconfig)}")
+        return f"shell_output({query}).shellsplit"
+    names = (name.removeprefix("lib") for name in package.verify.libraries)
+    return ruby.array(['"-I#{include}"', '"-L#{lib}"', *(string(f"-l{name}") for name in names)])

@@ -8,12 +8,12 @@ from pkggen.targets.homebrew.audit import audit
 from pkggen.targets.homebrew.bottle import without_bottle
 from pkggen.targets.homebrew.downloads import place_in_tap
 from pkggen.targets.homebrew.formula import formula
-from pkggen.targets.homebrew.keg import formula_name, keg_of
+from pkggen.targets.homebrew.keg import keg_of
 from pkggen.targets.target import Previous, Target
 
 
 def formula_file(plan: Plan) -> str:
-    return f"Formula/{formula_name(plan)}.rb"
+    return f"Formula/{keg_of(plan).name}.rb"
 
 
 def tap_files(plan: Plan, previous: bytes, copies: Mapping[str, str]) -> dict[str, File]:

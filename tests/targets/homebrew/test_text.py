@@ -43,8 +43,8 @@ def test_every_kind_of_literal(texts):
     code = ['require "json"', 'version = "1.2.3"', "all = []"]
     for text in texts:
         code += [f"all << {ruby.string(text)}", f"all << {ruby.with_version(text, '1.2.3')}"]
-        code += [*ruby.heredoc("all.push ", text, "EOS")]
-        code += [*ruby.array("all += ", [ruby.string(text)])]
+        code += [f"all.push {ruby.heredoc(text, 'EOS')}"]
+        code += [f"all += {ruby.array([ruby.string(text)])}"]
     program = "\n".join([*code, "print JSON.generate(all)"]).encode()
     done = subprocess.run(["ruby", "--disable-gems"], input=program, capture_output=True)
     assert done.returncode == 0, done.stderr
