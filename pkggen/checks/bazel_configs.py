@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, code, did_you_mean, entries_like
+from pkggen.checks.case import Case, code, did_you_mean
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.bazelrc import COMMANDS, Rc, configs_in, read_rc
 from pkggen.checks.tree import Tree
-from pkggen.recipe.merge import Entry
+from pkggen.plan.origin import Stated
 
 NAME = "bazel-config"
 _CONFIGURE = ("configure", "configure.py", "configure.sh")
@@ -29,21 +29,25 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         if doubt:
             yield Unchecked("bazel-config", f"--config={missing}: {doubt}")
             continue
-        message = f"--config={name}" + f" uses --config={missing}, which" * (missing != name)
+        message = f"--config={name}"
+        if missing != name:
+            message += f" uses --config={missing}, which"
         if command := rc.elsewhere.get(missing):
             message += f" is defined only for `bazel {command}`"
         else:
             message += " is not defined in .bazelrc, or by configure"
-        drop = case.drop(entry.origin, key, entry.value)
+        drop = case.drop(entry.origin, key, entry.text)
         fix = did_you_mean(name, defined, drop) if missing == name else f"define it, or {drop}"
         yield Finding("bazel-config", "error", name, str(entry.origin), message, fix)
 
 
-def _asked(case: Case) -> Iterator[tuple[str, Entry, str]]:
-    for key, entry in entries_like(case.run.scope, r"(\w+_)?configs"):
-        yield key, entry, entry.value
-    flags = case.entries("bazel.flags")
-    for place, name in configs_in([flag.value for flag in flags]):
+def _asked(case: Case) -> Iterator[tuple[str, Stated, str]]:
+    """Each config, after the key and the entry that ask for it."""
+    own = [("bazel.configs", config) for config in case.run.bazel.configs] if case.run.bazel else []
+    for key, entry in (*own, *case.traits.more_configs(case.plan)):
+        yield key, entry, entry.text
+    flags = case.bazel_flags
+    for place, name in configs_in([flag.text for flag in flags]):
         yield "bazel.flags", flags[place], name
 
 
@@ -59,6 +63,6 @@ def _doubt(case: Case, tree: Tree, rc: Rc, written: set[str]) -> str:
         return f".bazelrc imports {rc.unread[0]}, which is not in the tree"
     if written & set("%{$"):
         return "a script writes configs whose names it computes"
-    if not tree.has(".bazelrc") and (case.run.prepare or case.run.configure):
+    if not tree.has(".bazelrc") and case.steps_before_bazel:
         return "the tree has no .bazelrc, and a step may write one"
     return ""

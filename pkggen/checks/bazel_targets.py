@@ -53,8 +53,8 @@ def _real_top(tree: Tree) -> str:
 
 
 def _targets(case: Case, tree: Tree) -> Iterator[Result]:
-    for entry in case.entries("bazel.targets"):
-        label = re.sub("^@@?//", "//", entry.value.removeprefix("-"))
+    for entry in case.run.bazel.targets if case.run.bazel else ():
+        label = re.sub("^@@?//", "//", entry.text.removeprefix("-"))
         folder, _, name = label.removeprefix("//").partition(":")
         if label.startswith("@"):
             yield Unchecked(NAME, f"{label} is in another repository")
@@ -79,11 +79,11 @@ def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Ite
         tree.memo[key] = _read(*key[1:])
     package = tree.memo[key]
     if not isinstance(package, _Package):
-        yield Unchecked(NAME, f"{entry.value}: {file} cannot be parsed")
+        yield Unchecked(NAME, f"{entry.text}: {file} cannot be parsed")
     elif name in package.named or any(fnmatchcase(name, glob) for glob in package.made):
         return
     elif any(fnmatchcase(name, glob) for glob in package.computed):
-        yield Unchecked(NAME, f"{entry.value}: {file} computes names that may match it")
+        yield Unchecked(NAME, f"{entry.text}: {file} computes names that may match it")
     else:
         near = {n: f"//{folder}:{n}" for n in package.named | package.made if "*" not in n}
         yield _missing(case, entry, f"{file} has no such target", near, name)
@@ -91,14 +91,14 @@ def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Ite
 
 def _missing(case: Case, entry: Entry, reason: str, near: dict[str, str], word: str = "") -> Result:
     """`near` gives the whole label for each word that might have been meant."""
-    if any(re.search(r"\bBUILD\b", code(s.text)) for s in case.run.prepare + case.run.configure):
-        return Unchecked(NAME, f"{entry.value}: {reason}, but a step may change that")
-    fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.value))
+    if any(re.search(r"\bBUILD\b", code(s.text)) for s in case.steps_before_bazel):
+        return Unchecked(NAME, f"{entry.text}: {reason}, but a step may change that")
+    fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.text))
     fix = re.sub(r'(?<=^did you mean ")[^"]*', lambda match: near.get(match[0], match[0]), fix)
     if "target" in reason:
         fix += "\nif a macro makes it, give the rule in check.macros"
-    message = f"{entry.value}: {reason}"
-    return Finding("bazel-target", "error", entry.value, str(entry.origin), message, fix)
+    message = f"{entry.text}: {reason}"
+    return Finding("bazel-target", "error", entry.text, str(entry.origin), message, fix)
 
 
 def _packages(tree: Tree, naming: str = "") -> set[str]:

@@ -11,7 +11,7 @@ NAME = "bazel-version"
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
-    version = case.run.scope.keys.bazel.version
+    version = case.variant.bazel_version
     if not version:
         return
     words = code(tree.text(".bazelversion") or "").split()
@@ -24,12 +24,12 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         return
     same_major = version.partition(".")[0] == asked.partition(".")[0]
     severity: Severity = "warning" if same_major else "error"
+    fix = f'set bazel.version = "{asked}"'
     yield Finding(
         "bazel-version",
         severity,
         asked,
-        str(case.run.scope.origin("bazel.version")),
+        str(case.variant.origins.of("bazel.version")),
         f"bazel.version is {version}, and the tree's .bazelversion asks for {asked}",
-        f'set bazel.version = "{asked}"'
-        + ", then run `pkggen bump` to pin it" * bool(case.plan.bazel),
+        f"{fix}, then run `pkggen bump` to pin it" if case.plan.bazel else fix,
     )

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pkggen.errors import nearest
+from pkggen.plan.actions import Export, Step
 from pkggen.plan.check import Check
-from pkggen.plan.output import Plan, Run, Step, Variant
-from pkggen.recipe.document import Origin
-from pkggen.recipe.merge import Entry, Scope
+from pkggen.plan.origin import Origin, Stated
+from pkggen.plan.output import Plan
+from pkggen.plan.variant import Run, Variant
+from pkggen.targets.traits import Traits, traits_of
 
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
@@ -22,21 +23,28 @@ class Case:
 
     @property
     def keys(self) -> Check:
-        return self.run.scope.keys.check
-
-    def entries(self, key: str) -> tuple[Entry, ...]:
-        return self.run.scope.entries.get(key, ())
+        return self.run.check
 
     @property
-    def env(self) -> dict[str, Entry]:
-        held = self.run.scope.entries.items()
-        return {key[4:]: entries[0] for key, entries in held if key.startswith("env.")}
+    def traits(self) -> Traits:
+        return traits_of(self.plan.target)
+
+    @property
+    def env(self) -> dict[str, Export]:
+        return {export.name: export for export in self.run.exports}
+
+    @property
+    def bazel_flags(self) -> tuple[Stated, ...]:
+        return self.run.bazel.flags if self.run.bazel else ()
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        run = self.run
         installs = (step for package in self.variant.packages for step in package.install)
-        return (*self.variant.helpers, *run.prepare, *run.configure, *run.build, *installs)
+        return (*self.variant.helpers, *self.run.steps, *installs)
+
+    @property
+    def steps_before_bazel(self) -> list[Step]:
+        return [step for step in self.run.steps if step.phase in ("prepare", "configure")]
 
     def drop(self, origin: Origin, key: str, value: str) -> str:
         """How to be rid of an entry, which depends on whose file has it."""
@@ -60,15 +68,3 @@ def did_you_mean(word: str, known: set[str], otherwise: str, cutoff: float = 0.7
 def code(text: str) -> str:
     """A script without its comment lines."""
     return _COMMENT.sub("", text)
-
-
-def entries_like(scope: Scope, pattern: str) -> Iterator[tuple[str, Entry]]:
-    """The text under each key whose last part matches, in the targets' own tables too."""
-    for key, entries in scope.entries.items():
-        if re.fullmatch(pattern, key.rpartition(".")[2]) and not key.startswith(("env.", "check.")):
-            yield from ((key, entry) for entry in entries if isinstance(entry.value, str))
-
-
-def package_names(relation: str) -> list[str]:
-    """The names in a relation, like "a>=1", "a: why" or "a (>= 1) | b"."""
-    return re.findall(r"(?:^|\|)\s*([\w@.+-]+)", relation.partition(": ")[0])

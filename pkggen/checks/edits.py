@@ -6,21 +6,20 @@ import subprocess
 
 from pkggen.checks.case import did_you_mean, quoted
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Edit
-from pkggen.targets.steps import sed_replacement
+from pkggen.plan.actions import Edit
+from pkggen.shell.actions import sed_replacement
 
 _SECONDS = 60
 
 
 def edited(content: bytes, edit: Edit) -> bytes | None:
     """The file after the edit, or None if the edit finds nothing in it."""
-    keys = edit.keys
-    if keys.pattern is None:
-        find = keys.find.encode()
-        return content.replace(find, keys.replace.encode()) if find in content else None
+    if not edit.is_pattern:
+        find = edit.find.encode()
+        return content.replace(find, edit.replace.encode()) if find in content else None
     # sed itself, since Python's patterns prefer the first alternative and POSIX's the longest.
-    substitution = f"s\1{keys.pattern}\1{sed_replacement(keys.replace)}\1g"
-    if not _sed(content, "-n", f"\\\1{keys.pattern}\1="):
+    substitution = f"s\1{edit.find}\1{sed_replacement(edit.replace)}\1g"
+    if not _sed(content, "-n", f"\\\1{edit.find}\1="):
         return None
     return _sed(content, substitution)
 
@@ -49,8 +48,8 @@ class BadPattern(Exception):
 
 def how_to_mend(content: bytes, edit: Edit, drop: str) -> str:
     """The fix for an edit that finds nothing. `drop` says how to be rid of it."""
-    text, find, new = content.decode(errors="replace"), edit.keys.find, edit.keys.replace
-    if edit.keys.pattern:
+    text, find, new = content.decode(errors="replace"), edit.find, edit.replace
+    if edit.is_pattern:
         return f"correct the pattern, or {drop}"
     if find in text.replace("\r\n", "\n"):
         return r"the file's lines end in \r\n: write that in `find`"

@@ -10,7 +10,7 @@ from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
 from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Edit, Patch
+from pkggen.plan.actions import Edit, Patch
 from pkggen.sources.fetch import Fetched, Unavailable
 
 _SHOWN = 6  # lines of detail
@@ -50,7 +50,7 @@ def unusable(case: Case, downloads: Downloads) -> Iterator[Result]:
             yield Finding("patch", "warning", name, str(patch.origin), message, fix)
         elif isinstance(error, PkggenError):
             yield Finding("source", "error", name, str(patch.origin), error.message, error.fix)
-        elif patch.keys.stage == "package" and not patch.source.is_missing:
+        elif patch.placement.stage == "package" and not patch.source.is_missing:
             yield Unchecked("patch", f"{name} is for installed files, which only a build makes")
 
 
@@ -64,31 +64,31 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
         trial = Trial("not tried")
         message, fix = f"{name} was not tried: {error.message}", error.fix or "try it by hand"
         results.append(Finding("patch", "warning", name, str(patch.origin), message, fix))
-    if patch.keys.copy_to and file:
+    if patch.placement.copy_to and file:
         results.append(Unchecked("patch", f"{name} is only copied, for the build to apply"))
     else:
         results += [Verdict(name, trial.outcome), *_explain(case, state, patch, trial)]
-    return Prepared(
-        state.tree.changed(trial.changes),
-        (*state.results, *results),
-        state.left_out + (name,) * (trial.outcome in ("fails", "not tried")),
-    )
+    left_out = state.left_out
+    if trial.outcome in ("fails", "not tried"):
+        left_out += (name,)
+    return Prepared(state.tree.changed(trial.changes), (*state.results, *results), left_out)
 
 
 def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
-    if patch.keys.copy_to:
-        return Trial("applies", changes={patch.keys.copy_to: file.read_bytes()})
-    folder = (patch.keys.dir or "").rstrip("/")
+    if patch.placement.copy_to:
+        return Trial("applies", changes={patch.placement.copy_to: file.read_bytes()})
+    folder = (patch.placement.dir or "").rstrip("/")
     real = tree.resolve(folder)
     if real is None or (real and not tree.paths(lambda path: path.startswith(f"{real}/"))):
         return Trial("fails", (f"the tree has no folder {folder}",))
-    return try_patch(tree, file, patch.keys.strip, real)
+    return try_patch(tree, file, patch.placement.strip, real)
 
 
 def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterator[Finding]:
     name, version = patch.label, case.plan.version
     details = list(trial.details[:_SHOWN])
-    details += [f"and {len(trial.details) - _SHOWN} more"] * (len(trial.details) > _SHOWN)
+    if len(trial.details) > _SHOWN:
+        details.append(f"and {len(trial.details) - _SHOWN} more")
     severity: Severity = "error"
     if trial.outcome == "already applied":
         head, fix = f"{name} is already applied in {version}", _retire(case, patch)
@@ -111,17 +111,16 @@ def _retire(case: Case, patch: Patch) -> str:
     when = f"{patch.origin.when} <{case.plan.version.numbers}".strip()
     fix = f"retire it, in a layer with when = {quoted(when)}"
     if patch.origin.is_bundled:
-        named = patch.keys.file or patch.keys.name or patch.keys.url or ""
-        return f"{fix}\nor {case.drop(patch.origin, 'patches', named)}"
+        return f"{fix}\nor {case.drop(patch.origin, 'patches', patch.handle)}"
     return fix
 
 
 def _after(state: Prepared) -> list[str]:
-    return [f"it was tried without {', '.join(state.left_out)}"] * bool(state.left_out)
+    return [f"it was tried without {', '.join(state.left_out)}"] if state.left_out else []
 
 
 def _edit(case: Case, state: Prepared, edit: Edit) -> Prepared:
-    file, sought = edit.keys.file, edit.keys.pattern or edit.keys.find
+    file, sought = edit.file, edit.find
     drop = case.drop(edit.origin, "edits", sought)
     try:
         content = state.tree.read(file)
@@ -131,7 +130,7 @@ def _edit(case: Case, state: Prepared, edit: Edit) -> Prepared:
         elif (result := edited(content, edit)) is not None:
             return replace(state, tree=state.tree.changed({file: result}))
         else:
-            verb = "has no match for" if edit.keys.pattern else "does not contain"
+            verb = "has no match for" if edit.is_pattern else "does not contain"
             message, fix = f"{file} {verb} {quoted(sought)}", how_to_mend(content, edit, drop)
     except BadPattern as error:
         message, fix = f"{quoted(sought)} is refused by {error}", f"correct it, or {drop}"

@@ -7,11 +7,11 @@ from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from pkggen.checks.case import Case, entries_like, package_names
+from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import Either, values
 from pkggen.checks.tree import Tree
-from pkggen.plan.output import Package
+from pkggen.plan.variant import Package
 
 NAME = "requirement"
 # The target's Python is not known, so a marker must hold for all of these.
@@ -50,25 +50,27 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
 def _missing(
     case: Case, owner: Package, file: str, pypi: str, package: str, named: bool
 ) -> Finding:
-    origin = str(owner.scope.origin("depends") or owner.scope.origin("check.requirements.files"))
+    origin = str(owner.origins.of("depends") or case.run.origins.of("check.requirements.files"))
     mapping = f'check.python_names = {{ "{pypi}" = "PACKAGE" }}'
     if not package:
         message = f"{file} requires {pypi}, and no {case.plan.target} package of it is known"
         fix = f"users must install it with pip; if there is a package, say so: {mapping}"
         return Finding("requirement", "warning", pypi, origin, message, fix)
-    when = f', in a layer with when = "{owner.split}"' * bool(owner.split)
     message = f"{file} requires {pypi}, and depends lacks {package}"
-    fix = f'add depends = ["{package}"]{when}'
-    fix += f"\nif another package has it, say so: {mapping}" * (not named)
+    fix = f'add depends = ["{package}"]'
+    if owner.split:
+        fix += f', in a layer with when = "{owner.split}"'
+    if not named:
+        fix += f"\nif another package has it, say so: {mapping}"
     return Finding("requirement", "error", pypi, origin, message, fix)
 
 
 def _depends(case: Case, package: Package) -> set[str]:
     """To make a requirement optional is a choice, so those count too."""
     family = [p for p in case.variant.packages if p is package or p.name in package.needs]
-    kinds = "depends|optdepends|recommends|suggests"
-    relations = [entry.value for p in family for _, entry in entries_like(p.scope, kinds)]
-    names = [name for relation in relations for name in package_names(relation)]
+    more = case.traits.more_depends
+    relations = [r for p in family for r in (*p.depends, *p.optdepends, *more(case.plan, p))]
+    names = [name for relation in relations for name in relation.names]
     return {canonicalize_name(name) for name in (*names, *(p.name for p in family))}
 
 
@@ -76,13 +78,13 @@ def _facts(case: Case) -> dict[str, object]:
     linux = {"platform.system()": "Linux", "sys.platform": "linux"}
     return {
         "__name__": "__main__",
-        "os.environ": case.run.scope.keys.env,
+        "os.environ": case.run.env,
         "os.name": "posix",
         "platform.machine()": case.plan.machine,
         "sys.argv": ["setup.py"],
         "sys.byteorder": "big" if case.plan.machine == "s390x" else "little",
         "sys.version_info.major": 3,
-        **(linux if case.plan.target in ("arch", "debian") else {}),
+        **(linux if case.traits.systems == ("Linux",) else {}),
     }
 
 
@@ -106,8 +108,7 @@ def _required(value: object, case: Case) -> Required:
 
 
 def _platforms(case: Case) -> Iterator[dict[str, str]]:
-    systems = ["Linux"] + ["Darwin"] * (case.plan.target not in ("arch", "debian"))
-    for system in systems:
+    for system in case.traits.systems:
         for python in _PYTHONS:
             yield {
                 "platform_system": system,

@@ -1,6 +1,6 @@
 """Running every check on every variant, and making one finding of each cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -25,7 +25,8 @@ from pkggen.checks.tree import Tree
 from pkggen.checks.tree.source import local_tree, source_tree, stand_in_strip
 from pkggen.errors import PkggenError
 from pkggen.plan.check import Waiver
-from pkggen.plan.output import Patch, Plan
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive, Checkout, GitTag
 from pkggen.sources.fetch import Unavailable, fetch_all
 from pkggen.sources.network import Network
 
@@ -57,7 +58,7 @@ def check_plans(
     """
     repositories = Repositories(dbpath, network)
     network = network if download else replace(network, offline=True)
-    remote = (patch.source for plan in _with_components(plans) for patch in _patches(plan))
+    remote = (patch.source for plan in _with_components(plans) for patch in plan.patches)
     checker = _Checker(network, repositories, fetch_all(remote, network))
     report = Report()
     for plan in plans:
@@ -74,10 +75,6 @@ def check_plans(
 
 def _with_components(plans: Sequence[Plan]) -> list[Plan]:
     return [part for plan in plans for part in (plan, *plan.components)]
-
-
-def _patches(plan: Plan) -> Iterator[Patch]:
-    return (patch for variant in plan.variants for patch in variant.patches)
 
 
 @dataclass(frozen=True)
@@ -104,17 +101,20 @@ class _Checker:
 
     def _tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
         source = plan.source
-        if not stand_in and source.kind == "checkout":
+        if stand_in:
+            strip = stand_in_strip(source)
+            return self._once(stand_in, lambda: local_tree(stand_in, self.network, strip))
+        if isinstance(source, Checkout):
             return Unavailable("its source is a checkout, which only --source can name")
-        if not stand_in and (source.is_missing or source.kind not in ("archive", "git")):
+        if source.is_missing or not isinstance(source, Archive | GitTag):
             return Unavailable(f"{source.name} is no archive that is at hand")
-        key = stand_in or (source.key, source.path, source.strip)
+        key = replace(source, name="", origin="")
+        return self._once(key, lambda: source_tree(source, self.network))
+
+    def _once(self, key: object, read: Callable[[], Tree]) -> Tree | PkggenError:
         if key not in self.trees:
             try:
-                if stand_in:
-                    self.trees[key] = local_tree(stand_in, self.network, stand_in_strip(source))
-                else:
-                    self.trees[key] = source_tree(source, self.network)
+                self.trees[key] = read()
             except PkggenError as error:
                 self.trees[key] = error
         return self.trees[key]
@@ -131,7 +131,7 @@ class _Checker:
 
 def _no_tree(plan: Plan, error: PkggenError, need_source: bool) -> Iterator[Result]:
     source, fix = plan.source, error.fix
-    is_download = bool(source.url) and source.kind in ("archive", "git")
+    is_download = bool(source.url) and source.is_tree
     if isinstance(error, Unavailable) and not (need_source and is_download):
         yield Unchecked("source", f"nothing was compared with the tree: {error.message}")
         return
@@ -151,14 +151,16 @@ def _add(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> 
     causes: dict[object, tuple[bool, Finding]] = {}
     for case, result in results:
         if isinstance(result, Unchecked):
-            report.unchecked += [result] * (result not in report.unchecked)
+            if result not in report.unchecked:
+                report.unchecked.append(result)
         elif isinstance(result, Verdict):
             verdict = replace(result, output=plan.output)
-            report.verdicts += [verdict] * (verdict not in report.verdicts)
+            if verdict not in report.verdicts:
+                report.verdicts.append(verdict)
         else:
-            waivers = case.variant.scope.keys.check.waive
+            waivers = case.variant.waivers
             if case.plan.recipe != plan.recipe:  # an output speaks for its components too
-                waivers += plan.variants[0].scope.keys.check.waive
+                waivers += tuple(waiver for each in plan.variants for waiver in each.waivers)
             waived = any(_covers(waiver, result) for waiver in waivers)
             # One line mends a missing package, however many layers need it.
             is_package = result.check in ("requirement", "toolchain")

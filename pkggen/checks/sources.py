@@ -24,8 +24,9 @@ _MOVING = {
 
 
 def check(case: Case) -> Iterator[Result]:
-    patches = list(case.variant.patches)
-    for source in (case.plan.source, *case.plan.extras.values(), *(p.source for p in patches)):
+    patches = case.variant.patches
+    extras = (extra.source for extra in case.variant.extras)
+    for source in (case.plan.source, *extras, *(patch.source for patch in patches)):
         if source.is_missing:
             message = f'there is no file "{source.name}"'
             fix = "put it beside your recipe or pkggen.toml, and commit it"

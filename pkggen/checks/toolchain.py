@@ -4,27 +4,9 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from pkggen.checks.case import Case, code, entries_like, package_names
+from pkggen.checks.case import Case, code
 from pkggen.checks.finding import Finding, Result
 
-# What a word is, and the packages that would do; the first is the one to suggest.
-_PACKAGES = {
-    "arch": {
-        r"(?:gcc|g\+\+)-(\d+)": r"gcc\1",
-        r"clang(?:\+\+)?": "clang",
-        r"clang(?:\+\+)?-(\d+)": r"clang\1 clang",
-        r"/usr/lib/llvm(\d+)/bin/clang.*": r"clang\1",
-        r"-fuse-ld=(lld|mold)": r"\1 \1[0-9]*",
-        r"/usr/lib/jvm/java-(\d+)-openjdk.*": r"jdk\1-openjdk",
-        r"bazel_nojdk-.*": "java-environment jdk* java-environment* bazel",
-    },
-    "debian": {
-        r"(?:gcc|g\+\+)-(\d+)": r"g++-\1 gcc-\1",
-        r"clang(?:\+\+)?": "clang",
-        r"clang(?:\+\+)?-(\d+)": r"clang-\1",
-        r"/usr/lib/jvm/java-(\d+)-openjdk.*": r"openjdk-\1-jdk openjdk-\1-jdk-* default-jdk*",
-    },
-}
 _WORD = r"[\w./+-]+"
 # In a step: a command, or what a variable is set to. `command -v clang` is neither.
 _CALLED = re.compile(rf"""(?m)(?:^[ \t]*|\$\(|[;|&] +|\w=)["']?({_WORD})""")
@@ -41,28 +23,22 @@ def check(case: Case) -> Iterator[Result]:
 
 
 def _installed(case: Case) -> set[str]:
-    relations = {entry.value for _, entry in entries_like(case.variant.scope, "makedepends")}
-    if case.plan.target == "arch":
-        # makepkg installs only the `depends` that all the packages share.
-        relations |= set.intersection(*(set(p.scope.keys.depends) for p in case.plan.packages))
-    return {name for relation in relations for name in package_names(relation)}
+    relations = (*case.variant.makedepends, *case.traits.more_makedepends(case.plan))
+    return {name for relation in relations for name in relation.names}
 
 
 def _words(case: Case) -> Iterator[tuple[str, str, str]]:
     """Each word that may name a program, after where it was set and what uses it."""
-    values = [(f"{name} names", entry) for name, entry in case.env.items()]
-    values += [("bazel.flags names", entry) for entry in case.entries("bazel.flags")]
-    for user, entry in values:
-        for word in re.findall(rf"-fuse-ld=\w+|{_WORD}", entry.value):
-            # In --config=clang or --define=compiler=clang it is only a name.
-            if not entry.value.startswith(("--config", "--define")):
-                yield str(entry.origin), user, word
-    for key, entries in case.run.scope.entries.items():
-        for entry in entries if key.startswith("steps.") else ():
-            for step in case.steps:
-                if step.path.match(entry.value) and key != "steps.prebuilt":
-                    called = _CALLED.findall(code(step.text))
-                    yield from ((str(entry.origin), f"{entry.value} uses", w) for w in called)
+    values = [(export.origin, export.name, export.value) for export in case.run.exports]
+    values += [(flag.origin, "bazel.flags", flag.text) for flag in case.bazel_flags]
+    for origin, key, text in values:
+        # In --config=clang or --define=compiler=clang it is only a name.
+        if not text.startswith(("--config", "--define")):
+            for word in re.findall(rf"-fuse-ld=\w+|{_WORD}", text):
+                yield str(origin), f"{key} names", word
+    for step in case.steps:
+        for word in _CALLED.findall(code(step.text)):
+            yield str(step.origin), f"{step.file} uses", word
     if bazel := case.plan.bazel:
         yield bazel.origin, "a JDK is needed to run", bazel.name
 
@@ -72,7 +48,7 @@ def _packages(case: Case, word: str) -> list[str]:
     for glob, package in reversed(case.keys.compilers.items()):
         if fnmatchcase(word, glob) or fnmatchcase(program, glob):
             return package.split()
-    for pattern, packages in _PACKAGES.get(case.plan.target, {}).items():
+    for pattern, packages in case.traits.compilers.items():
         if match := re.fullmatch(pattern, program):
             return match.expand(packages).split()
     return []

@@ -28,8 +28,9 @@ _NAME_PART = re.compile(rb"\w")
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
     outside = _globs([*_OUTSIDE, *case.keys.variables.outside])
-    keys, env = case.run.scope.keys, case.env
-    own = [*(step.text for step in case.steps), *keys.bazel.flags, *keys.env.values()]
+    env = case.env
+    own = [*(step.text for step in case.steps), *(flag.text for flag in case.bazel_flags)]
+    own += case.run.env.values()
     own += [(content or b"").decode(errors="replace") for content in tree.changes.values()]
     text = "\n".join(own).encode()
     names = {name for name in env if not (outside.match(name) or _reads(text, name.encode()))}
@@ -48,12 +49,12 @@ def _globs(globs: Iterable[str]) -> re.Pattern[str]:
 
 def _read_in_tree(case: Case, tree: Tree, names: set[str]) -> set[str]:
     """One search answers for every variant that has the same files."""
-    skipped = _PROSE_AND_DATA + f" {_COMPILED}" * bool(case.run.scope.keys.bazel.targets)
+    skipped = f"{_PROSE_AND_DATA} {_COMPILED}" if case.run.bazel else _PROSE_AND_DATA
     key = (NAME, skipped, case.keys.variables.skip, frozenset(tree.changes))
     answers = tree.memo.setdefault(key, {})
     assert isinstance(answers, dict)
     if names - answers.keys():
-        every = {n for v in case.plan.variants for run in v.runs for n in run.scope.keys.env}
+        every = {name for run in case.plan.runs for name in run.env}
         outside = _globs(_OUTSIDE)
         wanted = {name.encode() for name in every - answers.keys() if not outside.match(name)}
         unread = _search(tree, _files(case, tree, set(skipped.split())), wanted)

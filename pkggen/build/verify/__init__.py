@@ -6,6 +6,7 @@ A target's module here defines VERIFIER, which installs; the checks are the same
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 
@@ -15,14 +16,17 @@ from pkggen.build.verify.programs import check_programs
 from pkggen.build.verify.result import Result
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
+from pkggen.plan.targets import TARGETS
+from pkggen.targets.traits import traits_of
 
 
 def verifier_of(package: Path) -> Verifier:
-    if ".pkg.tar" not in package.name and package.suffix != ".deb":
-        raise PkggenError(f"{package} is not a package", "give .pkg.tar.* or .deb files")
-    target = "debian" if package.suffix == ".deb" else "arch"
-    verifier: Verifier = import_module(f"{__name__}.{target}").VERIFIER
-    return verifier
+    globs = {glob: target for target in TARGETS for glob in traits_of(target).package_files}
+    for glob, target in globs.items():
+        if fnmatchcase(package.name, glob):
+            verifier: Verifier = import_module(f"{__name__}.{target}").VERIFIER
+            return verifier
+    raise PkggenError(f"{package} is not a package", f"give {' or '.join(globs)} files")
 
 
 def verify(plan: Plan, packages: Sequence[Path], python: Path | None) -> Iterator[Result]:

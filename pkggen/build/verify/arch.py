@@ -15,11 +15,11 @@ from pkggen.build.python import system_python
 from pkggen.build.verify.installed import Identity, Installed, Toolchain, Verifier
 from pkggen.build.verify.result import Result, judged
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Plan, Variant
+from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
+from pkggen.plan.variant import Variant
 from pkggen.targets.arch.metadata import RELATIONS, Base, Pkg, metadata
 from pkggen.version import Version
-
-_RELATION = re.compile(r"([^<>=]+)([<>=]*)(.*)")
 
 
 def _pkginfo(path: Path) -> dict[str, list[str]]:
@@ -56,8 +56,9 @@ def _metadata(base: Base, pkg: Pkg, path: Path) -> Result:
     except ImportError:
         return Result(pkg.name, "metadata", "not run", "install pyalpm: pkggen's extra `arch`")
     texts = {**base.texts, **pkg.overrides}
+    version = f"{base.pkgver}-{base.pkgrel}"
     expected = {
-        "version": [f"{base.epoch}:" * bool(base.epoch) + f"{base.pkgver}-{base.pkgrel}"],
+        "version": [f"{base.epoch}:{version}" if base.epoch else version],
         "desc": [texts["pkgdesc"]],
         "url": [texts["url"]],
         "licenses": [texts["license"]],
@@ -106,7 +107,7 @@ def _files(path: Path) -> set[str]:
 
 
 def _name(relation: str) -> str:
-    return re.split("[<>=]", relation)[0]
+    return Relation.parse(relation).name
 
 
 def _install(
@@ -154,11 +155,13 @@ def _scratch_options(scratch: Path) -> list[str]:
     return [*options, f"--config={scratch / 'pacman.conf'}", f"--logfile={scratch / 'log'}"]
 
 
-def _satisfying(relation: str) -> str:
-    match = _RELATION.fullmatch(relation)
-    if not match or not match[2]:
-        return relation
-    return f"{match[1]}={ {'<': '0', '>': '999:0'}.get(match[2], match[3]) }"
+def _satisfying(entry: str) -> str:
+    """What to tell pacman is installed, so that the dependency is met."""
+    relation = Relation.parse(entry)
+    if not relation.operator:
+        return entry
+    version = {"<": "0", ">": "999:0"}.get(relation.operator, relation.version)
+    return f"{relation.name}={version}"
 
 
 VERIFIER = Verifier("arch", _identify, _inspect, _install)

@@ -16,7 +16,7 @@ _MAX_LINKS = 40
 def check_files(installed: Installed) -> Iterator[Result]:
     paths = sorted(installed.root.rglob("*"))
     yield judged(installed.subject, "expected files", _missing_files(installed))
-    if any(package.scope.keys.verify.libraries for package in installed.packages):
+    if any(package.verify.libraries for package in installed.packages):
         yield judged(installed.subject, "SONAMEs and their links", _bad_libraries(installed))
     yield judged(installed.subject, "no dangling link", _dangling(installed.root, paths))
     yield judged(installed.subject, "no build path", _build_paths(installed, paths))
@@ -28,7 +28,7 @@ def _missing_files(installed: Installed) -> Iterator[str]:
         return f"{installed.libdir}/{pattern[4:]}" if in_libdir else f"usr/{pattern}"
 
     for package in installed.packages:
-        keys = package.scope.keys.verify
+        keys = package.verify
         for pattern in (*map(placed, keys.files), installed.licence.format(name=package.name)):
             if not any(installed.root.glob(pattern)):
                 yield f"/{pattern} is missing"
@@ -40,9 +40,9 @@ def _missing_files(installed: Installed) -> Iterator[str]:
 def _bad_libraries(installed: Installed) -> Iterator[str]:
     folder = installed.root / installed.libdir
     libraries = {
-        name: package.scope.keys.verify.soversion
+        name: package.verify.soversion
         for package in installed.packages
-        for name in package.scope.keys.verify.libraries
+        for name in package.verify.libraries
     }
     sonames = {name: f"{name}.so.{end}" if end else None for name, end in libraries.items()}
     for name, expected in sonames.items():

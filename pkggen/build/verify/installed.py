@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pkggen.build.verify.result import Result
-from pkggen.plan.output import Package, Plan, Variant
-from pkggen.recipe.keys.top import TargetName
+from pkggen.plan.output import Plan
+from pkggen.plan.variant import Package, Variant
 from pkggen.version import Version
 
 
@@ -41,7 +41,7 @@ class Identity:
 
 @dataclass(frozen=True)
 class Verifier:
-    target: TargetName
+    target: str
     identify: Callable[[Path], Identity]
     # Checks on the package files, by name, before any is installed.
     inspect: Callable[[Plan, Mapping[str, Path]], Iterator[Result]]

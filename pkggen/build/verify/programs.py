@@ -12,7 +12,7 @@ from pkggen.build.process import run_tool
 from pkggen.build.python import ASK_VERSION
 from pkggen.build.verify.installed import Installed
 from pkggen.build.verify.result import Result
-from pkggen.plan.output import Smoke
+from pkggen.plan.variant import Smoke
 
 _TIMEOUT = 900
 _NO_LIBRARY = re.compile(r"(lib[\w.+-]+?)(?:: cannot open shared object|, needed by .* not found)")
@@ -44,7 +44,7 @@ def check_programs(installed: Installed, scratch: Path) -> Iterator[Result]:
             run = _python if smoke.language == "Python" else _compiled
             output = run(smoke, installed, scratch)
             if not _has_printed(smoke, output):
-                raise _Failed(f'it printed "{output.strip()}", not "{smoke.keys.prints}"')
+                raise _Failed(f'it printed "{output.strip()}", not "{smoke.prints}"')
         except _NotRun as remedy:
             yield Result(installed.subject, check, "not run", str(remedy))
         except _Failed as failure:
@@ -58,7 +58,7 @@ def check_programs(installed: Installed, scratch: Path) -> Iterator[Result]:
 
 def _has_printed(smoke: Smoke, output: str) -> bool:
     end = r"(?![-+.]?\w)" if smoke.ends_with_version else ""
-    return bool(re.search(re.escape(smoke.keys.prints) + end, output))
+    return bool(re.search(re.escape(smoke.prints) + end, output))
 
 
 def _compiled(smoke: Smoke, installed: Installed, scratch: Path) -> str:
@@ -68,7 +68,7 @@ def _compiled(smoke: Smoke, installed: Installed, scratch: Path) -> str:
         if not shutil.which(program):
             raise _NotRun(f"install {program}")
     flags = ""
-    if smoke.keys.pkgconfig:
+    if smoke.pkgconfig:
         only_the_root = {
             "PKG_CONFIG_LIBDIR": f"{libdir}/pkgconfig:{installed.root}/usr/share/pkgconfig",
             "PKG_CONFIG_PATH": "",
@@ -77,7 +77,7 @@ def _compiled(smoke: Smoke, installed: Installed, scratch: Path) -> str:
             "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS": "1",
             "PKG_CONFIG_ALLOW_SYSTEM_LIBS": "1",
         }
-        argv = ["pkg-config", "--cflags", "--libs", smoke.keys.pkgconfig]
+        argv = ["pkg-config", "--cflags", "--libs", smoke.pkgconfig]
         flags = _run(argv, scratch, only_the_root)
     binary = str(scratch / "smoke")
     _run([compiler, str(smoke.path), "-o", binary, *shlex.split(flags)], scratch, {})
@@ -98,7 +98,7 @@ def _python(smoke: Smoke, installed: Installed, scratch: Path) -> str:
     wanted = re.search(r"python(\d\.\d+)", str(sites[0].relative_to(installed.root)))
     if wanted and wanted[1] != own.strip():
         raise _NotRun(f"the package is for Python {wanted[1]}; name one with --python")
-    argv = [*python, "-B", "-c", _DRIVER, str(installed.root), smoke.keys.module, str(smoke.path)]
+    argv = [*python, "-B", "-c", _DRIVER, str(installed.root), smoke.module, str(smoke.path)]
     env = {"PYTHONPATH": os.pathsep.join(map(str, sites))}
     try:
         return _run(argv, scratch, env)
@@ -114,13 +114,13 @@ def _python(smoke: Smoke, installed: Installed, scratch: Path) -> str:
 def _remedy(output: str, smoke: Smoke, installed: Installed) -> str | None:
     """If the failure is for want of somebody else's module or library."""
     modules = _NO_MODULE.findall(output)
-    if modules and modules[-1] != smoke.keys.module.partition(".")[0]:
+    if modules and modules[-1] != smoke.module.partition(".")[0]:
         return (
             f"{installed.toolchain.python[-1]} has no suitable {modules[-1]}: install the "
             "package's dependencies, or name a Python that has them with --python"
         )
     library = _NO_LIBRARY.search(output)
-    own = {name for p in installed.packages for name in p.scope.keys.verify.libraries}
+    own = {name for p in installed.packages for name in p.verify.libraries}
     if library and not installed.has_dependencies and library[1].partition(".so")[0] not in own:
         return f"this machine has no {library[1]}: install the packages' dependencies"
     return None

@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import msgspec
 
 from pkggen.errors import PkggenError
+from pkggen.plan.relation import Relation
 from pkggen.sources import pacman
 from pkggen.sources.network import MIB, Network, redact
 from pkggen.sources.web import Client, RetryableError
@@ -29,10 +30,10 @@ class Offer:
     package: str
     version: str  # It is empty for a name that is provided without a version.
 
-    def satisfies(self, relation: str) -> bool:
+    def satisfies(self, relation: Relation) -> bool:
         import pyalpm
 
-        _, sign, wanted = split_relation(relation)
+        sign, wanted = relation.operator, relation.version
         return not sign or bool(
             self.version and pyalpm.vercmp(self.version, wanted) in _SIGNS[sign]
         )
@@ -41,17 +42,12 @@ class Offer:
 Offers = dict[str, list[Offer]]
 
 
-def split_relation(relation: str) -> tuple[str, str, str]:
-    name, sign, version, *_ = *re.split(r"([<>]=?|=)", relation, maxsplit=1), "", ""
-    return name, sign, version
-
-
 def _offers(packages: Iterable["pacman.Package | _AurPackage"]) -> Offers:
     offers: Offers = {}
     for package in packages:
         for provided in (f"{package.name}={package.version}", *package.provides):
-            name, _, version = provided.partition("=")
-            offers.setdefault(name, []).append(Offer(package.name, version))
+            relation = Relation.parse(provided)
+            offers.setdefault(relation.name, []).append(Offer(package.name, relation.version))
     return offers
 
 

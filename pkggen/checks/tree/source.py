@@ -10,7 +10,7 @@ from pkggen.checks.tree import Folder, Tree
 from pkggen.checks.tree.index import Index, Opener
 from pkggen.checks.tree.listing import top_depth
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Source
+from pkggen.plan.source import Archive, GitTag, Source
 from pkggen.sources.archive import members
 from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, fetch_all
@@ -33,7 +33,7 @@ def local_tree(path: Path, network: Network, strip: int | None) -> Tree:
 
 def stand_in_strip(source: Source) -> int | None:
     """The strip for an archive in the source's place. None lets that archive's layout decide."""
-    return None if source.strip == 1 else source.strip
+    return source.strip if isinstance(source, Archive) and source.strip != 1 else None
 
 
 def strip_of(archive: Path, source: Source) -> int:
@@ -48,20 +48,21 @@ def strip_of(archive: Path, source: Source) -> int:
         return top_depth(member.header.name for member in listed if member.header.kind != "other")
 
 
-def source_tree(source: Source, network: Network) -> Tree:
+def source_tree(source: Archive | GitTag, network: Network) -> Tree:
     """A pinned source whose index is cached is neither downloaded nor opened."""
+    strip = source.strip if isinstance(source, Archive) else 0
     if source.path:
-        return local_tree(source.path, network, source.strip)
+        return local_tree(source.path, network, strip)
     found = None if source.pin else _fetch(source, network)
     pin = found.pin if found else source.pin
 
     @contextmanager
     def archive() -> Iterator[IO[bytes]]:
         path = (found or _fetch(source, network)).path
-        with export(path, source.tag) if source.tag else path.open("rb") as stream:
+        with export(path, source.tag) if isinstance(source, GitTag) else path.open("rb") as stream:
             yield stream
 
-    return _indexed(source.name, pin, archive, 0 if source.tag else source.strip, network)
+    return _indexed(source.name, pin, archive, strip, network)
 
 
 def _fetch(source: Source, network: Network) -> Fetched:

@@ -1,0 +1,22 @@
+"""What a build script supports."""
+
+from collections.abc import Iterator
+
+from pkggen.plan.origin import Stated
+from pkggen.plan.output import Plan
+from pkggen.targets.script.keys import OutputKeys
+from pkggen.targets.traits import Traits
+
+
+def _macos_configs(plan: Plan) -> Iterator[tuple[str, Stated]]:
+    key = "script.macos_configs"
+    for config in plan.table(OutputKeys).macos_configs:
+        yield key, Stated(config, plan.origins.of_entries[key, config])
+
+
+TRAITS = Traits(
+    systems=("Linux", "Darwin"),
+    takes_checkouts=True,
+    makes_wheels=True,
+    more_configs=_macos_configs,
+)
