@@ -24,9 +24,9 @@ main() {
   _make_venv
 
   # Each recipe, a digest of how it is built, and the recipes that it needs.
-  _once tensorflow 462e527fc17d
+  _once tensorflow 9573f8f14087
   _once tensorflow-io 4fe2ef41da2a tensorflow
-  _once tensorflow-addons 727805ec4850 tensorflow tensorflow-io
+  _once tensorflow-addons 518e0a5a9e5f tensorflow tensorflow-io
   _once tensorflow-text ce633f35dac8 tensorflow tensorflow-io
 
   _logged import-test _import_test
@@ -95,18 +95,18 @@ _import_test() {
 _build_tensorflow() {
   _use_bazelisk 4.2.2
   if _on_macos; then
-    _bazel_flags+=('--config=macos_arm64')
+    _bazel_flags+=(--config=macos_arm64)
   fi
 
   _unpack "$_downloads/tensorflow-2.7.0.tar.gz" 1 "$TREES/tensorflow"
   cd "$TREES/tensorflow"
-  rm -f .bazelversion
   export USE_DEFAULT_PYTHON_LIB_PATH=1
   export TF_NEED_ROCM=0
   export TF_NEED_CUDA=0
   export TF_SET_ANDROID_WORKSPACE=0
   export TF_IGNORE_MAX_BAZEL_VERSION=1
   export TF_DOWNLOAD_CLANG=0
+  rm -f .bazelversion
   _configure
   bazel build \
     --compilation_mode=opt \
@@ -147,9 +147,9 @@ _build_tensorflow_addons() {
 
   _check_out "$_downloads/tensorflow-addons-0.15.0" v0.15.0 "$TREES/tensorflow-addons"
   cd "$TREES/tensorflow-addons"
+  export TF_NEED_CUDA=0
   rm -f .bazelversion
   _install_wheels
-  export TF_NEED_CUDA=0
   _configure_addons
   bazel build --verbose_failures //:build_pip_pkg
   bazel shutdown
@@ -222,7 +222,7 @@ _tensorflow_bazelrc() {
 
 # The environment answers configure's questions; with no input, it cannot wait on another.
 _configure() {
-  export PYTHON_BIN_PATH="$PYTHON"
+  export PYTHON_BIN_PATH=${PYTHON_BIN_PATH:-$PYTHON}
   ./configure </dev/null
 }
 
@@ -279,7 +279,7 @@ _configure_text() {
   _tensorflow_bazelrc >>.bazelrc
 }
 
-# ---- The machinery. It keeps to bash 3.2 and BSD tools, as on a Mac. ----
+# ---- The helpers. They keep to bash 3.2 and BSD tools, as on a Mac. ----
 
 _usage() {
   printf '%s\n' \
@@ -420,14 +420,16 @@ _open_folders() {
   # Under this name Bazel takes another root for its output.
   _is_plain "${HOME:-}" || export TEST_TMPDIR=$_scratch/.tmp
 
-  # shellcheck disable=SC2034 # for the steps
-  TREES=$_scratch JOBS=$_jobs PYTHON=$_scratch/venv/bin/python DESTDIR='' PREFIX=$_output
+  # The helpers keep names of their own, since a recipe's env may change those that steps get.
+  _venv=$_scratch/venv _prefix=$_output
   if ! _is_plain "$_output"; then
-    PREFIX=$_scratch/.output
-    _link "$_output" "$PREFIX"
+    _prefix=$_scratch/.output
+    _link "$_output" "$_prefix"
   fi
+  # shellcheck disable=SC2034 # for the steps
+  TREES=$_scratch JOBS=$_jobs PYTHON=$_venv/bin/python
   # shellcheck disable=SC2034
-  LIBDIR=$PREFIX/lib
+  DESTDIR='' PREFIX=$_prefix LIBDIR=$_prefix/lib
 }
 
 # Run the command $2... in a subshell, into the log named $1.
@@ -723,27 +725,27 @@ _bootstrap_bazel() {
 }
 
 _pip() {
-  "$PYTHON" -m pip --disable-pip-version-check "$@"
+  "$_venv/bin/python" -m pip --disable-pip-version-check "$@"
 }
 
 _new_venv() {
-  _clear "$_scratch/venv"
-  "$_python" -m venv "$_scratch/venv"
+  _clear "$_venv"
+  "$_python" -m venv "$_venv"
   _fill_venv
 }
 
 # Make the private venv, unless the last run's is of the same Python and requirements.
 _make_venv() {
-  local venv=$_scratch/venv key
+  local key
   _python=$(type -P "$_python")
   _python_version=$("$_python" -c 'import sys; print(sys.version_info[:2], sys.abiflags)')
   key=$("$_python" -c 'import sys; print(sys.base_prefix, sys.version)' && declare -f _fill_venv)
   key=$(printf %s "$key" | _sha256)
-  if [[ ! -e $venv/.made-$key ]] || ! "$PYTHON" -c '' 2>/dev/null; then
+  if [[ ! -e $_venv/.made-$key ]] || ! "$_venv/bin/python" -c '' 2>/dev/null; then
     _logged venv _new_venv
-    touch "$venv/.made-$key"
+    touch "$_venv/.made-$key"
   fi
-  export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH
+  export VIRTUAL_ENV=$_venv PATH=$_venv/bin:$PATH
 }
 
 # Install the wheels that have been built so far, and what they depend on.
@@ -752,8 +754,8 @@ _install_wheels() {
   for part in $_parts; do
     wheel=$(_recorded "$part" wheel)
     [[ -n $wheel ]] || continue
-    all+=("$PREFIX/$wheel")
-    cmp -s "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part" || new+=("$PREFIX/$wheel")
+    all+=("$_prefix/$wheel")
+    cmp -s "$_output/.done/$part" "$_venv/.has-$part" || new+=("$_prefix/$wheel")
   done
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
@@ -761,13 +763,13 @@ _install_wheels() {
   # All are named, so that no dependency replaces one with the registry's.
   _pip install "${all[@]}"
   for part in $_parts; do
-    cp "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part"
+    cp "$_output/.done/$part" "$_venv/.has-$part"
   done
 }
 
 # Import each module given, then try each "--assert EXPRESSION". No tree is on the path.
 _import() {
-  "$PYTHON" -I -c '
+  "$_venv/bin/python" -I -c '
 import importlib, sys
 arguments, names = iter(sys.argv[1:]), {}
 for argument in arguments:
@@ -830,7 +832,8 @@ _retag() {
   _on_macos || return 0
   local tag
   tag=macosx_${MACOSX_DEPLOYMENT_TARGET//./_}_$(uname -m)
-  [[ $1 == *-"$tag".whl ]] || "$PYTHON" -m wheel tags --remove --platform-tag "$tag" "$1"
+  [[ $1 == *-"$tag".whl ]] ||
+    "$_venv/bin/python" -m wheel tags --remove --platform-tag "$tag" "$1"
 }
 
 _keep_wheel() {
@@ -850,5 +853,3 @@ _list_wheels() {
 }
 
 main "$@"
-
-# pkggen: 1ed56a52

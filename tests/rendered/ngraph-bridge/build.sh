@@ -35,10 +35,10 @@ main() {
   _make_venv
 
   # Each recipe, a digest of how it is built, and the recipes that it needs.
-  _once tensorflow f5284a816728
-  _once ngraph bcb2ca84b22f tensorflow
+  _once tensorflow f61fa6240495
+  _once ngraph b320eb15a249 tensorflow
   _sum_checkouts .
-  _once ngraph-bridge "960e264071c8 $_checkouts" tensorflow ngraph
+  _once ngraph-bridge "41b1aeb88706 $_checkouts" tensorflow ngraph
 
   _logged import-test _import_test
   _show import-test '^(imported|confirmed) '
@@ -87,7 +87,6 @@ _build_tensorflow() {
 
   _unpack "$_downloads/tensorflow-1.14.0.tar.gz" 1 "$TREES/tensorflow"
   cd "$TREES/tensorflow"
-  rm -f .bazelversion
   export USE_DEFAULT_PYTHON_LIB_PATH=1
   export TF_NEED_ROCM=0
   export TF_NEED_CUDA=0
@@ -96,6 +95,7 @@ _build_tensorflow() {
   export TF_IGNORE_MAX_BAZEL_VERSION=1
   export TF_DOWNLOAD_CLANG=0
   export CC_OPT_FLAGS=-march=x86-64
+  rm -f .bazelversion
   _configure
   bazel build \
     --config=opt \
@@ -120,19 +120,19 @@ _build_tensorflow() {
 _build_ngraph() {
   _check_out "$_downloads/ngraph-0.23.0-rc.5" v0.23.0-rc.5 "$TREES/ngraph"
   cd "$TREES/ngraph"
-  _install_wheels
   FLAGS=(
-    '-DNGRAPH_DEX_ONLY=TRUE'
-    '-DNGRAPH_DEBUG_ENABLE=NO'
-    '-DNGRAPH_UNIT_TEST_ENABLE=NO'
-    '-DNGRAPH_TARGET_ARCH=x86-64'
-    '-DNGRAPH_TUNE_ARCH=generic'
-    '-DNGRAPH_DISTRIBUTED_ENABLE=OFF'
-    '-DNGRAPH_GPU_ENABLE=NO'
-    '-DNGRAPH_PLAIDML_ENABLE=NO'
-    '-DNGRAPH_INTELGPU_ENABLE=NO'
+    -DNGRAPH_DEX_ONLY=TRUE
+    -DNGRAPH_DEBUG_ENABLE=NO
+    -DNGRAPH_UNIT_TEST_ENABLE=NO
+    -DNGRAPH_TARGET_ARCH=x86-64
+    -DNGRAPH_TUNE_ARCH=generic
+    -DNGRAPH_DISTRIBUTED_ENABLE=OFF
+    -DNGRAPH_GPU_ENABLE=NO
+    -DNGRAPH_PLAIDML_ENABLE=NO
+    -DNGRAPH_INTELGPU_ENABLE=NO
   )
   export CMAKE_POLICY_VERSION_MINIMUM=3.5
+  _install_wheels
   _cmake_ngraph
 }
 
@@ -140,17 +140,17 @@ _build_ngraph() {
 _build_ngraph_bridge() {
   _copy "$(_absolute .)" "$TREES/ngraph-bridge"
   cd "$TREES/ngraph-bridge"
-  _install_wheels
   FLAGS=(
-    '-DUSE_PRE_BUILT_NGRAPH=ON'
-    '-DUNIT_TEST_ENABLE=ON'
-    '-DNGRAPH_TARGET_ARCH=x86-64'
-    '-DNGRAPH_TUNE_ARCH=generic'
-    '-DNGRAPH_DISTRIBUTED_ENABLE=FALSE'
-    '-DNGRAPH_TF_ENABLE_VARIABLES_AND_OPTIMIZERS=NO'
-    '-DNGRAPH_TF_USE_GRAPPLER_OPTIMIZER=NO'
+    -DUSE_PRE_BUILT_NGRAPH=ON
+    -DUNIT_TEST_ENABLE=ON
+    -DNGRAPH_TARGET_ARCH=x86-64
+    -DNGRAPH_TUNE_ARCH=generic
+    -DNGRAPH_DISTRIBUTED_ENABLE=FALSE
+    -DNGRAPH_TF_ENABLE_VARIABLES_AND_OPTIMIZERS=NO
+    -DNGRAPH_TF_USE_GRAPPLER_OPTIMIZER=NO
   )
   export CMAKE_POLICY_VERSION_MINIMUM=3.5
+  _install_wheels
   _cmake_bridge
 
   _keep_wheel "$STAGE"/wheel/ngraph_tensorflow_bridge-*.whl
@@ -188,7 +188,7 @@ _tensorflow_abi() {
 
 # The environment answers configure's questions; with no input, it cannot wait on another.
 _configure() {
-  export PYTHON_BIN_PATH="$PYTHON"
+  export PYTHON_BIN_PATH=${PYTHON_BIN_PATH:-$PYTHON}
   ./configure </dev/null
 }
 
@@ -247,7 +247,7 @@ _cmake_bridge() (
   mv python/dist "$STAGE/wheel"
 )
 
-# ---- The machinery. It keeps to bash 3.2 and BSD tools, as on a Mac. ----
+# ---- The helpers. They keep to bash 3.2 and BSD tools, as on a Mac. ----
 
 _usage() {
   printf '%s\n' \
@@ -388,14 +388,16 @@ _open_folders() {
   # Under this name Bazel takes another root for its output.
   _is_plain "${HOME:-}" || export TEST_TMPDIR=$_scratch/.tmp
 
-  # shellcheck disable=SC2034 # for the steps
-  TREES=$_scratch JOBS=$_jobs PYTHON=$_scratch/venv/bin/python DESTDIR='' PREFIX=$_output
+  # The helpers keep names of their own, since a recipe's env may change those that steps get.
+  _venv=$_scratch/venv _prefix=$_output
   if ! _is_plain "$_output"; then
-    PREFIX=$_scratch/.output
-    _link "$_output" "$PREFIX"
+    _prefix=$_scratch/.output
+    _link "$_output" "$_prefix"
   fi
+  # shellcheck disable=SC2034 # for the steps
+  TREES=$_scratch JOBS=$_jobs PYTHON=$_venv/bin/python
   # shellcheck disable=SC2034
-  LIBDIR=$PREFIX/lib
+  DESTDIR='' PREFIX=$_prefix LIBDIR=$_prefix/lib
 }
 
 # Run the command $2... in a subshell, into the log named $1.
@@ -668,27 +670,27 @@ _use_bazel() {
 }
 
 _pip() {
-  "$PYTHON" -m pip --disable-pip-version-check "$@"
+  "$_venv/bin/python" -m pip --disable-pip-version-check "$@"
 }
 
 _new_venv() {
-  _clear "$_scratch/venv"
-  "$_python" -m venv "$_scratch/venv"
+  _clear "$_venv"
+  "$_python" -m venv "$_venv"
   _fill_venv
 }
 
 # Make the private venv, unless the last run's is of the same Python and requirements.
 _make_venv() {
-  local venv=$_scratch/venv key
+  local key
   _python=$(type -P "$_python")
   _python_version=$("$_python" -c 'import sys; print(sys.version_info[:2], sys.abiflags)')
   key=$("$_python" -c 'import sys; print(sys.base_prefix, sys.version)' && declare -f _fill_venv)
   key=$(printf %s "$key" | _sha256)
-  if [[ ! -e $venv/.made-$key ]] || ! "$PYTHON" -c '' 2>/dev/null; then
+  if [[ ! -e $_venv/.made-$key ]] || ! "$_venv/bin/python" -c '' 2>/dev/null; then
     _logged venv _new_venv
-    touch "$venv/.made-$key"
+    touch "$_venv/.made-$key"
   fi
-  export VIRTUAL_ENV=$venv PATH=$venv/bin:$PATH
+  export VIRTUAL_ENV=$_venv PATH=$_venv/bin:$PATH
 }
 
 # Install the wheels that have been built so far, and what they depend on.
@@ -697,8 +699,8 @@ _install_wheels() {
   for part in $_parts; do
     wheel=$(_recorded "$part" wheel)
     [[ -n $wheel ]] || continue
-    all+=("$PREFIX/$wheel")
-    cmp -s "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part" || new+=("$PREFIX/$wheel")
+    all+=("$_prefix/$wheel")
+    cmp -s "$_output/.done/$part" "$_venv/.has-$part" || new+=("$_prefix/$wheel")
   done
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
@@ -706,13 +708,13 @@ _install_wheels() {
   # All are named, so that no dependency replaces one with the registry's.
   _pip install "${all[@]}"
   for part in $_parts; do
-    cp "$_output/.done/$part" "$VIRTUAL_ENV/.has-$part"
+    cp "$_output/.done/$part" "$_venv/.has-$part"
   done
 }
 
 # Import each module given, then try each "--assert EXPRESSION". No tree is on the path.
 _import() {
-  "$PYTHON" -I -c '
+  "$_venv/bin/python" -I -c '
 import importlib, sys
 arguments, names = iter(sys.argv[1:]), {}
 for argument in arguments:
@@ -786,5 +788,3 @@ _list_wheels() {
 }
 
 main "$@"
-
-# pkggen: e0f2fd64

@@ -200,7 +200,11 @@ module Assertions
     IO.popen(command, &:read).tap { raise "#{command} failed" unless Process.last_status.success? }
   end
 
-  def assert_match(text, output) = output.include?(text) || raise("Expected #{output.inspect} to match #{text}")
+  # As in Minitest, the matcher is a regular expression or plain text.
+  def assert_match(matcher, output)
+    output.match?(Regexp.union(matcher)) || raise("Expected #{output.inspect} to match #{matcher.inspect}")
+  end
+
   def assert_path_exists(path) = File.exist?(path) || raise("Expected #{path} to exist")
   def refute_path_exists(path) = !File.exist?(path) || raise("Expected #{path} not to exist")
   def assert_empty(list) = list.empty? || raise("Expected #{list} to be empty")

@@ -5,13 +5,21 @@ import subprocess
 
 import pytest
 
+from pkggen import bundled
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets.homebrew.audit import audit
 from pkggen.targets.homebrew.keg import class_name
 from tests.support import miniature
 from tests.support.cli import pkggen, snapshot
-from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pack, write_files
+from tests.support.homebrew import (
+    HELLO_TREE,
+    Brew,
+    hello_workspace,
+    pack,
+    pin_miniature,
+    write_files,
+)
 from tests.support.tools import need
 
 BOTTLE = f"""\
@@ -73,10 +81,14 @@ def test_a_plain_library_needs_no_homebrew_key(hello):
     assert "libhello.so.1 to exist" in hello.brew.test("libhello", status=1)
 
 
-def test_the_test_fails_on_other_output(hello):
-    hello.start('edits = [{ file = "src/hello.c", find = "from", replace = "by" }]')
+@pytest.mark.parametrize(
+    ("find", "replace", "output"),
+    [("from", "by", "Hello by 1.2.3"), ("VERSION", 'VERSION ".dev0"', "Hello from 1.2.3.dev0")],
+)
+def test_the_test_fails_on_other_output(hello, find, replace, output):
+    hello.start(f"edits = [{{ file = 'src/hello.c', find = '{find}', replace = '{replace}' }}]")
     hello.brew.install("libhello")
-    assert "to match from 1.2.3" in hello.brew.test("libhello", status=1)
+    assert rf'"{output}\n" to match /from\ 1\.2\.3' in hello.brew.test("libhello", status=1)
 
 
 @pytest.mark.parametrize("method", ["mkpath", "shellescape", "license"])
@@ -321,3 +333,108 @@ def test_the_bundled_formulas_bash_passes_shellcheck(tmp_path):
     script = assigned + re.search(r"<<~'BASH'\n(.*)\n    BASH\n", text, re.DOTALL)[1]
     done = subprocess.run(["shellcheck", "-sbash", "-"], input=script, text=True, stdout=-1)
     assert done.returncode == 0, done.stdout
+
+
+def noted(hello, name):
+    return (hello.keg / name).read_text()
+
+
+def test_a_systems_env_keeps_the_entries_of_the_bundled_recipe(tmp_path):
+    brew = Brew(tmp_path / "brew", mac=True)
+    layer = """
+        [[layer]]
+        homebrew.macos.env.X = "1"
+        steps.prepare = ["show.sh"]
+    """
+    show = 'echo "X=$X IOS=$TF_CONFIGURE_IOS $(command -v realpath)"\nexit 1\n'
+    pin_miniature(tmp_path, "2.20.0")
+    pinned = (tmp_path / "pkggen.toml").read_text()
+    write_files(tmp_path, {"pkggen.toml": pinned + layer, "show.sh": show})
+    pkggen(tmp_path, "render", "libtensorflow", "-o", brew.tap)
+    gnubin = brew.prefix / "opt/coreutils/libexec/gnubin"
+    assert f"X=1 IOS=0 {gnubin}/realpath\n" in brew.install("libtensorflow", status=1)
+
+
+def with_runs(hello, runs, layers, files):
+    hello.start(files=files)
+    path = hello.workspace / "variants/hello/recipe.toml"
+    path.write_text(f"runs = {runs}\n{path.read_text()}")
+    hello.add(f'separate_runs = true\nremove.steps.build = ["build.sh"]\n{layers}')
+    hello.render()
+    hello.brew.install("libhello")
+
+
+def test_a_prepare_step_sees_the_shared_env_and_its_runs_own(hello):
+    layers = """
+        steps.prepare = ["note.sh"]
+        env.SHARED = "both"
+        [[layer]]
+        when = "second"
+        env.OWN = "second"
+    """
+    note = 'echo "$(printenv SHARED),$(printenv OWN)" >>"$STAGE/seen"\n'
+    with_runs(hello, ["first", "second"], layers, {"note.sh": note})
+    assert noted(hello, "seen") == "both,\nboth,second\n"
+
+
+def test_runs_whose_names_make_one_identifier_are_each_built(hello):
+    runs = ["a.b", "a-b", "a_b_2"]
+    layers = 'steps.build = ["note.sh"]\n'
+    layers += "".join(f'[[layer]]\nwhen = "{run}"\nenv.RUN = "{run}"\n' for run in runs)
+    with_runs(hello, runs, layers, {"note.sh": 'echo "$RUN" >>"$STAGE/seen"\n'})
+    assert noted(hello, "seen").split() == runs
+
+
+def test_a_variable_is_set_where_only_arithmetic_reads_it(hello):
+    note = 'echo $((JOBS + 1)) >"$STAGE/seen"\n'
+    hello.start('[[layer]]\nsteps.build = ["note.sh"]', {"note.sh": note})
+    hello.brew.install("libhello")
+    assert noted(hello, "seen") == "3\n"  # The harness has two jobs.
+
+
+@pytest.mark.parametrize(
+    ("layer", "jobs"),
+    [
+        ('env.JOBS = "7"', "7"),
+        ('homebrew.linux.env.JOBS = "7"', "7"),
+        ('homebrew.macos.env.JOBS = "7"', "2"),
+        ('env.JOBS = "5"\nhomebrew.linux.env.JOBS = "7"', "7"),
+        ('env.JOBS = "5"\nhomebrew.macos.env.JOBS = "7"', "5"),
+    ],
+)
+def test_env_holds_over_a_variable_of_pkggens(hello, layer, jobs):
+    note = 'echo "$JOBS" >"$STAGE/seen"\n'
+    hello.start(f'[[layer]]\nsteps.build = ["note.sh"]\n{layer}', {"note.sh": note})
+    hello.brew.install("libhello")
+    assert noted(hello, "seen") == f"{jobs}\n"
+
+
+def test_a_prefix_in_env_is_the_builds_and_the_keg_still_gets_the_files(hello):
+    own = hello.folder / "own"
+    layer = f'[[layer]]\nsteps.prepare = ["note.sh"]\nenv.PREFIX = "{own}"'
+    files = {"note.sh": 'printenv PREFIX >"$STAGE/seen"\n', "build.sh": "true\n"}
+    hello.start(layer, files)
+    hello.brew.install("libhello")
+    assert noted(hello, "seen") == f"{own}\n"
+    assert not own.exists()
+
+
+@pytest.mark.parametrize("place", ["formula.rb.j2", "homebrew/formula.rb.j2"])
+def test_a_workspaces_own_template_is_used(hello, place):
+    hello.start()
+    text = (bundled.TEMPLATES / "homebrew/formula.rb.j2").read_text()
+    added = '  def install\n    (prefix/"about").write {{ formula.desc }}\n'
+    write_files(hello.workspace / "templates", {place: text.replace("  def install\n", added)})
+    hello.render("--check", status=1)
+    hello.render()
+    hello.brew.install("libhello")
+    hello.brew.test("libhello")
+    assert noted(hello, "about") == "Library that greets"
+
+
+def test_a_mistake_in_a_workspaces_template_names_its_line(hello):
+    hello.start()
+    before = snapshot(hello.brew.tap)
+    write_files(hello.workspace, {"templates/formula.rb.j2": "\n{{ formula.descr }}\n"})
+    assert "templates/formula.rb.j2, line 2" in hello.render(status=1).stderr
+    assert snapshot(hello.brew.tap) == before

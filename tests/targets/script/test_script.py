@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 
+from pkggen import bundled
 from tests.support.cli import pkggen
 from tests.support.stacks import Machine, commit, empty_wheel, write
 from tests.support.tools import need
@@ -241,6 +242,53 @@ def test_separate_runs_have_a_tree_and_an_environment_each(demo):
     demo.step("first/first.sh", 'echo "${PWD##*/} $A" >>"$CALLS"')
     demo.add('separate_runs = true\n[[layer]]\nwhen = "a"\nenv.A = "1"', "first")
     assert demo.built()[:2] == ["first-a 1", "first-b "]
+
+
+def test_a_prepare_step_sees_env_and_flags(demo):
+    demo.step("first/early.sh", 'echo "$(printenv ONLY_FIRST) ${FLAGS[*]}" >>"$CALLS"')
+    demo.add('steps.prepare = ["early.sh"]\nscript.flags = ["-a", "-b"]', "first")
+    assert demo.built()[0] == "1 -a -b"
+
+
+def test_a_variable_is_set_where_only_arithmetic_reads_it(demo):
+    demo.step("first/first.sh", 'echo $((JOBS + 1)) $((VERSION + 1)) >>"$CALLS"')
+    demo.pkggen("render", "demo")
+    assert demo.built("--jobs=6")[0] == "7 4"
+
+
+def test_env_holds_over_pkggens_variables_and_wheels_still_go_to_the_venv(demo):
+    empty_wheel(demo.home / "made", "first", "3")
+    demo.step("first/first.sh", 'cp -R "$HOME/made" "$STAGE/wheel"')
+    demo.add('script.wheel = "first-*.whl"', "first")
+    demo.step(
+        "top/build.sh",
+        'echo "$JOBS $VERSION $PYTHON $PREFIX" >>"$CALLS"\npython -m pip show first >>"$CALLS"',
+    )
+    env = 'env = { JOBS = "7", VERSION = "own", PYTHON = "false", PREFIX = "absent" }'
+    demo.add(f"{env}\nscript.needs_wheels = true")
+    assert demo.built("--jobs=2")[1:3] == ["7 own false absent", "Name: first"]
+
+
+def test_runs_whose_names_make_one_identifier_are_each_built(demo):
+    write(demo.workspace / "variants/first/recipe.toml", f'runs = ["a.b", "a-b"]\n{FIRST}')
+    demo.step("first/first.sh", 'echo "${PWD##*/} $A" >>"$CALLS"')
+    demo.add('separate_runs = true\n[[layer]]\nwhen = "a.b"\nenv.A = "1"', "first")
+    assert demo.built()[:2] == ["first-a.b 1", "first-a-b "]
+
+
+def test_recipes_whose_names_make_one_identifier_are_refused(demo):
+    for name in ("a.b", "a-b"):
+        text = f'name = "{name}"\n[[layer]]\nsource.checkout = "."\n'
+        write(demo.workspace / "variants" / name / "recipe.toml", text)
+    both = 'components = [{ recipe = "a.b", version = "1" }, { recipe = "a-b", version = "1" }]'
+    assert "a.b and a-b would share the function" in demo.add(both, status=1).stderr
+
+
+def test_a_workspaces_own_template_is_used(demo):
+    text = (bundled.TEMPLATES / "script/build.sh.j2").read_text()
+    write(demo.workspace / "templates/build.sh.j2", f'{text}echo {{{{ work }}}} >>"$CALLS"\n')
+    demo.pkggen("render", "demo")
+    assert demo.built()[-2:] == ["top one 2 ", "build-demo"]
 
 
 @pytest.mark.parametrize(

@@ -189,13 +189,13 @@ class Libtensorflow < Formula
 
       # Bazel downloads a Python of its own: make it the version that will load the wheel.
       _hermetic_python() {
-        TF_PYTHON_VERSION=$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+        TF_PYTHON_VERSION=${TF_PYTHON_VERSION:-$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')}
         export TF_PYTHON_VERSION
       }
 
       # The environment answers configure's questions; with no input, it cannot wait on another.
       _configure() {
-        export PYTHON_BIN_PATH="$PYTHON"
+        export PYTHON_BIN_PATH=${PYTHON_BIN_PATH:-$PYTHON}
         ./configure </dev/null
       }
 
@@ -269,5 +269,3 @@ class Libtensorflow < Formula
     BASH
   end
 end
-
-# pkggen: b576c75f
