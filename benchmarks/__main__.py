@@ -28,5 +28,9 @@ for job in JOBS:
                 row.peer,
                 f"{row.theirs:.3g} {row.unit}",
             ]
-            cells += [ratio(found), ratio(row.at_most), "met" if found <= row.at_most else "MISSED"]
+            if row.at_most is None:
+                cells += [ratio(found), "", ""]
+            else:
+                verdict = "met" if found <= row.at_most else "MISSED"
+                cells += [ratio(found), ratio(row.at_most), verdict]
             print(f"| {' | '.join(cells)} |", flush=True)

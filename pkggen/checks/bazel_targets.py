@@ -12,7 +12,7 @@ from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import parse
 from pkggen.checks.tree import Tree
 from pkggen.plan.check import Macro
-from pkggen.recipe.merge import Entry
+from pkggen.plan.origin import Stated
 
 NAME = "bazel-target"
 _BUILD_FILES = ("BUILD.bazel", "BUILD")
@@ -66,7 +66,7 @@ def _targets(case: Case, tree: Tree) -> Iterator[Result]:
             yield from _target(case, tree, entry, folder, name or posixpath.basename(folder))
 
 
-def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Iterator[Result]:
+def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> Iterator[Result]:
     file = next(filter(tree.has, (posixpath.join(folder, n) for n in _BUILD_FILES)), None)
     if file is None:
         near = {package: f"//{package}:{name}" for package in _packages(tree, naming=f'"{name}"')}
@@ -89,7 +89,9 @@ def _target(case: Case, tree: Tree, entry: Entry, folder: str, name: str) -> Ite
         yield _missing(case, entry, f"{file} has no such target", near, name)
 
 
-def _missing(case: Case, entry: Entry, reason: str, near: dict[str, str], word: str = "") -> Result:
+def _missing(
+    case: Case, entry: Stated, reason: str, near: dict[str, str], word: str = ""
+) -> Result:
     """`near` gives the whole label for each word that might have been meant."""
     if any(re.search(r"\bBUILD\b", code(s.text)) for s in case.steps_before_bazel):
         return Unchecked(NAME, f"{entry.text}: {reason}, but a step may change that")

@@ -1,4 +1,4 @@
-"""Edits by pattern: `check` and the build make the same text, or both refuse."""
+"""Edits: `check` and the build make the same text, or both refuse."""
 
 import subprocess
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pkggen.checks.edits import edited
 from pkggen.errors import PkggenError
-from pkggen.targets import steps
+from pkggen.shell import actions, steps
 from tests.support.checking import check_tiny
 from tests.support.workspace import plan_of, small_recipe
 
@@ -18,7 +18,7 @@ def both(folder, content, **edit):
     small_recipe(folder, {}, {"edits": [{"file": "file", **edit}]})
     plan = plan_of(folder, "small", None)
     [run] = plan.variants[0].runs
-    lines = [*steps.definitions(plan).values(), *steps.prepare_actions(run, str)[0]]
+    lines = [*steps.definitions([plan]).values(), *actions.script(run.edits, actions.Dialect(str))]
     (folder / "file").write_bytes(content)
     env = {"PATH": "/usr/bin:/bin", "LC_ALL": "C.UTF-8"}
     done = subprocess.run(["bash", "-ec", "\n".join(lines)], cwd=folder, env=env)
@@ -42,6 +42,18 @@ def both(folder, content, **edit):
 )
 def test_what_a_pattern_means(tmp_path, pattern, replace, content, expected):
     assert both(tmp_path, content, pattern=pattern, replace=replace) == (expected, expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"\0old\0\0\xff old\n\0", b"\0&\\0\0\0\xff &\\0\n\0"),
+        (b"head\0old", b"head\0&\\0"),
+        (b"o\0ld", None),
+    ],
+)
+def test_plain_text_is_replaced_around_nuls(tmp_path, content, expected):
+    assert both(tmp_path, content, find="old", replace="&\\0") == (expected, expected)
 
 
 PIECES = [*"ab./&'\"$^|()*+?[]{}-é ", r"\.", r"\\", "[a-b]", "[^]a]", "{1,2}", "[[:alpha:]]"]
@@ -101,7 +113,7 @@ def test_the_recipes_bounds_go_after_a_maintainers_own_edit_of_them(tmp_path):
         '[[layer]]\nedits = [{ file = "setup.py", find = "< 1.15", replace = "< 2" }]'
     )
     mine, bounds = plan_of(tmp_path).variants[0].runs[0].edits
-    assert mine.keys.find == "< 1.15"
+    assert mine.find == "< 1.15"
     forms = {
         "'six ~= 1.15.0',": "'six',",
         "'gast >=0.2.1,!=0.5.0',": "'gast',",

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from pkggen.checks.tree import index, listing
 from pkggen.checks.tree.source import local_tree, strip_of
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Source
+from pkggen.plan.source import Archive
 from pkggen.sources import archive
 from pkggen.sources.content import confirm
 from pkggen.sources.faults import BadContent
@@ -152,7 +152,7 @@ def test_a_build_unpacks_the_tree_that_check_sees(tmp_path, top):
     need("bsdtar")
     files = {"a": b"a", "sub/b": b"b"}
     assert contents(opened(tmp_path, tar_of(files, top=top))) == files
-    strip = strip_of(tmp_path / "archive", Source("pinned.tar.gz", "archive"))
+    strip = strip_of(tmp_path / "archive", Archive("pinned.tar.gz"))
     out = write_files(tmp_path / "out", {})
     subprocess.run(
         ["bsdtar", "-xf", "../archive", f"--strip-components={strip}"], cwd=out, check=True

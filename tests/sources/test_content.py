@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pkggen.plan.source import Archive, PatchFile, PlainFile
 from pkggen.sources import archive
 from pkggen.sources.content import confirm
 from pkggen.sources.faults import BadContent, CutShort
@@ -43,13 +44,16 @@ def packed(name):
     return zip_of(TAR) if name == "zip" else PACKERS[name](TAR)
 
 
+KINDS = {"archive": Archive, "patch": PatchFile, "file": PlainFile}
+
+
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory):
     path = tmp_path_factory.mktemp("content") / "download"
 
     def judge(kind, data):
         path.write_bytes(data)
-        confirm(path, kind, Watch())
+        confirm(path, KINDS[kind], Watch())
         return "whole"
 
     return judge

@@ -11,7 +11,7 @@ from email.utils import formatdate
 
 import pytest
 
-from pkggen.plan.source import Source
+from pkggen.plan.source import Archive, PatchFile, PlainFile
 from pkggen.sources import download, spool
 from pkggen.sources.fetch import fetch
 from tests.support.downloads import ARCHIVE, PATCH, cached_files, failure, pin_of, tar_gz
@@ -23,7 +23,7 @@ CHANGED = tar_gz(seed=1)
 
 
 def archive(url):
-    return Source("a.tar.gz", "archive", url)
+    return Archive("a.tar.gz", url)
 
 
 def assert_gets(content, source, network):
@@ -95,7 +95,7 @@ def test_resuming_needs_a_sure_validator(serve, network, headers, resumes):
 )
 def test_two_files_are_never_spliced(serve, network, second):
     url = serve.add("a", in_turn(cut(ARCHIVE, 20000), second, CHANGED))
-    assert_gets(CHANGED, Source("a", "file", url), network)
+    assert_gets(CHANGED, PlainFile("a", url), network)
 
 
 def test_tries_that_make_headway_are_not_counted(serve, network):
@@ -136,19 +136,19 @@ def test_chunked_body(serve, network):
         for piece in (PATCH[:10], PATCH[10:], b""):
             exchange.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
 
-    assert_gets(PATCH, Source("p", "patch", serve.add("p", chunked)), network)
+    assert_gets(PATCH, PatchFile("p", serve.add("p", chunked)), network)
     assert len(serve.requests) == 1
 
 
 def test_a_body_of_no_stated_length_must_come_twice_alike(serve, network):
     url = serve.add("p", in_turn(unframed(PATCH), unframed(PATCH * 2)))
-    assert_gets(PATCH * 2, Source("p", "patch", url), network)
+    assert_gets(PATCH * 2, PatchFile("p", url), network)
     assert len(serve.requests) == 3
 
 
 def test_unless_it_is_an_archive_or_pinned(serve, network):
     assert_gets(ARCHIVE, archive(serve.add("a", unframed(ARCHIVE))), network)
-    pinned = Source("p", "patch", serve.add("p", unframed(PATCH)), pin=pin_of(PATCH))
+    pinned = PatchFile("p", serve.add("p", unframed(PATCH)), pin=pin_of(PATCH))
     assert_gets(PATCH, pinned, network)
     assert serve.paths == ["/a", "/p"]
 
@@ -220,16 +220,16 @@ def test_a_stalled_body_is_resumed(serve, network, impatient):
     assert_gets(ARCHIVE, archive(url), network)
 
 
-@pytest.mark.parametrize("kind", ["archive", "patch", "file"])
+@pytest.mark.parametrize("kind", [Archive, PatchFile, PlainFile])
 def test_an_endless_body_meets_the_size_limit(serve, network, kind, monkeypatch):
-    monkeypatch.setattr(spool, "MAX_PATCH" if kind == "patch" else "MAX_DOWNLOAD", 2**21)
-    source = Source("a", kind, serve.add("a", endless(ARCHIVE, bytes(65536))))
+    monkeypatch.setattr(spool, "MAX_PATCH" if kind is PatchFile else "MAX_DOWNLOAD", 2**21)
+    source = kind("a", serve.add("a", endless(ARCHIVE, bytes(65536))))
     assert "limit of 2 MiB" in failure(source, network, unavailable=False)
 
 
 def test_a_slow_endless_body_meets_the_time_limit(serve, network, monkeypatch):
     monkeypatch.setattr(download, "MAX_TIMEOUTS", 0.04)
-    source = Source("a", "file", serve.add("a", endless(b"", bytes(2000), 0.01)))
+    source = PlainFile("a", serve.add("a", endless(b"", bytes(2000), 0.01)))
     assert "did not end within 0.2 s" in failure(source, network, unavailable=True)
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Pin, Source
+from pkggen.plan.source import Archive, PatchFile, Pin, PlainFile
 from pkggen.sources.fetch import Fetched, Unavailable, fetch, fetch_all
 from pkggen.sources.network import Network, default_cache
 from pkggen.sources.progress import show_progress
@@ -32,7 +32,7 @@ PIN, CHANGED = pin_of(ARCHIVE), tar_gz(seed=1)
 
 @pytest.fixture
 def source(serve):
-    return Source("a.tar.gz", "archive", serve.add("a.tar.gz", ARCHIVE))
+    return Archive("a.tar.gz", serve.add("a.tar.gz", ARCHIVE))
 
 
 def halfway(reached):
@@ -90,7 +90,7 @@ def test_a_github_patch_names_the_likely_cause(serve, network):
     serve.add("o/r/commit/abc123.patch", PATCH.replace(b"1234567..89abcde", b"12345678..89abcdef"))
     url = "https://github.com/o/r/commit/abc123.patch"
     mirrored = replace(network, mirrors=(("https://github.com", serve.url),))
-    message = failure(Source("p", "patch", url, pin=pin_of(PATCH)), mirrored, unavailable=False)
+    message = failure(PatchFile("p", url, pin=pin_of(PATCH)), mirrored, unavailable=False)
     assert "longer `index` hashes" in message
 
 
@@ -107,8 +107,8 @@ def test_a_pin_belongs_to_its_url(serve, source, network):
 
 
 def test_a_cached_file_is_not_taken_for_a_confirmed_patch(source, network):
-    fetch(replace(source, kind="file"), network)
-    assert "not a patch" in failure(replace(source, kind="patch"), network, unavailable=False)
+    fetch(PlainFile(source.name, source.url), network)
+    assert "not a patch" in failure(PatchFile(source.name, source.url), network, unavailable=False)
 
 
 def test_repin_ignores_the_cache_and_the_pin(serve, source, network):
@@ -157,7 +157,7 @@ def test_a_folder_as_mirror_with_no_fall_back(serve, source, network, tmp_path):
 def test_any_url_stays_inside_its_entry(serve, network, tail):
     url = f"{serve.url}/d/{tail}"
     mirrored = replace(network, mirrors=((url, serve.add("p", PATCH)),))
-    path = fetch(Source("../../x", "patch", url), mirrored).path
+    path = fetch(PatchFile("../../x", url), mirrored).path
     assert path.resolve().parents[3] == network.cache
     assert path.read_bytes() == PATCH
 
@@ -196,15 +196,15 @@ def test_a_damaged_entry(serve, source, network, damage):
 def test_downloads_run_side_by_side(serve, network):
     everyone = threading.Barrier(8, timeout=10)
     serve.add("p", lambda exchange: (everyone.wait(), exchange.answer(PATCH)))
-    sources = [Source(f"{n}.patch", "patch", f"{serve.url}/p?{n}") for n in range(8)]
-    results = fetch_all([*sources, Source("local", "patch"), *sources], network)
+    sources = [PatchFile(f"{n}.patch", f"{serve.url}/p?{n}") for n in range(8)]
+    results = fetch_all([*sources, PatchFile("local"), *sources], network)
     assert list(results) == [source.key for source in sources]
     assert {got.pin for got in results.values()} == {pin_of(PATCH)}
     assert len(serve.requests) == 8
 
 
 def test_after_one_failure_only_that_one_is_fetched(serve, network):
-    sources = [Source(str(n), "patch", serve.add(str(n), PATCH)) for n in range(20)]
+    sources = [PatchFile(str(n), serve.add(str(n), PATCH)) for n in range(20)]
     serve.add("3", in_turn(status(404), PATCH))
     failed = [key for key, got in fetch_all(sources, network).items() if type(got) is not Fetched]
     assert failed == [sources[3].key]
@@ -304,7 +304,7 @@ def test_a_download_is_never_held_whole(serve, source, network, tmp_path):
 
 def test_one_line_for_each_download(serve, source, network, capsys, pauses):
     busy = serve.add("p", in_turn(status(429, {"Retry-After": 3}), PATCH))
-    sources = [source, Source("p", "patch", busy), Source("gone", "file", f"{serve.url}/gone")]
+    sources = [source, PatchFile("p", busy), PlainFile("gone", f"{serve.url}/gone")]
     for _ in range(2):
         with show_progress() as progress:
             fetch_all(sources, network, progress=progress)

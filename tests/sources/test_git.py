@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Pin, Source
+from pkggen.plan.source import GitTag, Pin
 from pkggen.sources.fetch import Unavailable, fetch, fetch_all
 from pkggen.sources.git import export, list_tags
 from tests.support.downloads import failure, start_fetch
@@ -54,7 +54,7 @@ def upstream(tmp_path):
 
 @pytest.fixture
 def source(upstream):
-    return Source("tree", "git", upstream.as_uri(), "v1")
+    return GitTag("tree", upstream.as_uri(), tag="v1")
 
 
 def test_the_sums_are_those_of_makepkg_7(upstream, source, network):

@@ -17,5 +17,5 @@ class Result:
 
 def judged(subject: str, check: str, faults: Iterable[str]) -> Result:
     found = list(faults)
-    more = [f"and {len(found) - _SHOWN} more"] * (len(found) > _SHOWN)
+    more = [f"and {len(found) - _SHOWN} more"] if len(found) > _SHOWN else []
     return Result(subject, check, "failed" if found else "passed", "\n".join(found[:_SHOWN] + more))
