@@ -43,10 +43,10 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
 
 def _asked(case: Case) -> Iterator[tuple[str, Stated, str]]:
     """Each config, after the key and the entry that ask for it."""
-    own = [("bazel.configs", config) for config in case.run.bazel.configs] if case.run.bazel else []
+    own = [("bazel.configs", config) for config in case.run.stated_bazel.configs]
     for key, entry in (*own, *case.traits.more_configs(case.plan)):
         yield key, entry, entry.text
-    flags = case.bazel_flags
+    flags = case.run.stated_bazel.flags
     for place, name in configs_in([flag.text for flag in flags]):
         yield "bazel.flags", flags[place], name
 

@@ -53,7 +53,7 @@ def _real_top(tree: Tree) -> str:
 
 
 def _targets(case: Case, tree: Tree) -> Iterator[Result]:
-    for entry in case.run.bazel.targets if case.run.bazel else ():
+    for entry in case.run.stated_bazel.targets:
         label = re.sub("^@@?//", "//", entry.text.removeprefix("-"))
         folder, _, name = label.removeprefix("//").partition(":")
         if label.startswith("@"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pkggen.errors import nearest
 from pkggen.plan.actions import Export, Step
 from pkggen.plan.check import Check
-from pkggen.plan.origin import Origin, Stated
+from pkggen.plan.origin import Origin
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run, Variant
 from pkggen.targets.traits import Traits, traits_of
@@ -32,10 +32,6 @@ class Case:
     @property
     def env(self) -> dict[str, Export]:
         return {export.name: export for export in self.run.exports}
-
-    @property
-    def bazel_flags(self) -> tuple[Stated, ...]:
-        return self.run.bazel.flags if self.run.bazel else ()
 
     @property
     def steps(self) -> tuple[Step, ...]:

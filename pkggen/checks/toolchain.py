@@ -30,7 +30,7 @@ def _installed(case: Case) -> set[str]:
 def _words(case: Case) -> Iterator[tuple[str, str, str]]:
     """Each word that may name a program, after where it was set and what uses it."""
     values = [(export.origin, export.name, export.value) for export in case.run.exports]
-    values += [(flag.origin, "bazel.flags", flag.text) for flag in case.bazel_flags]
+    values += [(flag.origin, "bazel.flags", flag.text) for flag in case.run.stated_bazel.flags]
     for origin, key, text in values:
         # In --config=clang or --define=compiler=clang it is only a name.
         if not text.startswith(("--config", "--define")):

@@ -29,7 +29,10 @@ _NAME_PART = re.compile(rb"\w")
 def check(case: Case, tree: Tree) -> Iterator[Result]:
     outside = _globs([*_OUTSIDE, *case.keys.variables.outside])
     env = case.env
-    own = [*(step.text for step in case.steps), *(flag.text for flag in case.bazel_flags)]
+    own = [
+        *(step.text for step in case.steps),
+        *(flag.text for flag in case.run.stated_bazel.flags),
+    ]
     own += case.run.env.values()
     own += [(content or b"").decode(errors="replace") for content in tree.changes.values()]
     text = "\n".join(own).encode()

@@ -47,6 +47,7 @@ class Plan(Part):
     source: Source
     bazel: Source | None  # None for the system's, or where there is no Bazel
     variants: tuple[Variant, ...]
+    published: frozenset[str]  # the packages' names, of the variants that are left out too
     components: tuple["Plan", ...]
     after: tuple[str, ...]  # recipes that must be built before this one
     keep: tuple[str, ...]  # the maintainer's other files

@@ -45,6 +45,7 @@ class Run(Part):
 
     name: str  # empty if the variant has no other run
     actions: tuple[Action, ...]
+    stated_bazel: Bazel  # Without targets it is no action, but `check` still judges its options.
     check: Check
     disk: int  # GiB that it may need
     memory: int

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from pkggen.recipe.job import Job
+from pkggen.recipe.keys.layer import Layer
 from pkggen.recipe.merge import Scope
 from pkggen.schema import Level
+
+LAYER_KEYS = Layer.__struct_fields__
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,9 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
         source=_shared("source", wanted, lambda scope: _main_source(context, scope)),
         bazel=_shared("bazel.version", wanted, lambda scope: _bazel(context, scope)),
         variants=variants,
+        published=frozenset(
+            scope.keys.package or name for scopes in every for scope in scopes.packages.values()
+        ),
         components=_components(workspace, job, shared),
         after=recipe.joined("after"),
         keep=(*recipe.joined("keep"), *locator.own_files),

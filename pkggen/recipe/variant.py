@@ -122,6 +122,7 @@ def _run(context: Context, covers: tuple[str, ...], scopes: VariantScopes) -> Ru
     return Run(
         name=covers[0] if len(scopes.runs) > 1 else "",
         actions=tuple(_actions(context, covers, scope)),
+        stated_bazel=_bazel(scope),
         check=scope.keys.check,
         disk=scope.keys.resources.disk,
         memory=scope.keys.resources.memory,
@@ -147,12 +148,16 @@ def _actions(context: Context, covers: Sequence[str], scope: Scope) -> Iterator[
     yield from context.steps(scope, "prepare")
     yield from context.steps(scope, "configure")
     if keys.bazel.targets:
-        yield Bazel(*(stated(scope, f"bazel.{key}") for key in ("configs", "flags", "targets")))
+        yield _bazel(scope)
     if keys.wheel.script:
         yield WheelScript(keys.wheel.script, stated(scope, "wheel.flags"))
     elif keys.wheel.folder:
         yield WheelFolder(keys.wheel.folder)
     yield from context.steps(scope, "build")
+
+
+def _bazel(scope: Scope) -> Bazel:
+    return Bazel(*(stated(scope, f"bazel.{key}") for key in ("configs", "flags", "targets")))
 
 
 def _prebuilt_run(context: Context, scope: Scope) -> Run:
@@ -162,6 +167,7 @@ def _prebuilt_run(context: Context, scope: Scope) -> Run:
     return Run(
         name="",
         actions=(Unpack(), *steps),
+        stated_bazel=Bazel((), (), ()),
         check=scope.keys.check,
         disk=0,
         memory=0,

@@ -15,7 +15,7 @@ _WORD = re.compile(r"!?[\w.+-]+(=[^\s|]+)?")
 
 @dataclass(frozen=True)
 class Term:
-    """Alternatives, like `rocm|!opt|<2.20`. It holds if one of them does."""
+    """Alternatives, like `gpu|!opt|<2.20`. It holds if one of them does."""
 
     words: tuple[str, ...]  # each perhaps with its !
     releases: tuple[Specifier, ...] = ()

@@ -129,7 +129,7 @@ def test_confirming_ends_when_nobody_waits_for_it(tmp_path):
     watch = Watch()
     watch.stop.set()
     with pytest.raises(Stopped):
-        confirm(tmp_path / "a", "archive", watch)
+        confirm(tmp_path / "a", Archive, watch)
 
 
 def test_rubbish_after_the_archive(judge):

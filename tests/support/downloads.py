@@ -85,7 +85,7 @@ from pathlib import PosixPath
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
-from pkggen.plan.source import Pin, Source
+from pkggen.plan.source import Archive, GitTag, PatchFile, Pin, PlainFile
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {before}
 try:

@@ -9,9 +9,8 @@ from pkggen.cli.options import at_option, output_argument, set_option
 from pkggen.cli.report import paint
 from pkggen.errors import unknown
 from pkggen.plan.output import Plan
-from pkggen.recipe.explain import Explained, explain
+from pkggen.recipe.explain import LAYER_KEYS, Explained, explain
 from pkggen.recipe.job import output_job
-from pkggen.recipe.keys.layer import Layer
 from pkggen.version import Version
 
 _VALUE_WIDTH = 44
@@ -40,7 +39,7 @@ def command(
     job = output_job(app.workspace, plan.output, at, settings)
     rows = [*_release(app, plan, at), *_settings(plan), *explain(job)]
     if key:
-        known = {*Layer.__struct_fields__, *(n for row in rows for n in _names(row.key))}
+        known = {*LAYER_KEYS, *(n for row in rows for n in _names(row.key))}
         if key not in known:
             raise unknown("key", key, known, plan.output)
         rows = [row for row in rows if key in _names(row.key)]

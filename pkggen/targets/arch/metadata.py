@@ -51,8 +51,7 @@ class Base:
 def metadata(plan: Plan) -> Base:
     lint(plan)
     pkgver = plan.version.format("")
-    names = {package.name for package in plan.packages}
-    whole = {p.name: _relations(p, pkgver, plan.epoch, names) for p in plan.packages}
+    whole = {p.name: _relations(p, pkgver, plan.epoch, plan.published) for p in plan.packages}
     shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
     texts = {"pkgdesc": plan.description.strip(), "url": plan.homepage, "license": plan.license}
     if len(plan.packages) == 1:

@@ -24,7 +24,7 @@ main() {
   _make_venv
 
   # Each recipe, a digest of how it is built, and the recipes that it needs.
-  _once tensorflow 9573f8f14087
+  _once tensorflow 5d69af0c9107
   _once tensorflow-io 4fe2ef41da2a tensorflow
   _once tensorflow-addons 518e0a5a9e5f tensorflow tensorflow-io
   _once tensorflow-text ce633f35dac8 tensorflow tensorflow-io
@@ -106,6 +106,7 @@ _build_tensorflow() {
   export TF_SET_ANDROID_WORKSPACE=0
   export TF_IGNORE_MAX_BAZEL_VERSION=1
   export TF_DOWNLOAD_CLANG=0
+  export PYTHON_BIN_PATH=''
   rm -f .bazelversion
   _configure
   bazel build \

@@ -35,7 +35,7 @@ main() {
   _make_venv
 
   # Each recipe, a digest of how it is built, and the recipes that it needs.
-  _once tensorflow f61fa6240495
+  _once tensorflow 7375b977f20e
   _once ngraph b320eb15a249 tensorflow
   _sum_checkouts .
   _once ngraph-bridge "41b1aeb88706 $_checkouts" tensorflow ngraph
@@ -94,6 +94,7 @@ _build_tensorflow() {
   export TF_NEED_OPENCL_SYCL=0
   export TF_IGNORE_MAX_BAZEL_VERSION=1
   export TF_DOWNLOAD_CLANG=0
+  export PYTHON_BIN_PATH=''
   export CC_OPT_FLAGS=-march=x86-64
   rm -f .bazelversion
   _configure

@@ -2,9 +2,10 @@
 
 import pytest
 
+from pkggen.targets.output import render
 from tests.support.arch import assert_accepted, makepkg
 from tests.support.cli import pkggen
-from tests.support.workspace import small_recipe, tarball
+from tests.support.workspace import plan_of, read_srcinfo, small_recipe, tarball
 
 TWO = {"axis": {"speed": {"values": ["fast", "slow"]}}}
 NAMED = {"package": "small-{variant}"}
@@ -135,3 +136,15 @@ def test_an_edit_keeps_all_of_a_file_that_has_nuls(tmp_path):
     ]
     out = built(tmp_path, {}, {"edits": edits}, files={"file": "\0head\0\0old\n\0old tail\0"})
     assert by_tree(out, "file") == {"small-build": "\0head\0\0new\n\0new end\0"}
+
+
+def test_one_variant_alone_has_the_metadata_that_is_published(tmp_path):
+    slow = {"when": "slow", "options": ["!strip"], "provides": ["small-fast"], "epoch": 1}
+    small_recipe(tmp_path, {}, NAMED, slow, **TWO)
+    whole = plan_of(tmp_path, "small", None)
+    published = read_srcinfo(render(whole)[".SRCINFO"].content.decode())
+    assert published["small-slow"]["provides"] == ["small-fast=1:1.0"]
+    for name in ("fast", "slow"):
+        for plan in (whole.only([name]), plan_of(tmp_path, "small", None, variants=[name])):
+            alone = read_srcinfo(render(plan)[".SRCINFO"].content.decode())
+            assert alone[f"small-{name}"] == published[f"small-{name}"]

@@ -35,7 +35,7 @@ def test_no_function_leaves_a_global_that_is_not_exported_or_makepkgs(tmp_path, 
       PATH=/nowhere srcdir=/src pkgdir=/pkg
       source "$1"
       for name in $(compgen -v); do known+=" $name "; done
-      for _function in prepare build $(compgen -A function package_); do $_function; done &>/dev/null
+      for _each in prepare build $(compgen -A function package_); do $_each; done &>/dev/null
       for name in $(compgen -v); do
         [[ $known == *" $name "* || ${!name@a} == *x* ]] || echo "$name"
       done
