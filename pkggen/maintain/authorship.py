@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.files import File
+from pkggen.files import File, part_of
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -46,13 +46,20 @@ class Authorship:
         unstamped = without_stamp(content) if name == self.main_name else content
         return vouches_for(self._main_file, name, self._target.generated_part(name, unstamped))
 
-    def record(self) -> None:
-        """Call this once the files are written. Without a cache, git still tells most files."""
+    def record(self, outgoing: Mapping[Path, bytes] | None = None) -> None:
+        """Remember the plan's files as pkggen's, and any that are about to be replaced."""
         digests = self._digests(self.files)
-        if digests != self._record:
+        for path, content in (outgoing or {}).items():
+            digests.add(self._digest(str(path.relative_to(self.folder)), content))
+        if outgoing or digests != self._record:
+            # The record only spares needless copies, so a cache that cannot be written is no error.
             with suppress(OSError):
                 self._record_path.parent.mkdir(parents=True, exist_ok=True)
-                self._record_path.write_text("".join(f"{each}\n" for each in sorted(digests)))
+                part = part_of(self._record_path)
+                part.write_text("".join(f"{each}\n" for each in sorted(digests)))
+                part.replace(self._record_path)
+            self._record.clear()
+            self._record.update(digests)
 
     @property
     def main_name(self) -> str:

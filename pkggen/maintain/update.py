@@ -50,6 +50,11 @@ def write(updates: Sequence[Update], first: Mapping[Path, File]) -> None:
     """Copies come before what replaces them, so that a kill cannot lose a user's work."""
     changes = [change for update in updates for change in update.changes]
     copies = {change.backup: File(change.old or b"") for change in changes if change.backup}
+    for update in updates:
+        # After a kill the new lock may be in place, and it no longer gives the old files.
+        own = {c.path: c.old for c in update.changes if c.old is not None and not c.backup}
+        if outgoing := own | {path: path.read_bytes() for path in update.stale}:
+            update.authorship.record(outgoing)
     write_together({**first, **copies, **{change.path: change.new for change in changes}})
     for update in updates:
         for path in update.stale:

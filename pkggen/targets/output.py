@@ -10,13 +10,14 @@ from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, GitTag
 from pkggen.shell.bash import quote
 from pkggen.targets.target import Previous, target_of
+from pkggen.targets.traits import traits_of
 
 
 def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, File]:
     """The output's files by relative path: the same bytes on any machine."""
     target = target_of(plan)
     for source in plan.sources:
-        if isinstance(source, Checkout) and plan.target not in ("arch", "script"):
+        if isinstance(source, Checkout) and not traits_of(plan.target).takes_checkouts:
             raise PkggenError(
                 f"{source.origin}: the {plan.target} target cannot use a checkout",
                 "give a url or git tag",

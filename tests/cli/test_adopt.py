@@ -139,7 +139,7 @@ def test_placements_come_from_the_pkgbuild_and_not_just_from_known_fixes(tmp_pat
     assert names(libs.patches) == [*names(wheel.patches), "protobuf-deps-2.patch"]
     assert wheel.patches[3].placement.copy_to == "third_party/tf_runtime/forward_decls.patch"
     library, python = plan_of(tmp_path / "2.15.0").variants[0].packages
-    [keys] = [patch.keys for patch in library.patches]
+    [keys] = [patch.placement for patch in library.patches]
     assert (keys.strip, keys.dir, python.patches) == (0, "include/tensorflow/absl/base", ())
 
 
