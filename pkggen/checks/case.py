@@ -40,7 +40,7 @@ class Case:
 
     @property
     def steps_before_bazel(self) -> list[Step]:
-        return [step for step in self.run.steps if step.phase in ("prepare", "configure")]
+        return [step for step in self.run.steps if step.phase not in ("build", "check")]
 
     def drop(self, origin: Origin, key: str, value: str) -> str:
         """How to be rid of an entry, which depends on whose file has it."""

@@ -1,6 +1,6 @@
 """Telling the files that pkggen wrote from those that someone has edited.
 
-The files carry no digest of themselves, since it would conflict in every merge. A file is
+The files carry no checksum of themselves, since it would conflict in every merge. A file is
 pkggen's if this machine remembers writing it, or if an earlier state of the workspace renders it.
 """
 
@@ -36,30 +36,30 @@ class Authorship:
         """Whether pkggen wrote all of the file, other than what `render` carries over."""
         if self.is_recorded(name, content):
             return True
-        digest = self._digest(name, content)
-        return digest in self._of_the_workspace or digest in self._of_the_commits
+        checksum = self._checksum(name, content)
+        return checksum in self._of_the_workspace or checksum in self._of_the_commits
 
     def is_recorded(self, name: str, content: bytes) -> bool:
         """The same, as far as it can be told without rendering again or asking git."""
-        if self._digest(name, content) in self._record:
+        if self._checksum(name, content) in self._record:
             return True
         unstamped = without_stamp(content) if name == self.main_name else content
         return vouches_for(self._main_file, name, self._target.generated_part(name, unstamped))
 
     def record(self, outgoing: Mapping[Path, bytes] | None = None) -> None:
         """Remember the plan's files as pkggen's, and any that are about to be replaced."""
-        digests = self._digests(self.files)
+        checksums = self._checksums(self.files)
         for path, content in (outgoing or {}).items():
-            digests.add(self._digest(str(path.relative_to(self.folder)), content))
-        if outgoing or digests != self._record:
+            checksums.add(self._checksum(str(path.relative_to(self.folder)), content))
+        if outgoing or checksums != self._record:
             # The record only spares needless copies, so a cache that cannot be written is no error.
             with suppress(OSError):
                 self._record_path.parent.mkdir(parents=True, exist_ok=True)
                 part = part_of(self._record_path)
-                part.write_text("".join(f"{each}\n" for each in sorted(digests)))
+                part.write_text("".join(f"{each}\n" for each in sorted(checksums)))
                 part.replace(self._record_path)
             self._record.clear()
-            self._record.update(digests)
+            self._record.update(checksums)
 
     @property
     def main_name(self) -> str:
@@ -96,7 +96,7 @@ class Authorship:
 
         paths = sorted({self.folder / Path(name).parts[0] for name in self.files})
         workspaces = committed_workspaces(self.workspace.root, paths)
-        return {digest for workspace in workspaces for digest in self._rendered_by(workspace)}
+        return {checksum for workspace in workspaces for checksum in self._rendered_by(workspace)}
 
     def _rendered_by(self, workspace: Workspace) -> set[str]:
         try:
@@ -104,13 +104,13 @@ class Authorship:
             if target_of(plan).main_file(plan) != self.main_name:
                 # The files that go with another main file may be another package's by now.
                 return set()
-            return self._digests(render(plan))
+            return self._checksums(render(plan))
         except (PkggenError, OSError):
             return set()
 
-    def _digests(self, files: Mapping[str, File]) -> set[str]:
-        return {self._digest(name, file.content) for name, file in files.items()}
+    def _checksums(self, files: Mapping[str, File]) -> set[str]:
+        return {self._checksum(name, file.content) for name, file in files.items()}
 
-    def _digest(self, name: str, content: bytes) -> str:
+    def _checksum(self, name: str, content: bytes) -> str:
         generated = self._target.generated_part(name, content)
         return hashlib.sha256(os.fsencode(name) + b"\0" + generated).hexdigest()

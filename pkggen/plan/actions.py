@@ -7,7 +7,7 @@ from typing import Literal
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.source import Source
 
-Phase = Literal["helpers", "prepare", "configure", "build", "install"]
+Phase = Literal["helpers", "unpack", "prepare", "configure", "build", "check", "install"]
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,12 @@ class Run(Part):
     @property
     def compilation(self) -> tuple[Action, ...]:
         """The rest, which fill $STAGE. They need the exports among the first."""
-        return tuple(action for action in self.actions if not _prepares(action))
+        return tuple(a for a in self.actions if not _prepares(a) and a not in self.tests)
+
+    @property
+    def tests(self) -> tuple[Step, ...]:
+        """The last actions, which whoever builds may leave out."""
+        return tuple(step for step in self.steps if step.phase == "check")
 
     @property
     def patches(self) -> tuple[Patch, ...]:
@@ -90,7 +95,7 @@ class Run(Part):
 
 def _prepares(action: Action) -> bool:
     if isinstance(action, Step):
-        return action.phase == "prepare"
+        return action.phase in ("unpack", "prepare")
     return isinstance(action, Unpack | Patch | Edit | Export)
 
 

@@ -135,6 +135,7 @@ def _actions(context: Context, covers: Sequence[str], scope: Scope) -> Iterator[
     """The order of a build, for every target."""
     keys = scope.keys
     yield Unpack()
+    yield from context.steps(scope, "unpack")
     for patch in context.patches(scope, "prepare"):
         if patch.placement.run in (None, *covers):
             yield patch
@@ -154,6 +155,7 @@ def _actions(context: Context, covers: Sequence[str], scope: Scope) -> Iterator[
     elif keys.wheel.folder:
         yield WheelFolder(keys.wheel.folder)
     yield from context.steps(scope, "build")
+    yield from context.steps(scope, "check")
 
 
 def _bazel(scope: Scope) -> Bazel:

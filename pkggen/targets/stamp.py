@@ -1,4 +1,4 @@
-"""The digests that earlier versions of pkggen put on the last lines of an output's main file.
+"""The checksums that earlier versions of pkggen put on the last lines of an output's main file.
 
 They are no longer written, since any two changes to a package conflicted on those lines.
 """
@@ -18,7 +18,7 @@ def without_stamp(main_file: bytes) -> bytes:
 
 
 def vouches_for(main_file: bytes, name: str, content: bytes) -> bool:
-    """Whether the main file's stamp has the digest of this file."""
+    """Whether the main file's stamp has the checksum of this file."""
     stamp = _STAMP.search(main_file)
-    digest = hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:8]
-    return bool(stamp and digest.encode() in stamp[0].split())
+    checksum = hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:8]
+    return bool(stamp and checksum.encode() in stamp[0].split())

@@ -7,7 +7,7 @@ from pkggen.maintain.srcinfo import SrcInfo
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.recipe.recipe import Recipe
-from pkggen.targets.arch.lint import _OPTIONS, is_relation
+from pkggen.targets.arch.lint import is_entry
 from pkggen.targets.arch.metadata import RELATIONS
 
 _OF_THE_BASE = ("makedepends", "checkdepends", "options")
@@ -75,9 +75,7 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
 
 def _is_allowed(key: str, entry: str) -> bool:
     """Whether a layer can hold the entry, and the Arch target would then take it."""
-    if key == "options":
-        return entry.removeprefix("!") in _OPTIONS
-    return is_valid({"layer": [{key: [entry]}]}) and is_relation(key, entry)
+    return is_valid({"layer": [{key: [entry]}]}) and is_entry(key, entry)
 
 
 def _implied(ours: SrcInfo, key: str) -> Sequence[str]:

@@ -68,9 +68,9 @@ def carry_pins(sources: Sequence[Listed], known: Lock, draft: Draft) -> dict[str
         key = (source.url or "").replace("?signed", "")
         pin = known.pin_of(key)
         if changed := differences(pin, source.pin):
-            digest, ours, theirs = changed[0]
+            checksum, ours, theirs = changed[0]
             draft.differs.append(
-                f"{source.name}: the clone's {digest} {theirs[:16]}... is not the pinned "
+                f"{source.name}: the clone's {checksum} {theirs[:16]}... is not the pinned "
                 f"{ours[:16]}..., which is used; `pkggen fetch` shows whether that is right"
             )
         else:

@@ -99,9 +99,11 @@ StepFiles = tuple[Inside | PlacedStep, ...]
 
 class Steps(Table, frozen=True):
     helpers: Annotated[StepFiles, VARIANT, doc("Functions for other steps to call")] = ()
+    unpack: Annotated[StepFiles, doc("In the fresh tree, before the patches")] = ()
     prepare: Annotated[StepFiles, doc("In the tree, after patches and edits")] = ()
     configure: Annotated[StepFiles, doc("In the tree, before Bazel")] = ()
     build: Annotated[StepFiles, doc("In the tree, after Bazel; fills $STAGE")] = ()
+    check: Annotated[StepFiles, doc("In the tree, after the build; runs its tests")] = ()
     prebuilt: Annotated[StepFiles, VARIANT, doc("Fills $STAGE from a built wheel")] = ()
     install: Annotated[StepFiles, PACKAGE, doc("From $STAGE to $DESTDIR")] = ()
 

@@ -38,6 +38,10 @@ class Functions:
         return self._of_trees("_build_tree", ['mkdir -p "$STAGE"', *self.trees.compilation()])
 
     @cached_property
+    def check_tree(self) -> Function | None:
+        return self._of_trees("_check_tree", self.trees.tests()) if self.trees.has_tests else None
+
+    @cached_property
     def of_splits(self) -> dict[str, Function]:
         """What installs each split. Where only one package has it, that takes the lines itself."""
         by_split: dict[str, dict[Tree, Package]] = {}
@@ -53,8 +57,8 @@ class Functions:
     @cached_property
     def of_steps(self) -> list[str]:
         """A bundled helper that no step calls is left out."""
-        functions = (self.prepare_tree, self.build_tree, *self.of_splits.values())
-        return self._reached([line for function in functions for line in function.body])
+        functions = (self.prepare_tree, self.build_tree, self.check_tree, *self.of_splits.values())
+        return self._reached([line for each in functions if each for line in each.body])
 
     def unused(self, name: str) -> str:
         """A step keeps its name, since other steps may call it."""

@@ -58,8 +58,10 @@ def lint(plan: Plan) -> None:
             raise unknown("makepkg option", name, _OPTIONS, f"{option.origin}, options")
 
 
-def is_relation(key: str, text: str) -> bool:
+def is_entry(key: str, text: str) -> bool:
     """Whether makepkg takes the text as an entry of that array."""
+    if key == "options":
+        return text.removeprefix("!") in _OPTIONS
     return bool(re.fullmatch(_FORMS[key][0], text))
 
 

@@ -40,6 +40,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
     switches = {variant: f"_build_{name}" for variant, name in names.items()}
     splits = bash.identifiers(base.split_depends)
     arrays = {split: f"_{name}_depends" for split, name in splits.items()}
+    shares_exports = trees.has_prepare_steps or trees.has_tests
     values = {
         "maintainers": plan.maintainers,
         "contributors": plan.contributors,
@@ -61,10 +62,12 @@ def pkgbuild(plan: Plan, base: Base) -> str:
             if isinstance(extra.source, Archive)
         },
         "environment": trees.environment(),
-        "export_environment": trees.has_prepare_steps and functions.unused("_export_environment"),
+        "export_environment": shares_exports and functions.unused("_export_environment"),
+        "has_prepare_steps": trees.has_prepare_steps,
         "tree": trees.folder,
         "prepare_tree": functions.prepare_tree,
         "build_tree": functions.build_tree,
+        "check_tree": functions.check_tree,
         "packages": [_package(base, pkg, functions, switches, arrays) for pkg in base.packages],
         "splits": [each for each in functions.of_splits.values() if each.parameters and each.body],
         "steps": functions.of_steps,

@@ -117,6 +117,10 @@ class Trees:
         return f'"$srcdir/{name}"'
 
     @property
+    def has_tests(self) -> bool:
+        return any(run.tests for run in self.plan.runs)
+
+    @property
     def has_prepare_steps(self) -> bool:
         """Only they need the environment before build() does."""
         return any(step.phase == "prepare" for run in self.plan.runs for step in run.steps)
@@ -138,12 +142,17 @@ class Trees:
         return self._per_tree(lambda run: filter(wanted, run.preparation))
 
     def compilation(self) -> list[str]:
-        exports = self._per_tree(
-            lambda run: (e for e in run.exports if e.name not in self.shared_exports)
-        )
         configure = self._per_tree(lambda run: filter(_configures, run.compilation))
         rest = self._per_tree(lambda run: filterfalse(_configures, run.compilation))
-        return bash.paragraphs(exports, configure, self._flags(), rest)
+        return bash.paragraphs(self._own_exports(), configure, self._flags(), rest)
+
+    def tests(self) -> list[str]:
+        return bash.paragraphs(self._own_exports(), self._per_tree(lambda run: run.tests))
+
+    def _own_exports(self) -> list[str]:
+        return self._per_tree(
+            lambda run: (e for e in run.exports if e.name not in self.shared_exports)
+        )
 
     def _per_tree(self, actions_of: Callable[[Run], Iterable[Action]]) -> list[str]:
         return per_tree(list(self.runs), lambda tree: actions_of(self.runs[tree]), self._dialect)

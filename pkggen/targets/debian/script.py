@@ -123,7 +123,7 @@ class _Part:
             [*start, 'mkdir -p "$STAGE"', *restore_tunables(run.exports)],
             *(actions.script(group, dialect) for _, group in kinds),
             limits + actions.script(run.compilation, dialect),
-            _tests(run),
+            _tests(run, dialect),
         )
 
     def install(self, variant: Variant, package: Package) -> Subshell:
@@ -170,25 +170,20 @@ def _destdir(package: Package) -> str:
     return "$top/debian/" + ("tmp" if package.table(PackageKeys).install else package.name)
 
 
-def _tests(run: Run) -> list[str]:
+def _tests(run: Run, dialect: Dialect) -> list[str]:
+    lines = [*actions.script(run.tests, dialect), *_bazel_tests(run)]
+    if not lines:
+        return []
+    wanted = '[[ " $DEB_BUILD_OPTIONS " != *" nocheck "* && -z $cross ]]'
+    return [f"if {wanted}; then", *bash.indent(lines), "fi"]
+
+
+def _bazel_tests(run: Run) -> list[str]:
     targets = run.table(RunKeys).bazel_tests
     if not targets:
         return []
-    options = _bazel_options(run)
+    options = run.stated_bazel.options
     if options[-1:] != ["--"]:
         options.append("--")
     test = bash.command("bazel test", [quote(word) for word in (*options, *targets)])
-    return [
-        'if [[ " $DEB_BUILD_OPTIONS " != *" nocheck "* && -z $cross ]]; then',
-        *bash.indent([*test, "bazel shutdown"]),
-        "fi",
-    ]
-
-
-def _bazel_options(run: Run) -> list[str]:
-    if run.bazel:
-        return run.bazel.options
-    # A run that builds by its own steps has no Bazel action, but its tests still take the flags.
-    stated = run.origins.of_entries
-    configs = [f"--config={text}" for key, text in stated if key == "bazel.configs"]
-    return configs + [text for key, text in stated if key == "bazel.flags"]
+    return [*test, "bazel shutdown"]

@@ -72,9 +72,11 @@ def keg_of(plan: Plan) -> Keg:
     _refuse_what_cannot_be(plan)
     [variant] = plan.variants
     runs = variant.runs
-    patches = _leading([run.patches for run in runs], _brew_can_apply)
+    # brew patches first of all, so bash must do it where a step comes before the patches.
+    is_fresh = all(step.phase != "unpack" for run in runs for step in run.steps)
+    patches = _leading([run.patches for run in runs], _brew_can_apply) if is_fresh else ()
     # Edits come after patches, so bash must make them if it has a patch left to apply.
-    all_applied = all(len(run.patches) == len(patches) for run in runs)
+    all_applied = is_fresh and all(len(run.patches) == len(patches) for run in runs)
     edits = _leading([run.edits for run in runs], _brew_can_edit) if all_applied else ()
     # Where the script's assignments would overwrite ENV, bash exports the name after them.
     exports = tuple(e for e in shared_exports(runs) if not overwrites(e.name, plan))

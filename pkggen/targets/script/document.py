@@ -68,11 +68,11 @@ def _header(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
 def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders) -> list[str]:
     builds = []
     for recipe in recipes:
-        digest = _digest(recipe, steps, folders)
+        checksum = _checksum(recipe, steps, folders)
         if checkouts := [folder_of(checkout, folders) for checkout in recipe.checkouts]:
             builds.append(" ".join(["_sum_checkouts", *checkouts]))
-            digest = f'"{digest} $_checkouts"'
-        builds.append(" ".join(["_once", recipe.name, digest, *recipe.after]))
+            checksum = f'"{checksum} $_checkouts"'
+        builds.append(" ".join(["_once", recipe.name, checksum, *recipe.after]))
     return [
         '_start "$@"',
         "_check_tools",
@@ -81,7 +81,7 @@ def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders)
         "_show sources '^warning: the tag '",
         "_make_venv",
         "",
-        "# Each recipe, a digest of how it is built, and the recipes that it needs.",
+        "# Each recipe, a checksum of how it is built, and the recipes that it needs.",
         *builds,
         "",
         "_logged import-test _import_test",
@@ -90,7 +90,7 @@ def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders)
     ]
 
 
-def _digest(recipe: Recipe, steps: Mapping[str, str], folders: Folders) -> str:
+def _checksum(recipe: Recipe, steps: Mapping[str, str], folders: Folders) -> str:
     """It changes with anything in the plan that the recipe's result depends on."""
     function = build_function(recipe, folders)
     pins = [(source.key, source.pin.commit or source.pin.sha256) for source in recipe.sources]

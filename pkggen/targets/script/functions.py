@@ -108,7 +108,7 @@ def _run(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
         lines.append("rm -f .bazelversion")
     if keys.needs_wheels:
         lines.append("_install_wheels")
-    return [*lines, *script(run.compilation, dialect)]
+    return [*lines, *script([*run.compilation, *run.tests], dialect)]
 
 
 def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:

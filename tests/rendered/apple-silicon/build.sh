@@ -23,7 +23,7 @@ main() {
   _show sources '^warning: the tag '
   _make_venv
 
-  # Each recipe, a digest of how it is built, and the recipes that it needs.
+  # Each recipe, a checksum of how it is built, and the recipes that it needs.
   _once tensorflow 5d69af0c9107
   _once tensorflow-io 4fe2ef41da2a tensorflow
   _once tensorflow-addons 518e0a5a9e5f tensorflow tensorflow-io

@@ -34,7 +34,7 @@ main() {
   _show sources '^warning: the tag '
   _make_venv
 
-  # Each recipe, a digest of how it is built, and the recipes that it needs.
+  # Each recipe, a checksum of how it is built, and the recipes that it needs.
   _once tensorflow 7375b977f20e
   _once ngraph b320eb15a249 tensorflow
   _sum_checkouts .
