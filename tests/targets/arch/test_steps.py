@@ -5,6 +5,7 @@ import pytest
 from pkggen.targets.output import render
 from tests.support.arch import assert_accepted, makepkg
 from tests.support.cli import pkggen
+from tests.support.tools import run_makepkg
 from tests.support.workspace import plan_of, read_srcinfo, small_recipe, tarball
 
 TWO = {"axis": {"speed": {"values": ["fast", "slow"]}}}
@@ -44,6 +45,51 @@ def test_a_prepare_step_sees_the_environment_that_the_build_will(tmp_path):
     out = built(tmp_path, steps, layer, {"when": "fast", "env": {"OWN": "own"}}, **TWO)
     expected = {"small-fast": "both own\n", "small-slow": "both unset\n"}
     assert by_tree(out, "early") == by_tree(out, "late") == expected
+
+
+def test_an_unpack_step_comes_before_the_patches_and_a_prepare_step_after(tmp_path):
+    steps = {
+        "fix.patch": "--- a/file\n+++ b/file\n@@ -1 +1 @@\n-unpacked\n+patched\n",
+        "fresh.sh": "cat file >>seen\necho unpacked >file\n",
+        "ready.sh": "cat file >>seen\n",
+    }
+    layer = {
+        "steps": {"prepare": ["ready.sh"], "unpack": ["fresh.sh"]},
+        "patches": [{"file": "fix.patch"}],
+        "edits": [{"file": "file", "find": "patched", "replace": "edited"}],
+    }
+    assert by_tree(built(tmp_path, steps, layer), "seen") == {"small-build": "old\nedited\n"}
+
+
+def test_a_check_step_follows_the_build_in_each_tree_with_its_environment(tmp_path):
+    steps = {
+        "make.sh": 'echo tree >made\necho stage >"$STAGE/made"\n',
+        "try.sh": 'echo "$(<made) $(<"$STAGE/made") $BOTH ${OWN:-unset}" >>tried\n',
+    }
+    phases = {"check": ["try.sh"], "build": ["make.sh"]}
+    layer = {**NAMED, "env": {"BOTH": "both"}, "steps": phases}
+    out = built(tmp_path, steps, layer, {"when": "fast", "env": {"OWN": "own"}}, **TWO)
+    assert by_tree(out, "tried") == {
+        "small-fast": "tree stage both own\n",
+        "small-slow": "tree stage both unset\n",
+    }
+
+
+def test_a_variant_with_no_check_step_runs_none(tmp_path):
+    fast = {"when": "fast", "steps": {"check": ["try.sh"]}}
+    out = built(tmp_path, {"try.sh": "echo yes >tried\n"}, NAMED, fast, **TWO)
+    assert by_tree(out, "tried") == {"small-fast": "yes\n"}
+
+
+def test_a_failed_check_step_stops_makepkg_and_nocheck_skips_it(tmp_path):
+    (tmp_path / "try.sh").write_text("false\ntrue\n")
+    small_recipe(tmp_path, {"file": ""}, {"steps": {"check": ["try.sh"]}})
+    pkggen(tmp_path, "render", "small")
+    out = tmp_path / "out/small"
+    assert "A failure occurred in check()" in run_makepkg(out, "--nodeps").stderr
+    assert not list(out.glob("*.pkg.tar*"))
+    makepkg(out, "--nodeps", "--nocheck")
+    assert len(list(out.glob("*.pkg.tar*"))) == 1
 
 
 def test_a_variable_is_set_though_a_step_reads_it_with_no_dollar(tmp_path):

@@ -94,6 +94,28 @@ def test_prepare_steps_see_env_and_the_edited_tree(tmp_path):
     assert build(tree) == "hello\nedited"
 
 
+def test_an_unpack_step_comes_before_the_patches(tmp_path):
+    layers = (
+        'steps.prepare = ["show.sh"]\nsteps.unpack = ["fresh.sh"]\n'
+        'patches = [{ file = "fix.patch" }]\n'
+    )
+    files = {
+        "fresh.sh": 'echo "$(<file)"; echo unpacked >file',
+        "fix.patch": "--- a/file\n+++ b/file\n@@ -1 +1 @@\n-unpacked\n+patched\n",
+        "show.sh": "cat file",
+    }
+    tree = render(tmp_path, layers, files=files)
+    assert build(tree).splitlines() == ["upstream", "patching file file", "patched"]
+    assert (tree / "file").read_text() == "upstream"
+
+
+@pytest.mark.parametrize(("options", "said"), [("", "built\nhello\n"), ("nocheck", "built\n")])
+def test_a_check_step_follows_the_build_unless_nocheck(tmp_path, options, said):
+    layers = 'env.GREETING = "hello"\nsteps.check = ["try.sh"]\nsteps.build = ["make.sh"]\n'
+    tree = render(tmp_path, layers, files={"make.sh": "echo built", "try.sh": "printenv GREETING"})
+    assert build(tree, DEB_BUILD_OPTIONS=options) == said
+
+
 def test_variables_that_are_read_without_a_dollar_are_set(tmp_path):
     files = {
         "count.sh": 'echo "$((JOBS + 1)) $((VERSION + 1)) ${#PREFIX}"',

@@ -377,6 +377,24 @@ def test_a_prepare_step_sees_the_shared_env_and_its_runs_own(hello):
     assert noted(hello, "seen") == "both,\nboth,second\n"
 
 
+def test_an_unpack_step_comes_before_the_patches_and_a_check_step_after_the_build(hello):
+    layer = """
+        [[layer]]
+        steps.unpack = ["fresh.sh"]
+        steps.check = ["try.sh"]
+        patches = [{ file = "fix.patch", strip = 0 }]
+        edits = [{ file = "made", find = "patched", replace = "edited" }]
+    """
+    files = {
+        "fresh.sh": "echo unpacked >made\n",
+        "fix.patch": diff("made", "unpacked", "patched"),
+        "try.sh": 'echo "$(<made) $(ls "$STAGE/include")" >"$STAGE/seen"\n',
+    }
+    hello.start(layer, files)
+    hello.brew.install("libhello")
+    assert noted(hello, "seen") == "edited hello.h\n"
+
+
 def test_runs_whose_names_make_one_identifier_are_each_built(hello):
     runs = ["a.b", "a-b", "a_b_2"]
     layers = 'steps.build = ["note.sh"]\n'

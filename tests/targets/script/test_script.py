@@ -250,6 +250,13 @@ def test_a_prepare_step_sees_env_and_flags(demo):
     assert demo.built()[0] == "1 -a -b"
 
 
+def test_an_unpack_step_comes_before_the_patches_and_a_check_step_after_the_build(demo):
+    demo.step("top/fresh.sh", 'echo "fresh $(cat text)" >>"$CALLS"')
+    demo.step("top/try.sh", 'echo "tried $GREETING" >>"$CALLS"')
+    demo.add('steps.unpack = ["fresh.sh"]\nsteps.check = ["try.sh"]\nenv.GREETING = "hello"')
+    assert demo.built()[2:] == ["fresh one", "top one 2 ", "tried hello"]
+
+
 def test_a_variable_is_set_where_only_arithmetic_reads_it(demo):
     demo.step("first/first.sh", 'echo $((JOBS + 1)) $((VERSION + 1)) >>"$CALLS"')
     demo.pkggen("render", "demo")
