@@ -33,5 +33,5 @@ def test_pacman_and_dpkg_agree_on_the_order(older, newer):
     need("vercmp", "dpkg")
     assert older < newer
     assert not newer < older
-    assert int(subprocess.check_output(["vercmp", older.format(""), newer.spelt("")])) < 0
-    subprocess.check_call(["dpkg", "--compare-versions", older.format("~"), "lt", newer.spelt("~")])
+    assert int(subprocess.check_output(["vercmp", older.format(""), newer.format("")])) < 0
+    subprocess.check_call(["dpkg", "--compare-versions", older.format("~"), "lt", newer.format("~")])
