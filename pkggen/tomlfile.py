@@ -55,7 +55,8 @@ def _decoded(path: Path, or_latin_1: bool) -> str:
     except UnicodeDecodeError as error:
         if error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return path.read_text(encoding="utf-16")
-        if or_latin_1:
+        # Latin-1 would garble the rest of a file that is UTF-8 but for a byte or two.
+        if or_latin_1 and error.object.decode(errors="ignore").isascii():
             return path.read_text(encoding="latin-1")
         raise
 

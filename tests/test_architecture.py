@@ -13,6 +13,7 @@ ORDER = [
     {"__main__"},
     {"cli", "api"},
     {"build", "checks", "maintain"},
+    {"pkgbuild"},
     {"targets"},
     {"shell"},
     {"recipe"},
@@ -28,7 +29,13 @@ MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen")
 
 
 # These exist for the AUR alone.
-OF_THE_AUR = ("maintain/adopt/", "maintain/publish/", "maintain/srcinfo.py")
+OF_THE_AUR = (
+    "maintain/adopt/",
+    "maintain/publish/",
+    "maintain/readings.py",
+    "pkgbuild/",
+    "checks/pkgbuild/",
+)
 
 
 def nodes(path):

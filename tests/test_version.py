@@ -34,4 +34,6 @@ def test_pacman_and_dpkg_agree_on_the_order(older, newer):
     assert older < newer
     assert not newer < older
     assert int(subprocess.check_output(["vercmp", older.format(""), newer.format("")])) < 0
-    subprocess.check_call(["dpkg", "--compare-versions", older.format("~"), "lt", newer.format("~")])
+    subprocess.check_call(
+        ["dpkg", "--compare-versions", older.format("~"), "lt", newer.format("~")]
+    )

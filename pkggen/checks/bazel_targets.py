@@ -97,7 +97,7 @@ def _missing(
         return Unchecked(NAME, f"{entry.text}: {reason}, but a step may change that")
     fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.text))
     fix = re.sub(r'(?<=^did you mean ")[^"]*', lambda match: near.get(match[0], match[0]), fix)
-    if "target" in reason:
+    if "target" in reason and not case.plan.is_read:
         fix += "\nif a macro makes it, give the rule in check.macros"
     message = f"{entry.text}: {reason}"
     return Finding("bazel-target", "error", entry.text, str(entry.origin), message, fix)

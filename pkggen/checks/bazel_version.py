@@ -24,12 +24,11 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         return
     same_major = version.partition(".")[0] == asked.partition(".")[0]
     severity: Severity = "warning" if same_major else "error"
-    fix = f'set bazel.version = "{asked}"'
-    yield Finding(
-        "bazel-version",
-        severity,
-        asked,
-        str(case.variant.origins.of("bazel.version")),
-        f"bazel.version is {version}, and the tree's .bazelversion asks for {asked}",
-        f"{fix}, then run `pkggen bump` to pin it" if case.plan.bazel else fix,
-    )
+    if case.plan.is_read:
+        what, fix = "the Bazel in `source`", f"download Bazel {asked}"
+    else:
+        what, fix = "bazel.version", f'set bazel.version = "{asked}"'
+        fix += ", then run `pkggen bump` to pin it" if case.plan.bazel else ""
+    message = f"{what} is {version}, and the tree's .bazelversion asks for {asked}"
+    origin = str(case.variant.origins.of("bazel.version"))
+    yield Finding("bazel-version", severity, asked, origin, message, fix)

@@ -42,8 +42,16 @@ class Case:
     def steps_before_bazel(self) -> list[Step]:
         return [step for step in self.run.steps if step.phase not in ("build", "check")]
 
+    def add(self, key: str, value: str, split: str = "") -> str:
+        if self.plan.is_read:
+            return f"add {value} to {key}"
+        where = f', in a layer with when = "{split}"' if split else ""
+        return f"add {key} = [{quoted(value)}]{where}"
+
     def drop(self, origin: Origin, key: str, value: str) -> str:
         """How to be rid of an entry, which depends on whose file has it."""
+        if origin.line:
+            return "remove it"
         if not origin.is_bundled:
             return "remove it from that layer"
         return (

@@ -23,6 +23,8 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         for word in words:
             if word not in valid:
                 message = f'{rule.env} has "{word}", which is not in {rule.list} of {rule.file}'
-                drop = f"take it out: env.{rule.env} = {quoted(kept)}"
+                drop = "take it out"
+                if not case.plan.is_read:
+                    drop += f": env.{rule.env} = {quoted(kept)}"
                 fix = did_you_mean(word, set(valid), drop)
                 yield Finding("choice", "error", word, str(entry.origin), message, fix)

@@ -19,20 +19,20 @@ def edited(content: bytes, edit: Edit) -> bytes | None:
         return content.replace(find, edit.replace.encode()) if find in content else None
     # sed itself, since Python's patterns prefer the first alternative and POSIX's the longest.
     substitution = f"s\1{edit.find}\1{sed_replacement(edit.replace)}\1g"
-    if not _sed(content, "-n", f"\\\1{edit.find}\1="):
+    if not run_sed(content, "-E", "-n", f"\\\1{edit.find}\1="):
         return None
-    return _sed(content, substitution)
+    return run_sed(content, "-E", substitution)
 
 
-def _sed(content: bytes, *arguments: str) -> bytes:
+def run_sed(content: bytes, *arguments: str, locale: str = "C") -> bytes:
     if not shutil.which("sed"):
         raise PkggenError("sed is not installed, so no pattern was tried")
     try:
         done = subprocess.run(
-            ["sed", "-E", *arguments],
+            ["sed", *arguments],
             input=content,
             capture_output=True,
-            env={**os.environ, "LC_ALL": "C"},
+            env={**os.environ, "LC_ALL": locale},
             timeout=_SECONDS,
         )
     except subprocess.TimeoutExpired:

@@ -1,6 +1,6 @@
 """A run's patches and edits, each tried on the result of those before it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,10 +8,12 @@ from pkggen.checks.case import Case, quoted
 from pkggen.checks.edits import BadPattern, edited, how_to_mend
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
 from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
-from pkggen.checks.tree import Tree
+from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit, Patch
+from pkggen.plan.origin import Origin
 from pkggen.sources.fetch import Fetched, Unavailable
+from pkggen.sources.network import MIB
 
 _SHOWN = 6  # lines of detail
 
@@ -67,7 +69,9 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
     if patch.placement.copy_to and file:
         results.append(Unchecked("patch", f"{name} is only copied, for the build to apply"))
     else:
-        results += [Verdict(name, trial.outcome), *_explain(case, state, patch, trial)]
+        version, retire = str(case.plan.version), _retire(case, patch)
+        found = explain(trial, name, patch.origin, version, retire, _after(state))
+        results += [Verdict(name, trial.outcome), *found]
     left_out = state.left_out
     if trial.outcome in ("fails", "not tried"):
         left_out += (name,)
@@ -81,21 +85,25 @@ def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
     real = tree.resolve(folder)
     if real is None or (real and not tree.paths(lambda path: path.startswith(f"{real}/"))):
         return Trial("fails", (f"the tree has no folder {folder}",))
-    return try_patch(tree, file, patch.placement.strip, real)
+    if file.stat().st_size > MAX_FILE:
+        raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
+    return try_patch(tree, file.read_bytes(), patch.placement.strip, real)
 
 
-def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterator[Finding]:
-    name, version = patch.label, case.plan.version
+def explain(
+    trial: Trial, name: str, origin: Origin, version: str, retire: str, notes: Sequence[str] = ()
+) -> Iterator[Finding]:
+    """`retire` says how to be rid of the patch, and the `notes` follow a failure's details."""
     details = list(trial.details[:_SHOWN])
     if len(trial.details) > _SHOWN:
         details.append(f"and {len(trial.details) - _SHOWN} more")
     severity: Severity = "error"
     if trial.outcome == "already applied":
-        head, fix = f"{name} is already applied in {version}", _retire(case, patch)
+        head, fix = f"{name} is already applied in {version}", retire
     elif trial.outcome == "fails":
         head = f"{name} does not apply to {version}"
-        fix = trial.fix or f"rebase it, or {_retire(case, patch)}"
-        details += _after(state)
+        fix = trial.fix or f"rebase it, or {retire}"
+        details += notes
     elif trial.outcome == "applies with fuzz":
         head, fix = f"{name} applies with fuzz", "see that it lands where it should, and refresh it"
         severity = "warning"
@@ -104,7 +112,7 @@ def _explain(case: Case, state: Prepared, patch: Patch, trial: Trial) -> Iterato
         severity, details = "warning", list(trial.skipped[:_SHOWN])
     else:
         return
-    yield Finding("patch", severity, name, str(patch.origin), "\n".join([head, *details]), fix)
+    yield Finding("patch", severity, name, str(origin), "\n".join([head, *details]), fix)
 
 
 def _retire(case: Case, patch: Patch) -> str:

@@ -39,12 +39,17 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         package = names.get(canonicalize_name(pypi), keys.prefix + pypi)
         if not pypi:
             yield Unchecked(NAME, f"{file} computes some of its requirements")
-        elif {canonicalize_name(package), canonicalize_name(keys.prefix + pypi)} & have:
+        elif _has(have, package) or _has(have, keys.prefix + pypi):
             continue
         elif surely:
             yield _missing(case, packages[0], file, pypi, package, named=pypi in names)
         elif not any(waiver.subject == pypi for waiver in case.keys.waive):
             yield Unchecked(NAME, f"{file} requires {pypi} only in some cases")
+
+
+def _has(have: set[str], package: str) -> bool:
+    """An older series is packaged with a number after its name."""
+    return any(canonicalize_name(package) in (name, name.rstrip("0123456789")) for name in have)
 
 
 def _missing(
@@ -57,10 +62,8 @@ def _missing(
         fix = f"users must install it with pip; if there is a package, say so: {mapping}"
         return Finding("requirement", "warning", pypi, origin, message, fix)
     message = f"{file} requires {pypi}, and depends lacks {package}"
-    fix = f'add depends = ["{package}"]'
-    if owner.split:
-        fix += f', in a layer with when = "{owner.split}"'
-    if not named:
+    fix = case.add("depends", package, owner.split)
+    if not (named or case.plan.is_read):
         fix += f"\nif another package has it, say so: {mapping}"
     return Finding("requirement", "error", pypi, origin, message, fix)
 

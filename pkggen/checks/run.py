@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pkggen.checks import (
     bazel_configs,
+    bazel_flags,
     bazel_targets,
     bazel_version,
     choices,
@@ -68,7 +69,7 @@ def check_plans(
                 (case, _of_component(result, component))
                 for case, result in checker.check(component, None, need_source=False)
             ]
-        _add(report, plan, results)
+        add_results(report, plan, results)
     report.findings.sort(key=lambda finding: finding.severity)
     return report
 
@@ -96,7 +97,8 @@ class _Checker:
                 results += self._check_tree(case, tree)
             else:
                 results += _no_tree(plan, tree, need_source)
-            results += [*toolchain.check(case), *dependencies.check(case, self.repositories)]
+            results += [*bazel_flags.check(case), *toolchain.check(case)]
+            results += dependencies.check(case, self.repositories)
             yield from ((case, result) for result in results)
 
     def _tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
@@ -122,11 +124,15 @@ class _Checker:
     def _check_tree(self, case: Case, tree: Tree) -> Iterator[Result]:
         prepared = patches.prepare(case, tree, self.downloads)
         yield from prepared.results
-        for module in _ON_THE_TREE:
-            try:
-                yield from module.check(case, prepared.tree)
-            except PkggenError as error:
-                yield Unchecked(module.NAME, error.message)
+        yield from on_the_tree(case, prepared.tree)
+
+
+def on_the_tree(case: Case, tree: Tree) -> Iterator[Result]:
+    for module in _ON_THE_TREE:
+        try:
+            yield from module.check(case, tree)
+        except PkggenError as error:
+            yield Unchecked(module.NAME, error.message)
 
 
 def _no_tree(plan: Plan, error: PkggenError, need_source: bool) -> Iterator[Result]:
@@ -147,7 +153,7 @@ def _of_component(result: Result, component: Plan) -> Result:
     return replace(result, message=f"{component.recipe} {component.version}: {result.message}")
 
 
-def _add(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> None:
+def add_results(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> None:
     causes: dict[object, tuple[bool, Finding]] = {}
     for case, result in results:
         if isinstance(result, Unchecked):

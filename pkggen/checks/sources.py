@@ -32,9 +32,12 @@ def check(case: Case) -> Iterator[Result]:
             fix = "put it beside your recipe or pkggen.toml, and commit it"
             yield Finding("source", "error", source.name, source.origin, message, fix)
     for patch in patches:
-        url = patch.source.url or ""
-        moving = next((what for form, what in _MOVING.items() if re.search(form, url)), None)
-        if moving and not _FIXED.search(url):
-            message = f"{patch.label} comes from {moving}, which can change: {url}"
-            fix = "pin a commit, as in .../commit/HASH.patch, or keep a copy as a local file"
-            yield Finding("patch-url", "warning", patch.label, str(patch.origin), message, fix)
+        yield from moving_address(patch.label, patch.source.url or "", str(patch.origin))
+
+
+def moving_address(name: str, url: str, origin: str) -> Iterator[Finding]:
+    moving = next((what for form, what in _MOVING.items() if re.search(form, url)), None)
+    if moving and not _FIXED.search(url):
+        message = f"{name} comes from {moving}, which can change: {url}"
+        fix = "pin a commit, as in .../commit/HASH.patch, or keep a copy as a local file"
+        yield Finding("patch-url", "warning", name, origin, message, fix)

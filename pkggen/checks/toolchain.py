@@ -18,7 +18,7 @@ def check(case: Case) -> Iterator[Result]:
         packages = _packages(case, word)
         if packages and not any(fnmatchcase(name, glob) for name in have for glob in packages):
             message = f"{user} {word}, and makedepends lacks {packages[0]}"
-            fix = f'add makedepends = ["{packages[0]}"]'
+            fix = case.add("makedepends", packages[0])
             yield Finding("toolchain", "error", packages[0], origin, message, fix)
 
 
@@ -29,8 +29,12 @@ def _installed(case: Case) -> set[str]:
 
 def _words(case: Case) -> Iterator[tuple[str, str, str]]:
     """Each word that may name a program, after where it was set and what uses it."""
-    values = [(export.origin, export.name, export.value) for export in case.run.exports]
-    values += [(flag.origin, "bazel.flags", flag.text) for flag in case.run.stated_bazel.flags]
+    exports = (e for e in case.run.exports if e.name not in case.keys.variables.unused)
+    values = [(export.origin, export.name, export.value) for export in exports]
+    values += [
+        (flag.origin, "a flag" if case.plan.is_read else "bazel.flags", flag.text)
+        for flag in case.run.stated_bazel.flags
+    ]
     for origin, key, text in values:
         # In --config=clang or --define=compiler=clang it is only a name.
         if not text.startswith(("--config", "--define")):

@@ -14,6 +14,8 @@ from pkggen.sources.lock import Release, format_lock
 if TYPE_CHECKING:
     from pkggen.maintain.adopt import Adoption
 
+REPORT_FILE = ".pkggen-report"
+
 
 def first_files(app: App, plan: Plan) -> dict[Path, File]:
     """What lets a co-maintainer render the same bytes, if the clone lacks it.
@@ -27,16 +29,38 @@ def first_files(app: App, plan: Plan) -> dict[Path, File]:
         number = int(plan.release) if plan.release.isdecimal() else plan.release
         pins = {source.key: source.pin for source in plan.sources if source.url and source.pin}
         lock = lock.updated({plan.output: Release(str(plan.version), number, plan.date)}, pins)
-    files = app.adoption.files if app.adoption else {}
-    return {**files, app.workspace.lock_path(plan.recipe): File(format_lock(lock))}
+    return {**adoption_files(app), app.workspace.lock_path(plan.recipe): File(format_lock(lock))}
 
 
-def echo_adoption(adoption: "Adoption | None", *, dry_run: bool = False) -> None:
-    if not (adoption and adoption.account):
-        return
-    click.echo(f"{'would adopt' if dry_run else 'adopted'} {adoption.title}")
-    for heading, lines in adoption.account.items():
-        if lines:
-            click.echo(paint(f"{heading}:", bold=True))
-        for line in lines:
-            click.echo("  " + "".join(filter(str.isprintable, line)))
+def adoption_files(app: App) -> dict[Path, File]:
+    """The report is among them, so that a kill cannot keep it from the maintainer."""
+    if not app.adoption:
+        return {}
+    text = _report(app.adoption, "adopted")
+    return {**app.adoption.files, **({app.root / REPORT_FILE: File(text.encode())} if text else {})}
+
+
+def echo_report(app: App) -> None:
+    """Show the report of this run's adoption, or of one that was cut short."""
+    path = app.root / REPORT_FILE
+    if path.is_file() and app.on_disk.clone and app.is_locked(app.on_disk.clone):
+        _echo(path.read_text(errors="replace"))
+        path.unlink(missing_ok=True)
+
+
+def echo_preview(app: App) -> None:
+    if app.adoption:
+        _echo(_report(app.adoption, "would adopt"))
+
+
+def _report(adoption: "Adoption", verb: str) -> str:
+    lines = [f"{verb} {adoption.title}"] if adoption.account else []
+    for heading, entries in adoption.account.items():
+        if entries:
+            lines += [f"{heading}:", *(f"  {line}" for e in entries for line in e.split("\n"))]
+    return "".join(f"{''.join(filter(str.isprintable, line.expandtabs()))}\n" for line in lines)
+
+
+def _echo(report: str) -> None:
+    for line in report.splitlines():
+        click.echo(paint(line, bold=True) if line.endswith(":") and line[0] != " " else line)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -27,15 +29,13 @@ class App:
     @cached_property
     def workspace(self) -> Workspace:
         """In a clone that is not adopted yet, as it will be once it is."""
-        return self.adoption.workspace if self.adoption else self._on_disk
+        return self.adoption.workspace if self.adoption else self.on_disk
 
     @cached_property
     def adoption(self) -> "Adoption | None":
         """For a clone that has a package's files, and no lock that gives their version."""
-        workspace = self._on_disk
-        if not any((self.root / name).is_file() for name in (".SRCINFO", "PKGBUILD")):
-            return None
-        if not workspace.clone or self.is_locked(workspace.clone):
+        workspace = self.on_disk
+        if not (self._has_package and workspace.clone) or self.is_locked(workspace.clone):
             return None
         # This import keeps subprocess out of every other render.
         from pkggen.maintain.adopt import adopt
@@ -44,15 +44,35 @@ class App:
 
     def is_locked(self, output: str) -> bool:
         """Whether the workspace's own lock file has the output's version."""
-        return output in self._on_disk.own_lock(self._on_disk.output(output)[0]).output
+        return output in self.on_disk.own_lock(self.on_disk.output(output)[0]).output
 
     @cached_property
-    def _on_disk(self) -> Workspace:
+    def on_disk(self) -> Workspace:
         return Workspace(self.root)
 
     @cached_property
     def network(self) -> Network:
         return Network(default_cache(), self.offline, self.mirrors)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the folder is the clone of a package that no recipe covers."""
+        workspace = self.on_disk
+        is_a_workspace = workspace.has_variants or (self.root / SETTINGS_FILE).exists()
+        return self._has_package and not (is_a_workspace or workspace.clone)
+
+    def refuse_foreign(self) -> None:
+        """For a command that would otherwise take the bundled recipe to be meant."""
+        if self.is_foreign:
+            raise PkggenError(
+                f"this folder holds the package {self.on_disk.pkgbase}, which no recipe covers",
+                "`pkggen check` and `pkggen diff` work on its PKGBUILD as it is\n"
+                "`pkggen init --new NAME` starts a recipe; for a bundled one, use another folder",
+            )
+
+    @property
+    def _has_package(self) -> bool:
+        return any((self.root / name).is_file() for name in (".SRCINFO", "PKGBUILD"))
 
     def named(self, outputs: Sequence[str]) -> list[str]:
         """The outputs on the command line; in a clone, its own if there are none."""
@@ -60,6 +80,7 @@ class App:
             return list(dict.fromkeys(outputs))
         if self.workspace.clone:
             return [self.workspace.clone]
+        self.refuse_foreign()
         known = ", ".join(self.workspace.outputs())
         raise click.UsageError(f"this folder is no package's clone, so name an output: {known}")
 

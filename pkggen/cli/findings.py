@@ -8,7 +8,7 @@ import click
 
 from pkggen.checks.finding import Finding, Report
 from pkggen.checks.run import check_plans
-from pkggen.cli.report import paint, report
+from pkggen.cli.report import paint, plain, report
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
@@ -67,13 +67,13 @@ def echo_findings(found: Report, plans: Sequence[Plan], err: bool = False) -> No
             *(f"     {line}" for line in more),
         ]
         head = paint(f"{finding.severity}[{finding.check}]:", _COLOURS[finding.severity], bold=True)
-        click.echo("\n  ".join([f"{head} {_plain(first)}", *map(_plain, lines)]), err=err)
+        click.echo("\n  ".join([f"{head} {plain(first)}", *map(plain, lines)]), err=err)
 
 
 def echo_unchecked(found: Report) -> None:
     for unchecked in found.unchecked:
         head = paint(f"unchecked[{unchecked.check}]:", "cyan", bold=True)
-        click.echo(f"{head} {_plain(unchecked.message)}", err=True)
+        click.echo(f"{head} {plain(unchecked.message)}", err=True)
 
 
 def summary(found: Report, plans: Sequence[Plan]) -> str:
@@ -111,8 +111,3 @@ def _where(alike: Sequence[Finding], plans: Sequence[Plan]) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
-
-
-def _plain(text: str) -> str:
-    """A tree's names and lines may hold what a terminal would obey, or cannot show."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

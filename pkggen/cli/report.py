@@ -27,6 +27,11 @@ def warn(messages: Iterable[str]) -> None:
         report("warning", message)
 
 
+def plain(text: str) -> str:
+    """Other people's files may hold what a terminal would obey, or cannot show."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def shown(path: Path) -> str:
     """A path as the user would type it from where they are."""
     here = Path.cwd()

@@ -1,17 +1,16 @@
 """Moving outputs to a release: which ones, their new lock entries, and their pins."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.outdated import Tags
 from pkggen.maintain.releases import no_such_release
-from pkggen.maintain.srcinfo import parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
+from pkggen.pkgbuild.srcinfo import parse_srcinfo
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
@@ -136,31 +135,6 @@ def with_locks(workspace: Workspace, locks: Mapping[Path, Lock]) -> Workspace:
     for lock in locks.values():
         merged = lock.over(merged)
     return replace(workspace, extra_lock=merged)
-
-
-def patches_left_behind(
-    workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
-) -> Iterator[str]:
-    """The maintainer's patches whose `when` ends at the new version, so that none goes unseen."""
-    if not (workspace.extra or (workspace.root / SETTINGS_FILE).exists()):
-        return
-    for each in moves:
-        if not each.old or Version.parse(each.old.version) == each.plan.version:
-            continue
-        try:
-            at = Version.parse(each.old.version)
-            old = resolve(workspace, each.plan.output, at=at, settings=settings)
-        except PkggenError:
-            continue
-        now = {source.key for source in each.plan.sources}
-        yield from dict.fromkeys(
-            f"{each.plan.output} {each.plan.version} no longer applies {patch.source.name}: "
-            f'{patch.origin} is for "{patch.origin.when}"'
-            for patch in old.patches
-            if (patch.origin.file == SETTINGS_FILE or patch.source.path)
-            and patch.source.key not in now
-            and patch.origin.when
-        )
 
 
 def downgrades(workspace: Workspace, moves: Sequence[Move]) -> list[str]:

@@ -12,6 +12,7 @@ from pkggen.plan.output import Plan
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets.output import is_current, reader, render
 from pkggen.targets.target import target_of
+from pkggen.targets.traits import traits_of
 from pkggen.tomlfile import MAX_BYTES
 
 
@@ -30,6 +31,7 @@ class Update:
     changes: tuple[Change, ...]
     stale: tuple[Path, ...]  # files that pkggen wrote, and that the recipe no longer gives
     authorship: Authorship
+    edit: str  # If someone has edited the main file: how a recipe would say the same.
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -42,8 +44,19 @@ def update_for(workspace: Workspace, plan: Plan, folder: Path, cache: Path) -> U
     authorship = Authorship(workspace, plan, folder, cache, files)
     # The main file goes last, since an earlier version's stamp in it vouches for the others.
     names = sorted(files, key=lambda name: name == authorship.main_name)
-    changes = (_change(authorship, n) for n in names if not is_current(folder / n, files[n]))
-    return Update(tuple(changes), tuple(_stale(authorship)), authorship)
+    changes = [_change(authorship, n) for n in names if not is_current(folder / n, files[n])]
+    edited = (c for c in changes if c.backup and c.path == folder / authorship.main_name)
+    edit = "".join(_as_layers(workspace, plan, change.path) for change in edited)
+    return Update(tuple(changes), tuple(_stale(authorship)), authorship, edit)
+
+
+def _as_layers(workspace: Workspace, plan: Plan, file: Path) -> str:
+    if not traits_of(plan.target).goes_to_aur:
+        return ""
+    # This import keeps subprocess out of a render that finds no edit.
+    from pkggen.maintain.adopt.contribution import as_layers
+
+    return as_layers(workspace, plan.output, file)
 
 
 def write(updates: Sequence[Update], first: Mapping[Path, File]) -> None:

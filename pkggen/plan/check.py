@@ -21,6 +21,11 @@ CheckName = Literal[
     "requirement",
     "toolchain",
     "dependency",
+    "bazel-flag",
+    "syntax",
+    "srcinfo",
+    "folder",
+    "tool",
 ]
 
 
@@ -51,6 +56,7 @@ class Requirements(Table, frozen=True):
 
 class Variables(Table, frozen=True):
     outside: Annotated[Lines, doc("Those that a program outside the tree reads; globs")] = ()
+    unused: Annotated[Lines, doc("Those that this build ignores, though the tree names them")] = ()
     skip: Annotated[Lines, doc("Files that the build never runs; globs")] = ()
 
 
@@ -62,6 +68,9 @@ class Check(Table, frozen=True):
     variables: Variables = Variables()
     python_names: Annotated[
         dict[Line, Line], doc('The package of each PyPI name; "" if there is none')
+    ] = field(default_factory=dict)
+    brings: Annotated[
+        dict[Line, Lines], doc("What a package surely depends on, for a hand-written PKGBUILD")
     ] = field(default_factory=dict)
     compilers: Annotated[
         dict[Line, Line], doc("The package of each program or path; * matches any text")

@@ -9,9 +9,11 @@ class Origin:
     file: str
     layer: int
     when: str = ""
+    why: str = ""
+    line: int = 0  # in place of a layer, for a value that was read from a PKGBUILD
 
     def __str__(self) -> str:
-        return f"{self.file}, layer {self.layer}"
+        return f"{self.file}, {f'line {self.line}' if self.line else f'layer {self.layer}'}"
 
     @property
     def is_bundled(self) -> bool:

@@ -54,6 +54,7 @@ class Plan(Part):
     official: tuple[str, ...]  # names that the AUR refuses
     templates: Path  # the workspace's own, if it has that folder
     warnings: tuple[str, ...]
+    is_read: bool = False  # whether it comes from a PKGBUILD, and not from a recipe
 
     def only(self, names: Collection[str]) -> Self:
         """These variants, with what the whole output shares unchanged."""

@@ -78,6 +78,14 @@ class GitTag(Source):
         return f"git+{self.url}#tag={self.tag}"
 
 
+@dataclass(frozen=True)
+class Repository(Source):
+    """Of a PKGBUILD that was read: a branch, a commit, or a system other than git."""
+
+    noun = "repository"
+    is_tree = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class Checkout(Source):
     """A folder that the user has."""

@@ -56,7 +56,7 @@ def parse_document(data: Mapping[str, Any], label: str) -> Document:
     for number, (layer, values) in enumerate(
         zip(keys.layer, data.get("layer", ()), strict=True), 1
     ):
-        origin = Origin(label, number, layer.when)
+        origin = Origin(label, number, layer.when, layer.why)
         _check_layer(layer, str(origin))
         when = parse_when(layer.when, f"{origin}, when")
         layers.append(ParsedLayer(values, when, origin))

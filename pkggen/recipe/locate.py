@@ -1,6 +1,7 @@
 """From what a layer says of a step or a program to the file itself."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -22,6 +23,7 @@ class Locator:
 
     folders: tuple[Path, ...]  # the workspace, its own copy of the recipe, and the bundled one
     target: str
+    unwritten: Mapping[str, str]  # steps that the workspace is about to get
     own_files: dict[str, None] = field(default_factory=dict)  # those found in the workspace itself
     _steps: dict[Path, Step] = field(default_factory=dict)
 
@@ -33,7 +35,8 @@ class Locator:
     def step(self, file: str, phase: Phase, origin: Origin) -> Step:
         """A step NAME.sh gives way to NAME.TARGET.sh beside it."""
         plain = PurePosixPath(file)
-        path = self._own(self.find(str(plain.with_stem(f"{plain.stem}.{self.target}")), file))
+        found = self.find(str(plain.with_stem(f"{plain.stem}.{self.target}")), file)
+        path = self._own(self.folders[0] / file if file in self.unwritten else found)
         if path is None:
             raise PkggenError(
                 f'{origin}: there is no step "{file}"', f"put it beside {origin.file}"
@@ -41,7 +44,8 @@ class Locator:
         if known := self._steps.get(path):
             return Step(phase, file, known.function, known.text, path, origin)
         function = self._function(file, phase, origin)
-        self._steps[path] = Step(phase, file, function, read_text(path, file), path, origin)
+        text = self.unwritten.get(file) or read_text(path, file)
+        self._steps[path] = Step(phase, file, function, text, path, origin)
         return self._steps[path]
 
     def smoke(self, program: Program, origin: Origin, version: Version) -> Smoke:

@@ -53,7 +53,7 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
     wanted = [scopes for scopes in every if scopes.name in named] or every
     shared = every[0].whole
 
-    locator = Locator(workspace.folders(recipe.name), output.target)
+    locator = Locator(workspace.folders(recipe.name), output.target, workspace.extra_steps)
     sources = Sources(job.lock, locator, job.is_component)
     name = output.name or job.name
     context = Context(recipe, name, output.target, job.version, job.is_prebuilt, locator, sources)

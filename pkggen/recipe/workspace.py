@@ -1,7 +1,7 @@
 """The folder that pkggen works in, laid over the bundled recipes and locks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,9 +24,11 @@ class Workspace:
     """Recipes are read when first needed and then kept; locks are read anew each time."""
 
     root: Path
-    # Layers and a lock that lie over the files, for this process only.
+    # Layers, a lock and steps that lie over the files, for this process only.
     extra: tuple[Document, ...] = ()
     extra_lock: Lock | None = None
+    extra_steps: Mapping[str, str] = field(default_factory=dict)  # their texts, by their names
+    reads_settings: bool = True  # whether pkggen.toml counts
     _read: dict[Path, Document] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
@@ -90,10 +92,7 @@ class Workspace:
     @cached_property
     def clone(self) -> str | None:
         """The output whose AUR clone this folder is."""
-        if self.has_variants:
-            return None
-        outputs = self._every_output()
-        return next((name for name, _, output in outputs if self._is_clone_of(name, output)), None)
+        return None if self.has_variants else self.output_for(self.pkgbase)
 
     @property
     def warnings(self) -> Iterator[str]:
@@ -104,7 +103,7 @@ class Workspace:
                 f"  merge it into {SETTINGS_FILE}, and delete it"
             )
         if (self.root / ".SRCINFO").is_file() and not (self.has_variants or self.clone):
-            yield f"no recipe has an output for {self._pkgbase}, so this clone is not adopted"
+            yield f"no recipe has an output for {self.pkgbase}, so this clone is not adopted"
 
     def output_folder(self, name: str) -> Path:
         return self.root if name == self.clone else self.root / "out" / name
@@ -141,7 +140,7 @@ class Workspace:
             yield from ((name, recipe, keys) for name, keys in self.recipe(recipe).outputs.items())
 
     @cached_property
-    def _pkgbase(self) -> str:
+    def pkgbase(self) -> str:
         """What the folder says it is: by its .SRCINFO, or else by its name."""
         if (self.root / ".SRCINFO").is_file():
             text = read_text(self.root / ".SRCINFO", ".SRCINFO", or_latin_1=True)
@@ -149,13 +148,17 @@ class Workspace:
                 return match[1]
         return self.root.resolve().name
 
-    def _is_clone_of(self, name: str, output: Output) -> bool:
-        return keys_of(output.target).has_clones and self._pkgbase in (name, output.name)
+    def output_for(self, pkgbase: str) -> str | None:
+        """The output that gives the package of this name."""
+        for name, _, output in self._every_output():
+            if keys_of(output.target).has_clones and pkgbase in (name, output.name):
+                return name
+        return None
 
     @cached_property
     def _flat(self) -> tuple[Document, ...]:
         path = self.root / SETTINGS_FILE
-        own = [read_document(path, SETTINGS_FILE)] if path.exists() else []
+        own = [read_document(path, SETTINGS_FILE)] if self.reads_settings and path.exists() else []
         return (*own, *self.extra)
 
     def _document(self, path: Path) -> Document:

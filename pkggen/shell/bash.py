@@ -134,14 +134,14 @@ def script_function(name: str, script: str, *, subshell: bool) -> str:
     """A whole script as a function, with its opening comment above it."""
     head, body = _head_and_body(script)
     opening, closing = "()" if subshell else "{}"
-    body = indent(body) if _can_indent(body) else body
+    body = indent(body) if can_indent(body) else body
     return "\n".join([*head, f"{name}() {opening}", *body, closing])
 
 
 def inlined(script: str) -> list[str] | None:
     """A script's lines, if they surely do the same where they stand as in a function."""
     head, body = _head_and_body(script)
-    if _NEEDS_A_FUNCTION.search("\n".join(body)) or not _can_indent(body):
+    if _NEEDS_A_FUNCTION.search("\n".join(body)) or not can_indent(body):
         return None
     return [*head, *body]
 
@@ -155,7 +155,7 @@ def _head_and_body(script: str) -> tuple[list[str], list[str]]:
     return head, body
 
 
-def _can_indent(lines: Sequence[str]) -> bool:
+def can_indent(lines: Sequence[str]) -> bool:
     """Indenting changes a heredoc, a string that spans lines, and a word that does."""
     for line in lines:
         if re.search(r"(?<!<)<<(?!<)|\S\\$", line):

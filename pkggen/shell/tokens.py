@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 _BLANK = re.compile(r"(?:[ \t]|\\\n)+")
-_OPERATOR = re.compile(r"\n|;;&?|;&|&&|\|\||\|&|&>>?|\d?(?:<<<|<<-?|>>|[<>]&|[<>](?!\())|[;&|()]")
+_OPERATOR = re.compile(
+    r"\n|;;&?|;&|&&|\|\||\|&|&>>?|\d?(?:<<<|<<-?|>>|>\||[<>]&|[<>](?!\())|[;&|()]"
+)
 _PLAIN = re.compile(r"""[^ \t\n;&|()<>'"`$\\]+""")
 _ANSI = re.compile(r"\$'(?:[^'\\]|\\.)*'", re.DOTALL)
 _CLOSERS = {"$(": ")", "${": "}", '"': '"', "`": "`", "(": ")"}
@@ -17,6 +19,11 @@ class Token:
     kind: Literal["word", "operator", "comment", "heredoc"]
     text: str  # The text is as written, with its quotes.
     line: int
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -33,7 +40,7 @@ def tokens(text: str) -> Iterator[Token]:
         while previous == "\n" and delimiters:
             closing = re.compile(rf"^\t*{re.escape(delimiters.pop(0))}(?:\n|\Z)", re.MULTILINE)
             start, end = end, found.end() if (found := closing.search(text, end)) else len(text)
-            yield Token("heredoc", text[start:end], line)
+            yield Token("heredoc", text[start:end], line, start)
         at, line = end, line + text.count("\n", at, end)
 
 
@@ -42,20 +49,22 @@ def _token(text: str, at: int, line: int) -> tuple[Token | None, int]:
         return None, blank.end()
     if text[at] == "#":
         end = _find(text, "\n", at)
-        return Token("comment", text[at:end], line), end
+        return Token("comment", text[at:end], line, at), end
     if text.startswith("((", at):
         end = end_of_quote(text, at)
     elif operator := _OPERATOR.match(text, at):
-        return Token("operator", operator[0], line), operator.end()
+        return Token("operator", operator[0], line, at), operator.end()
     else:
         end = _end_of_word(text, at)
-    return Token("word", text[at:end], line), end
+    return Token("word", text[at:end], line, at), end
 
 
 def _end_of_word(text: str, at: int) -> int:
     while at < len(text):
         if plain := _PLAIN.match(text, at):
             at = plain.end()
+            if plain[0][-1] in "@?*+!" and text.startswith("(", at):  # a pattern like @(a|b)
+                at = end_of_quote(text, at)
         elif text.startswith(("<(", ">("), at):
             at = end_of_quote(text, at + 1)
         elif text[at] in "'\"`$\\":

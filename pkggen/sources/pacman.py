@@ -22,6 +22,7 @@ class Package:
     name: str
     version: str
     provides: tuple[str, ...]
+    depends: tuple[str, ...] = ()
 
 
 def repositories(dbpath: Path) -> list[str]:
@@ -34,13 +35,13 @@ def sync_packages(dbpath: Path, names: Sequence[str]) -> list[Package]:
     sync = dbpath / "sync"
     if not names:
         raise PkggenError(f"{sync} has no database; run `pacman -Sy`, or give --dbpath")
-    packages = []
+    packages: list[Package] = []
     with _opened(sync) as handle:
         for name in names:
             file, found = sync / f"{name}.db", handle.register_syncdb(name, 0).pkgcache
             if not found and not 0 < file.stat().st_size <= _MAX_EMPTY:
                 raise PkggenError(f"{file} cannot be read; run `pacman -Syy`")
-            packages += [Package(each.name, each.version, tuple(each.provides)) for each in found]
+            packages += (Package(p.name, p.version, (*p.provides,), (*p.depends,)) for p in found)
     if not packages:
         raise PkggenError(f"the databases in {sync} are empty; run `pacman -Sy`")
     return packages

@@ -9,6 +9,14 @@ from pkggen.sources.network import redact
 _GITHUB_PATCH = re.compile(r"https://github\.com/.+/commits?/[0-9a-f]+\.(patch|diff)(\?|$)")
 
 
+class Mismatch(PkggenError):
+    """A download is not what its pin says."""
+
+    def __init__(self, message: str, fix: str, found: Pin) -> None:
+        super().__init__(message, fix)
+        self.found = found
+
+
 def differences(known: Pin, found: Pin) -> list[tuple[str, str, str]]:
     """The name, known value and found value of each thing that both state, differently."""
     pairs = [(key, getattr(known, key), getattr(found, key)) for key in vars(known)]
@@ -36,4 +44,4 @@ def require_match(source: Source, found: Pin, origin: str) -> None:
             "likely cause: GitHub writes longer `index` hashes in a patch as its repository grows"
         )
     lines.append("if you trust the change, only `pkggen bump VERSION --repin` accepts it")
-    raise PkggenError(redact(f"{source.key} does not match its pin"), redact("\n".join(lines)))
+    raise Mismatch(redact(f"{source.key} does not match its pin"), redact("\n".join(lines)), found)

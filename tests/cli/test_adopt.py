@@ -35,6 +35,16 @@ def depends(plan):
     return {package.name: tuple(map(str, package.depends)) for package in plan.packages}
 
 
+def layers_with(clone, key):
+    layers = tomllib.loads((clone / "pkggen.toml").read_text())["layer"]
+    return [layer for layer in layers if key in layer or key in layer.get("remove", ())]
+
+
+def edit_both(clone, old, new):
+    for name in ("PKGBUILD", ".SRCINFO"):
+        edit(clone / name, old, new)
+
+
 def add_patch(clone, name, command):
     (clone / name).write_bytes(stand_in_patch(name))
     edit(clone / ".SRCINFO", f"\tsource = {ABSL}\n", f"\tsource = {ABSL}\n\tsource = {name}\n")
@@ -79,7 +89,7 @@ def test_each_release_keeps_its_version_people_dependencies_and_patches(tmp_path
     clone = hand_kept(tmp_path, release.partition("-")[0])
     before = {key: stated(clone, key) for key in ("pkgname", "depends", "makedepends")}
     old = (clone / "PKGBUILD").read_bytes()
-    assert f" {release}\nkept:" in pkggen(clone, "render").stdout
+    assert f" {release}\ndiffers:" in pkggen(clone, "render").stdout
     plan = plan_of(clone)
     assert f"{plan.version}-{plan.release}" == release
     assert plan.maintainers == ("A Name <name at example dot org>",)
@@ -95,10 +105,8 @@ def test_each_release_keeps_its_version_people_dependencies_and_patches(tmp_path
 
 def test_patches_that_the_recipe_has_are_not_doubled(tmp_path):
     said = pkggen(hand_kept(tmp_path, "2.3.0"), "render").stdout
-    layers = tomllib.loads((tmp_path / "pkggen.toml").read_text())["layer"]
-    assert layers == [{"when": "arch", "depends": ["c-ares"]}]
+    assert layers_with(tmp_path, "patches") == []
     assert "fix_hipcc_path.patch comes from https://github.com/" in said
-    assert "echo * > tensorflow-2.3.0/.bazelversion" in said.partition("not carried over:")[2]
 
 
 def test_the_clones_order_beats_the_recipes_and_an_unapplied_patch_stays_off(tmp_path):
@@ -153,20 +161,24 @@ def test_placements_come_from_the_pkgbuild_and_not_just_from_known_fixes(tmp_pat
         ("patch -p0 <my.patch", {}),
         ("git -C $_tree apply -p3 ../my.patch", {"strip": 3}),
         ("install -Dm644 my.patch $_tree/third_party/", {"copy_to": "third_party/my.patch"}),
-        ("# Old\n#sed -i s/a/b/ x\npatch -p1 -d $_tree <my.patch || true", {}),
+        ("# Old\n#sed -i s/a/b/ x\npatch -p1 -d $_tree <my.patch || exit 1", {}),
     ],
 )
 def test_a_patch_keeps_its_strip_level_folder_and_comment(clone, command, keys):
     add_patch(clone, "my.patch", command)
     pkggen(clone, "render")
-    layer = tomllib.loads((clone / "pkggen.toml").read_text())["layer"][0]
+    layer = layers_with(clone, "patches")[0]
     assert layer == {"when": "arch", "patches": [{"file": "my.patch", **keys}]}
 
 
-def test_a_patch_for_one_variant_stays_there_and_a_reversed_one_is_reported(clone):
-    add_patch(clone, "back.patch", "patch -Rp1 -d $_tree <back.patch")
-    add_patch(clone, "opt.patch", "patch -p1 -d $_tree-opt-rocm <opt.patch")
-    assert "patch -Rp1" in pkggen(clone, "render").stdout.partition("not carried over:")[2]
+def test_a_patch_for_one_variant_stays_there(clone):
+    add_patch(clone, "opt.patch", ":")
+    edit(
+        clone / "PKGBUILD",
+        '-opt-rocm"\n}',
+        '-opt-rocm"\npatch -p1 -d $_tree-opt-rocm <opt.patch\n}',
+    )
+    pkggen(clone, "render")
     assert [names(v.runs[0].patches) for v in plan_of(clone).variants] == [[], ["opt.patch"]]
 
 
@@ -186,7 +198,7 @@ def test_real_makepkg_prepares_the_same_tree_before_and_after(clone):
     pkggen(clone, "render")
     done = run_makepkg(clone, "--nobuild", "--nodeps")
     assert done.returncode == 0, done.stderr
-    assert (clone / "src/tensorflow-opt-cpu/tensorflow/new").read_text() == "two\n"
+    assert (clone / "src/tensorflow-cpu/tensorflow/new").read_text() == "two\n"
 
 
 def test_a_patch_with_no_sum_needs_a_bump_which_keeps_the_release(tmp_path):
@@ -211,11 +223,8 @@ def test_a_patch_with_no_sum_needs_a_bump_which_keeps_the_release(tmp_path):
 
 def test_the_maintainers_own_follows_a_bump_and_what_was_for_one_release_does_not(clone):
     add_patch(clone, "my.patch", "patch -p1 -d $_tree <my.patch")
-    edit(
-        clone / ".SRCINFO",
-        "pkgname = tensorflow-opt-rocm\n",
-        "pkgname = tensorflow-opt-rocm\n\tdepends = mine>=2\n",
-    )
+    opt = "package_tensorflow-opt-rocm() {\n"
+    edit(clone / "PKGBUILD", opt, f"{opt}  depends+=('mine>=2')\n")
     said = pkggen(clone, "bump", "2.17.0", "--no-check")
     assert "2.15.0-8 -> 2.17.0-1" in said.stdout
     assert f"no longer applies {ABSL}" in said.stderr
@@ -229,13 +238,13 @@ def test_the_maintainers_own_follows_a_bump_and_what_was_for_one_release_does_no
 
 
 def test_epoch_dotted_release_variants_bazel_and_a_fork_are_kept(clone):
-    edit(clone / "PKGBUILD", "pkgrel=8", "pkgrel=8.1\nepoch=2")
-    edit(clone / ".SRCINFO", "pkgrel = 8", "pkgrel = 8.1\n\tepoch = 2\n\tinstall = x.install")
-    edit(clone / ".SRCINFO", "6.1.0", "6.2.0")
-    info = (clone / ".SRCINFO").read_text().partition("pkgname = tensorflow-opt-rocm")[0]
+    edit(clone / "PKGBUILD", "pkgrel=8", "pkgrel=8.1\nepoch=2\ninstall=x.install")
+    edit(clone / ".SRCINFO", "pkgrel = 8", "pkgrel = 8.1\n\tepoch = 2")
+    edit(clone / "PKGBUILD", "_tuned=1", "_tuned=0")
     fork = "git+https://example.org/me/tf.git#tag=v2.15.0-mine"
-    sha512 = plan_of(clone, at="2.15.0").source.pin.sha512
-    (clone / ".SRCINFO").write_text(info.replace(ARCHIVE, fork).replace(sha512, "SKIP"))
+    edit_both(clone, plan_of(clone, at="2.15.0").source.pin.sha512, "SKIP")
+    edit(clone / "PKGBUILD", ARCHIVE.replace("2.15.0", "$pkgver"), fork)
+    edit_both(clone, "6.1.0", "6.2.0")
     assert "install, which no recipe key holds: x.install" in pkggen(clone, "render").stdout
     assert [stated(clone, key) for key in ("epoch", "pkgrel")] == [{"2"}, {"8.1"}]
     assert stated(clone, "pkgname") == {"tensorflow-rocm", "python-tensorflow-rocm"}
@@ -244,16 +253,17 @@ def test_epoch_dotted_release_variants_bazel_and_a_fork_are_kept(clone):
     assert (later.source.key, "6.5.0" in later.bazel.url) == (fork.replace("15", "17"), True)
 
 
-@pytest.mark.parametrize("place", ["https://example.org", "local"])
-def test_a_program_that_prepare_installs_is_not_taken_for_a_patch(clone, place):
-    edit(clone / ".SRCINFO", "https://github.com/bazelbuild", place)
-    assert "bazel_nojdk" in pkggen(clone, "render").stdout.partition("not carried over:")[2]
+def test_a_bazel_from_another_address_is_kept_for_the_series(clone):
+    edit_both(clone, "https://github.com/bazelbuild", "https://example.org")
+    pkggen(clone, "render")
+    assert plan_of(clone).bazel.url.startswith("https://example.org/")
+    assert plan_of(clone, at="2.17.0").bazel.url.startswith("https://github.com/")
     assert names(plan_of(clone).variants[0].patches) == [ABSL]
 
 
 def test_a_wrong_sum_loses_to_the_published_one_and_to_the_file_itself(clone):
     right = plan_of(clone, at="2.15.0").source.pin.sha512
-    edit(clone / ".SRCINFO", right, "0" * 128)
+    edit_both(clone, right, "0" * 128)
     (clone / ABSL).write_text("edited\n")
     said = pkggen(clone, "render").stdout
     assert "the clone's sha512 0000000000000000... is not the pinned" in said
@@ -313,8 +323,9 @@ def test_an_existing_pkggen_toml_is_left_alone(clone):
 def test_a_run_killed_after_pkggen_toml_ends_the_same_the_next_time(tmp_path, release):
     whole, killed = (hand_kept(tmp_path / name, release) for name in ("whole", "killed"))
     pkggen(whole, "render")
-    shutil.copy(whole / "pkggen.toml", killed)
-    pkggen(killed, "render")
+    for path in (whole / "pkggen.toml", *whole.glob("*.sh")):
+        shutil.copy(path, killed)
+    assert "\nkept:" in pkggen(killed, "render").stdout
     assert snapshot(killed) == snapshot(whole)
 
 
@@ -370,7 +381,9 @@ def test_what_a_stale_srcinfo_lacks_is_taken_from_the_pkgbuild(clone):
     edit(clone / "PKGBUILD", "source=(", f"source=(late.patch::{url} ")
     edit(clone / "PKGBUILD", "sha512sums=(", f"sha512sums=({sha512} ")
     edit(clone / "PKGBUILD", "prepare() {\n", "prepare() {\npatch -p1 -d $_tree <late.patch\n")
-    assert "depends beyond the recipe's: c-ares, mine, " in pkggen(clone, "render").stdout
+    said = pkggen(clone, "render").stdout
+    assert "depends beyond the recipe's: mine, c-ares" in said
+    assert ".SRCINFO was stale in source, sha512sums" in said
     plan = plan_of(clone)
     assert all("mine" in held for held in depends(plan).values())
     [late] = plan.variants[0].runs[0].patches
@@ -383,10 +396,16 @@ def test_with_no_pkgbuild_the_recipes_patches_stay(tmp_path):
     assert names(plan_of(tmp_path).variants[0].patches) == RELEASES["2.3.0-7"]
 
 
-def test_the_clone_of_an_unknown_package_is_said_to_be_one(clone):
+@pytest.mark.parametrize(
+    "args",
+    [("bump", "--rebuild", "--render"), ("bump", "2.11.0"), ("list",), ("outdated",), ("render",)],
+)
+def test_the_clone_of_another_package_is_not_taken_for_the_bundled_one(clone, args):
     edit(clone / ".SRCINFO", "pkgbase = tensorflow-rocm", "pkgbase = other")
-    said = pkggen(clone, "bump", "2.11.0", "--dry-run", "--no-check").stderr
-    assert "no recipe has an output for other" in said
+    before = snapshot(clone)
+    said = pkggen(clone, *args, status=1).stderr
+    assert "holds the package other, which no recipe covers\n  `pkggen check`" in said
+    assert snapshot(clone) == before
 
 
 @pytest.mark.parametrize(

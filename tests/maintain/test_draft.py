@@ -1,17 +1,18 @@
 import tomllib
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pkggen.maintain.adopt.draft import Draft
+from pkggen.maintain.adopt.draft import Draft, Group
 
 
 @given(st.text(st.characters(codec="utf-8"), max_size=120))
 def test_any_text_is_read_back(text):
-    draft = Draft(top={"keep": [text], "without": []})
+    draft = Draft(Path(), top={"keep": [text], "without": []})
     values = {"remove.depends": [text], "epoch": 1, "remove.patches": [text, text]}
-    draft.layer("", "First.").update(values)
-    draft.layer("rocm", "Second.").update(source={"url": text}, patches=[{"file": text}])
+    draft.layer("", Group.SOURCE).update(values)
+    draft.layer("rocm", Group.PATCHES).update(source={"url": text}, patches=[{"file": text}])
     assert tomllib.loads(draft.text("# Heading")) == {
         "keep": [text],
         "layer": [

@@ -73,8 +73,23 @@ class Repositories:
 
     @cached_property
     def official(self) -> Offers:
+        return _offers(self._packages)
+
+    @cached_property
+    def _packages(self) -> list[pacman.Package]:
         dbpath = self._dbpath or _system_dbpath()
-        return _offers(pacman.sync_packages(dbpath, pacman.repositories(dbpath)))
+        return pacman.sync_packages(dbpath, pacman.repositories(dbpath))
+
+    def brought_by(self, names: Iterable[str]) -> set[str]:
+        """The names, and all that pacman may install with them from the repositories."""
+        depends = {package.name: package.depends for package in self._packages}
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += (offer.package for offer in self.official.get(name, ()))
+                waiting += (Relation.parse(entry).name for entry in depends.get(name, ()))
+        return found
 
     def in_aur(self, names: Iterable[str]) -> Offers:
         """The packages of these names."""

@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pkggen.checks.finding import Outcome
-from pkggen.checks.tree import MAX_FILE, Tree
+from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
-from pkggen.sources.network import MIB
 
 _SECONDS = 60
 _HEADER = re.compile(
@@ -25,6 +24,7 @@ _COMMIT = re.compile(rb"(?m)^(?=From [0-9a-f]{40} )")
 _SEEN_BEFORE = re.compile(r"previously applied|which (already exists|does not exist)")
 _BINARY = re.compile(rb"(?m)^Binary files (.+) differ\r?$")
 _LEVELS = range(8)
+_AS_THE_BUILD = ("-N", "--batch")
 BINARY_FIX = "take the binary file out of the patch, and bring it in with copy_to"
 _FIXES = {
     "git binary diffs are not supported": BINARY_FIX,
@@ -43,11 +43,10 @@ class Trial:
     skipped: tuple[str, ...] = ()  # patch passes over these binary files in silence.
 
 
-def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
-    if file.stat().st_size > MAX_FILE:
-        raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
-    patch = file.read_bytes()
-    status, log, changes = _run(tree, folder, patch, strip)
+def try_patch(
+    tree: Tree, patch: bytes, strip: int, folder: str, options: Sequence[str] = ()
+) -> Trial:
+    status, log, changes = _run(tree, folder, patch, strip, (*_AS_THE_BUILD, *options))
     details = tuple(dict.fromkeys(_details(log, tree, strip, folder)))
     if status == 0:
         fuzz = tuple(line for line in details if "needs fuzz" in line)
@@ -67,8 +66,13 @@ def try_patch(tree: Tree, file: Path, strip: int, folder: str) -> Trial:
     return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix)
 
 
+def files_of(patch: bytes, strip: int, folder: str) -> set[str]:
+    """Every path that it may touch, and perhaps a few more."""
+    return {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
+
+
 def _files(tree: Tree, folder: str, patch: bytes, strip: int) -> set[str]:
-    paths = {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
+    paths = files_of(patch, strip, folder)
     return {path for path in paths if tree.has(path) and not path.startswith("../")}
 
 
@@ -94,7 +98,7 @@ def _unescaped(name: bytes) -> bytes:
 
 
 def _run(
-    tree: Tree, folder: str, patch: bytes, strip: int, options: Sequence[str] = ("-N", "--batch")
+    tree: Tree, folder: str, patch: bytes, strip: int, options: Sequence[str] = _AS_THE_BUILD
 ) -> tuple[int, str, dict[str, bytes | None]]:
     program = shutil.which("gpatch") or shutil.which("patch")
     if not program:

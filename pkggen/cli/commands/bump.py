@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pkggen.cli.adoption import echo_adoption
+from pkggen.cli.adoption import REPORT_FILE, adoption_files, echo_preview, echo_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written
 from pkggen.cli.findings import advise
@@ -13,6 +13,8 @@ from pkggen.cli.options import complete_outputs, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
 from pkggen.files import File, exclusive
 from pkggen.maintain import bump
+from pkggen.maintain.adopt.sources import confirm_sums
+from pkggen.maintain.aftermath import left_behind, summaries
 from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
 from pkggen.maintain.update import Update, update_for, write
@@ -59,6 +61,8 @@ def command(
     with show_progress() as progress:
         sources = (source for move in moves for source in move.plan.sources)
         results = fetch_all(sources, app.network, repin=repin, progress=progress)
+    if app.adoption and not repin:
+        confirm_sums(app.adoption.sources, results)
     pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
     with exclusive(app.root):
         # Another pkggen may have adopted the clone during the downloads.
@@ -67,8 +71,8 @@ def command(
         if not dry_run:
             write(outcome.rendered, outcome.files)
 
-    echo_adoption(app.adoption, dry_run=dry_run)
-    for note in (*outcome.gains, *bump.patches_left_behind(app.workspace, moves, settings)):
+    (echo_preview if dry_run else echo_report)(app)
+    for note in (*outcome.gains, *left_behind(app.workspace, moves, settings)):
         report("note", note)
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
@@ -76,6 +80,8 @@ def command(
     _echo_files(outcome, dry_run)
     if not no_check:
         advise(outcome.plans, app.network)
+    for text in outcome.summaries:
+        click.echo(text)
     if not (render or dry_run):
         outputs = [plan.output for plan in outcome.plans]
         named = "" if outputs == [app.workspace.clone] else f" {' '.join(outputs)}"
@@ -89,6 +95,8 @@ def _moves(
         raise click.UsageError("give a VERSION, or --rebuild")
     to_latest = not rebuild and words[0] == "latest"
     version = None if rebuild or to_latest else parse_version(words[0])
+    if not words[0 if rebuild else 1 :]:
+        app.refuse_foreign()
     workspace = app.workspace
     outputs = dict.fromkeys(words[0 if rebuild else 1 :]) or bump.default_outputs(workspace)
     tags = Tags(app.network)
@@ -104,6 +112,7 @@ class _Outcome:
     rendered: list[Update]
     warnings: list[str]
     gains: list[str]
+    summaries: list[str]  # of how each PKGBUILD builds differently
 
 
 def _outcome(
@@ -122,10 +131,11 @@ def _outcome(
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
     return _Outcome(
         plans,
-        {**(app.adoption.files if app.adoption else {}), **bump.lock_files(workspace, locks)},
+        {**adoption_files(app), **bump.lock_files(workspace, locks)},
         [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders],
         warnings,
         [note for plan, folder in folders for note in gained_fixes(plan, folder)],
+        list(summaries(workspace, moves, plans, settings)),
     )
 
 
@@ -147,13 +157,14 @@ def _echo_pins(plans: Sequence[Plan], pins: Mapping[str, Pin]) -> None:
 
 
 def _echo_files(outcome: _Outcome, dry_run: bool) -> None:
+    files = [path for path in outcome.files if path.name != REPORT_FILE]
     if dry_run:
         changed = (change.path for update in outcome.rendered for change in update.changes)
-        for path in (*outcome.files, *changed):
+        for path in (*files, *changed):
             click.echo(f"would write {shown(path)}")
         for path in (path for update in outcome.rendered for path in update.stale):
             click.echo(f"would remove {shown(path)}")
         return
-    for path in outcome.files:
+    for path in files:
         click.echo(f"wrote {shown(path)}")
     echo_written(outcome.rendered)

@@ -17,6 +17,7 @@ def command(app: App, as_json: bool) -> None:
     Example:
       pkggen list --json
     """
+    app.refuse_foreign()
     plans = sorted(app.plans(list(app.workspace.outputs())), key=lambda plan: plan.target)
     names = {plan.output: _made_by(plan) for plan in plans}
     if as_json:

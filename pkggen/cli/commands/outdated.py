@@ -24,6 +24,8 @@ def command(app: App, outputs: tuple[str, ...], pre: bool, as_json: bool) -> Non
       pkggen outdated
       pkggen outdated tensorflow-rocm --pre --json
     """
+    if not outputs:
+        app.refuse_foreign()
     workspace, tags = app.workspace, Tags(app.network)
     everything = not (outputs or workspace.clone)
     found, errors = [], []

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -12,8 +12,10 @@ from pkggen.files import exclusive
 from pkggen.maintain import publish
 from pkggen.maintain.git import GitError
 from pkggen.maintain.publish import rules
-from pkggen.maintain.publish.message import commit_message
+from pkggen.maintain.publish.message import commit_message, differences_between
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
+from pkggen.pkgbuild.diff import Difference
+from pkggen.pkgbuild.wording import summary
 from pkggen.plan.output import Plan
 from pkggen.sources.pacman import DBPATH
 from pkggen.targets.traits import traits_of
@@ -61,8 +63,9 @@ def command(
         found = list(publish.faults(plan, repository, proposal, remote, tip))
         found += publish.unpushed_faults(plan, repository, proposal.parent, tip) if push else ()
         _refuse(found)
-        message = message or commit_message(proposal.old, proposal.new, plan.machine)
-        _commit(repository, proposal, message, dry_run)
+        changes = differences_between(proposal.old, proposal.new, app.workspace)
+        message = message or commit_message(proposal.old, proposal.new, changes)
+        _commit(repository, proposal, changes, message, dry_run)
         if remote and push and (proposal.changed or tip != proposal.parent):
             _push(repository, remote, dry_run)
         elif remote and push:
@@ -114,7 +117,11 @@ def _refuse(faults: Iterable[PkggenError]) -> None:
 
 
 def _commit(
-    repository: Repository, proposal: publish.Proposal, message: str, dry_run: bool
+    repository: Repository,
+    proposal: publish.Proposal,
+    changes: Sequence[Difference],
+    message: str,
+    dry_run: bool,
 ) -> None:
     if not proposal.changed:
         click.echo("nothing to commit")
@@ -130,6 +137,8 @@ def _commit(
             )
         else:
             echo_diff(path, old, new or b"")
+    if lines := summary(changes):
+        click.echo("\n  ".join(["it builds differently from the last commit:", *lines]))
     subject = message.strip().splitlines()[0]
     if dry_run:
         click.echo(f"would commit: {subject}")

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from pkggen import __version__
-from pkggen.cli.adoption import echo_adoption, first_files
+from pkggen.cli.adoption import REPORT_FILE, echo_report, first_files
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
@@ -67,9 +67,8 @@ def command(
         write(updates, first)
     for note in gains:
         report("note", note)
-    if first:
-        echo_adoption(app.adoption)
-    for path in first:
+    echo_report(app)
+    for path in (path for path in first if path.name != REPORT_FILE):
         click.echo(f"wrote {shown(path)}")
     echo_written(updates)
     for plan, update in zip(plans, updates, strict=True):
@@ -86,10 +85,17 @@ def echo_written(updates: Sequence[Update]) -> None:
                 f"{shown(change.path)} was not as pkggen wrote it; "
                 f"it is saved as {change.backup.name}",
             )
+    _echo_edits(updates)
     for path in sorted(change.path for change in changed):
         click.echo(f"wrote {shown(path)}")
     for path in (path for update in updates for path in update.stale):
         click.echo(f"removed {shown(path)}")
+
+
+def _echo_edits(updates: Sequence[Update]) -> None:
+    for update in updates:
+        if update.edit:
+            report("note", update.edit)
 
 
 def _folder(app: App, plan: Plan, given: Path | None, several: bool) -> Path:
@@ -104,6 +110,7 @@ def _show_drift(app: App, plans: Sequence[Plan], updates: Sequence[Update]) -> N
             echo_diff(shown(change.path), change.old, change.new.content)
         for path in update.stale:
             echo_diff(shown(path), path.read_bytes(), b"")
+    _echo_edits(updates)
     if names := ", ".join(shown(path) for update in updates for path in update.paths):
         fix = "run `pkggen render` to bring them up to date"
         writers = {app.workspace.own_lock(plan.recipe).pkggen for plan in plans}

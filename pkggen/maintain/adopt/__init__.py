@@ -1,8 +1,12 @@
-"""Taking over a hand-kept clone: its pkggen.toml and its lock, worked out in memory."""
+"""Taking over a hand-kept clone: its pkggen.toml, its steps and its lock, worked out in memory.
+
+The PKGBUILD is read, the recipe is resolved, and their difference is written as layers.
+"""
 
 import datetime
+import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,90 +14,110 @@ from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.adopt import review
-from pkggen.maintain.adopt.clone import Clone, read_clone
-from pkggen.maintain.adopt.draft import Draft, is_valid
-from pkggen.maintain.adopt.patches import Patches
+from pkggen.maintain.adopt.building import carry_build, carry_patches
+from pkggen.maintain.adopt.clone import epoch_of, read_clone, release_of
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid
 from pkggen.maintain.adopt.relations import carry_relations
-from pkggen.maintain.adopt.sources import carry_bazel, carry_pins, carry_tree
-from pkggen.maintain.adopt.uses import find_uses, shown
+from pkggen.maintain.adopt.selection import this_series
+from pkggen.maintain.adopt.sources import carry_bazel, carry_pins, carry_tree, unconfirmed
 from pkggen.maintain.git import Git
-from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
+from pkggen.maintain.readings import read_plan
+from pkggen.pkgbuild.bash.values import shown
+from pkggen.pkgbuild.people import people
+from pkggen.pkgbuild.reading import files_in, read
+from pkggen.pkgbuild.script import Script, is_generated
+from pkggen.pkgbuild.srcinfo import Listed, SrcInfo
 from pkggen.plan.output import Plan
-from pkggen.plan.source import PatchFile
 from pkggen.recipe.document import parse_document
-from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import DRAFT_FILE, Workspace
 from pkggen.sources.lock import Lock
-from pkggen.targets.arch.metadata import metadata
-from pkggen.targets.arch.srcinfo import srcinfo
 from pkggen.targets.arch.target import package_files
 
 _HEADING = """\
-# What {} has beyond pkggen's recipe. Commit this file and pkggen.lock.
-# After an edit, run `pkggen render`. `pkggen explain` shows where each value comes from."""
+# What {} has beyond pkggen's recipe. Commit it, with its steps and pkggen.lock.
+# After an edit, run `pkggen render`. `pkggen explain` shows where each value comes from.
+# A layer with versions in its `when` ends with them, and the recipe then takes over."""
 
 
 @dataclass(frozen=True)
 class Adoption:
     workspace: Workspace  # as it will be once the files and the lock are written
     files: Mapping[Path, File]
+    sources: Sequence[Listed]  # the clone's, with their sums
     title: str
     account: Mapping[str, list[str]]  # by heading; empty where there is nothing to tell
 
 
 def adopt(workspace: Workspace, output: str) -> Adoption | None:
     """None if the clone states no version, and so has nothing to adopt."""
+    path = workspace.root / SETTINGS_FILE
+    if path.is_file() and path.read_bytes().startswith(_HEADING.format(output).encode()):
+        # An adoption that was killed may have written it, and then goes on from there.
+        again = _adopt(replace(workspace, reads_settings=False), output)
+        if again and again.files.get(path) == File(path.read_bytes()):
+            return again
+    return _adopt(workspace, output)
+
+
+def _adopt(workspace: Workspace, output: str) -> Adoption | None:
     name, keys = workspace.output(output)
-    clone = read_clone(workspace.root, keys.machine)
-    if clone is None:
+    if not (clone := read_clone(workspace.root, keys.machine)):
         return None
-    draft = Draft()
-    release = clone.release(datetime.datetime.now(datetime.UTC).date())
-    draft.kept.append(f"version {clone.info.version}")
-    pins = carry_pins(clone.sources, workspace.lock(name), draft)
-    in_lock = len(draft.kept)
+    script, srcinfo = clone
+    draft, sources = Draft(workspace.root), script.info.sources(keys.machine)
+    release = release_of(srcinfo, datetime.datetime.now(datetime.UTC).date())
+    pins = carry_pins(sources, workspace.lock(name), draft)
     locked = replace(workspace, extra_lock=Lock(1).updated({output: release}, pins))
     try:
-        plan, known = resolve(locked, output), True
+        plan, is_known = resolve(locked, output), True
     except PkggenError:
         # The recipe does not know this release. A bump to one that it knows must still work.
-        plan, known = resolve(workspace, output), False
-    recipe = workspace.recipe(name, keys.include)
-    _carry_people(clone, plan, draft)
-    plan = _carry_variants(clone, plan, draft)
-    carried = _carry_sources(clone, plan, recipe, draft) if known else []
-    if known and not clone.is_rendered:
-        carry_relations(clone.info, _described(plan), plan, recipe, draft)
-    if not known:
-        draft.lost.append("patches and dependencies, as the recipe does not know this release")
-    _carry_files(clone, [*package_files(plan), *carried], draft)
-    after, files = _settle(locked, clone, draft, in_lock)
-    if known:
-        plan = resolve(after, output)
-        _review(clone, plan, draft)
+        plan, is_known = resolve(workspace, output), False
+    carry_people(script, plan, draft)
+    if (epoch := epoch_of(srcinfo)) > plan.epoch:
+        draft.layer("", Group.EPOCH)["epoch"] = epoch
+    plan = carry_variants(script, plan, draft)
+    if is_known:
+        adopted = _carry(script, srcinfo, plan, locked, draft)
         # The recipe's pins too, which a co-maintainer's pkggen may lack.
-        pins |= {source.key: source.pin for source in plan.sources if source.url and source.pin}
-        after = replace(after, extra_lock=Lock(1).updated({output: release}, pins))
-    account = {"kept": draft.kept, "differs": draft.differs, "not carried over": draft.lost}
-    quiet = clone.is_rendered and not files
-    return Adoption(after, files, f"{plan.name} {clone.info.version}", {} if quiet else account)
+        pins |= {source.key: source.pin for source in adopted.sources if source.url and source.pin}
+    else:
+        adopted = plan
+        draft.lost.append(
+            "patches, dependencies and the build, as the recipe does not know this release"
+        )
+    _carry_files(script, package_files(adopted), draft)
+    after, files = _settle(locked, script, draft)
+    after = replace(after, extra_lock=Lock(1).updated({output: release}, pins))
+    lists = {
+        "differs": draft.differs,
+        "not carried over": draft.lost,
+        "advice": draft.advice,
+        "kept": draft.kept,
+    }
+    account = {heading: list(dict.fromkeys(map(shown, lines))) for heading, lines in lists.items()}
+    is_quiet = is_generated(script.text) and not files
+    return Adoption(
+        after, files, sources, f"{plan.name} {srcinfo.version}", {} if is_quiet else account
+    )
 
 
-def _carry_people(clone: Clone, plan: Plan, draft: Draft) -> None:
-    roles = {"maintainers": "(?:co-?)?maintainer", "contributors": r"contributor|\w+ maintainer"}
-    for key, role in roles.items():
-        if (people := clone.people(role)) and people != list(getattr(plan, key)):
-            draft.top[key] = people
-            draft.kept.append(f"{key}: {', '.join(people)}")
-    if clone.epoch > plan.epoch:
-        draft.layer("", "Never lower it: pacman would see a downgrade.")["epoch"] = clone.epoch
-        draft.kept.append(f"epoch {clone.epoch}")
+def with_draft(workspace: Workspace, draft: Draft) -> Workspace:
+    document = parse_document(tomllib.loads(draft.text("")), SETTINGS_FILE)
+    return replace(workspace, extra=(document,), extra_steps=draft.steps)
 
 
-def _carry_variants(clone: Clone, plan: Plan, draft: Draft) -> Plan:
+def carry_people(script: Script, plan: Plan, draft: Draft) -> None:
+    for key, names in zip(("maintainers", "contributors"), people(script.text), strict=True):
+        if names and names != getattr(plan, key):
+            draft.top[key] = list(names)
+            draft.kept.append(f"{key}: {', '.join(name.partition(' <')[0] for name in names)}")
+
+
+def carry_variants(script: Script, plan: Plan, draft: Draft) -> Plan:
     """The plan with only the variants that the clone builds."""
-    built = [v for v in plan.variants if any(p.name in clone.info.packages for p in v.packages)]
+    built = [v for v in plan.variants if any(p.name in script.info.packages for p in v.packages)]
     if not 0 < len(built) < len(plan.variants):
         return plan
     names = {variant.name for variant in built}
@@ -102,73 +126,75 @@ def _carry_variants(clone: Clone, plan: Plan, draft: Draft) -> Plan:
     return plan.only(names)
 
 
-def _carry_sources(clone: Clone, plan: Plan, recipe: Recipe, draft: Draft) -> list[str]:
-    """Give the names of the sources that are taken care of."""
-    taken = [carry_tree(clone.sources, plan, draft), carry_bazel(clone.sources, plan, draft)]
-    extras = {extra.source.key for extra in plan.extras}
-    taken += [source.name for source in clone.sources if (source.url or source.name) in extras]
-    others = {source.name: source for source in clone.sources if source.name not in taken}
-    if not clone.text.strip():
-        theirs = {patch.handle for patch in plan.patches}
-        unplaced = (name for name in others if name not in theirs)
-        draft.lost += (f"{name}, as no PKGBUILD says how it is applied" for name in unplaced)
-        return []
-    # A file that is named like the recipe's own tree or Bazel is no patch.
-    reserved = {source.name for source in plan.sources if not isinstance(source, PatchFile)}
-    uses = find_uses(clone, plan, others.keys() - reserved)
-    present = frozenset(path.name for path in clone.root.iterdir() if path.is_file())
-    patches = Patches(plan, recipe.variants, others, present, draft)
-    carried = patches.carry(uses.found, drop_others=not clone.is_rendered)
-    for name in (name for name in others if all(use.name != name for use in uses.found)):
-        draft.lost.append(f"{name} is in `source`, but no command applies it as a patch")
-    for call in uses.unread:
-        is_routine = any(name and name in " ".join(call.argv) for name in taken[1:])
-        if not (clone.is_rendered or is_routine):
-            draft.lost.append(f"PKGBUILD, {shown(call)}")
-    return carried
+def _carry(
+    script: Script, srcinfo: SrcInfo, recipes: Plan, workspace: Workspace, draft: Draft
+) -> Plan:
+    """Add the layers and the account, and give the plan that comes of them."""
+    output, locate = recipes.output, files_in(workspace.root)
+    recipe = workspace.recipe(recipes.recipe, workspace.output(output)[1].include)
+    is_written = bool(script.text.strip()) and not is_generated(script.text)
+    if is_written:
+        _carry_trees(script, recipes, workspace, draft)
+    plan = resolve(with_draft(workspace, draft), output)
+    clone = read(script, locate, plan)
+    carry_tree(clone, plan, draft)
+    if clone.plan.bazel or (is_written and clone.plan.uses_bazel):
+        carry_bazel(clone, plan, draft)
+    is_own_compile = is_written and carry_build(clone, plan, recipe.variants, draft)
+    if is_generated(script.text):
+        carry_patches(clone, plan, recipe.variants, draft)
+    else:
+        before = read_plan(resolve(with_draft(workspace, draft), output))
+        carry_relations(script.info, before.script.info, plan, recipe, draft)
+    adopted = resolve(with_draft(workspace, draft), output)
+    ours = read_plan(adopted)
+    if is_own_compile:
+        draft.differs[:0] = review.in_the_compile(clone, ours)
+        draft.advice += review.advice(recipes, adopted)
+        steps = f", with the steps {', '.join(draft.steps)}" if draft.steps else ""
+        draft.kept.insert(
+            0, f"the compile: its patches, edits, environment and Bazel arguments{steps}"
+        )
+    elif not is_generated(script.text):
+        cause = "the clone's compile could not be followed to Bazel"
+        draft.differs.insert(0, f"{cause}, so it is now the recipe's; `pkggen diff` compares them")
+    draft.differs += [*unconfirmed(script.info.sources(script.machine), adopted)]
+    draft.differs += review.in_the_packages(clone, srcinfo, ours)
+    draft.lost[:0] = review.losses(clone, ours)
+    return adopted
 
 
-def _carry_files(clone: Clone, known: list[str], draft: Draft) -> None:
-    downloads = {source.name for source in clone.sources if source.url}
-    others = (name for name in Git(clone.root).tracked() if name not in {*known, *downloads})
+def _carry_trees(script: Script, plan: Plan, workspace: Workspace, draft: Draft) -> None:
+    """Whether each run has a tree of its own."""
+    counts = [len(variant.runs) for variant in read(script, lambda _name: None, plan).plan.variants]
+    is_separate = any(len(variant.runs) > 1 for variant in plan.variants)
+    if is_separate != (max(counts) > 1):
+        draft.layer(this_series(plan), Group.TOOLS)["separate_runs"] = not is_separate
+
+
+def _carry_files(script: Script, known: list[str], draft: Draft) -> None:
+    downloads = {source.name for source in script.info.sources(script.machine) if source.url}
+    others = (name for name in Git(draft.root).tracked() if name not in {*known, *downloads})
     keep = [name for name in others if name.isprintable() and is_valid({"keep": [name]})]
-    if keep and not clone.is_rendered:
+    if keep and not is_generated(script.text):
         draft.top["keep"] = keep
         draft.kept.append(f"other tracked files: {', '.join(keep)}")
 
 
 def _settle(
-    workspace: Workspace, clone: Clone, draft: Draft, in_lock: int
+    workspace: Workspace, script: Script, draft: Draft
 ) -> tuple[Workspace, dict[Path, File]]:
-    """The workspace with the draft in it, and the file that holds the draft.
-
-    The first `in_lock` things that were kept need no such file.
-    """
+    """The workspace with the draft in it, and the files that hold the draft."""
     path = workspace.root / SETTINGS_FILE
-    text = draft.text(_HEADING.format(workspace.clone))
-    if not (path.exists() or path.is_symlink()):
-        if clone.is_rendered and draft.empty:
-            return workspace, {}
-        document = parse_document(tomllib.loads(text), SETTINGS_FILE)
-        return replace(workspace, extra=(document,)), {path: File(text.encode())}
-    if clone.is_rendered or draft.empty:
+    settings = File(draft.text(_HEADING.format(workspace.clone)).encode())
+    steps = {workspace.root / name: File(text.encode()) for name, text in draft.steps.items()}
+    is_taken = workspace.reads_settings and os.path.lexists(path)
+    if is_generated(script.text) and (draft.empty or is_taken):
         return workspace, {}
-    draft.lost[:0] = [
-        f"{SETTINGS_FILE} is yours, and unchanged: merge {DRAFT_FILE} into it for",
-        *(f"  {line}" for line in draft.kept[in_lock:]),
-    ]
-    del draft.kept[in_lock:]
-    return workspace, {path.with_name(DRAFT_FILE): File(text.encode())}
-
-
-def _review(clone: Clone, plan: Plan, draft: Draft) -> None:
-    ours = _described(plan)
-    draft.differs += review.differences(clone, ours, plan)
-    draft.lost += review.losses(clone, ours, plan)
-    if not clone.is_rendered:
-        draft.differs.append("building and packaging follow the recipe; compare with `git diff`")
-
-
-def _described(plan: Plan) -> SrcInfo:
-    """The plan's .SRCINFO, less its sources, which may have no sum yet."""
-    return parse_srcinfo(srcinfo(replace(metadata(plan), sources=())))
+    if not is_taken:
+        return with_draft(workspace, draft), {**steps, path: settings}
+    if draft.empty:
+        return workspace, {}
+    fix = f"merge {DRAFT_FILE} into it, for all that is kept below"
+    draft.lost.insert(0, f"{SETTINGS_FILE} is yours, and unchanged: {fix}")
+    return workspace, {**steps, path.with_name(DRAFT_FILE): settings}

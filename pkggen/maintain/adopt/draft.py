@@ -1,54 +1,111 @@
-"""The pkggen.toml that adoption writes, and its account of what it did."""
+"""The pkggen.toml and the steps that adoption writes, and its account of what it did."""
 
+import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from enum import Enum
+from itertools import chain, count, groupby
+from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Array, Item
 
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Plan
+from pkggen.plan.source import GitTag, Source
 from pkggen.recipe.document import parse_document
 
 _WIDTH = 100
 
 
+class Group(Enum):
+    """The parts of the file, in their order. Each value is the comment above one."""
+
+    EPOCH = "Never lower it: pacman would see a downgrade."
+    SOURCE = "Your source, in place of the recipe's."
+    RELATIONS = "Your dependencies and other relations, beyond the recipe. They follow every bump."
+    DATED = "Relations that are tied to a version, or that the recipe has in other releases."
+    PATCHES = "Patches. Your own follow every bump, until you narrow `when` or delete them."
+    TOOLS = "Which Bazel builds, and in how many trees."
+    ENV = "The environment of the compile."
+    BAZEL = "Bazel's arguments. What is removed and added again has changed its place."
+    STEPS = "Commands that no key expresses, in place of the recipe's own."
+    CHECK = "Your tests. They follow every bump."
+    INSTALL = "What you install beyond the recipe. It follows every bump."
+    METADATA = "What the packages say of themselves."
+
+
 @dataclass
 class Layer:
     when: str
-    comment: str
+    group: Group
     values: dict[str, Any] = field(default_factory=dict)  # Its keys may be dotted.
 
 
 @dataclass
 class Draft:
+    root: Path
     top: dict[str, list[str]] = field(default_factory=dict)
     layers: list[Layer] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
+    steps: dict[str, str] = field(default_factory=dict)  # their texts, by their names
     differs: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
 
-    def layer(self, when: str, comment: str, *, last: bool = False) -> dict[str, Any]:
+    def layer(self, when: str, group: Group, *, last: bool = False) -> dict[str, Any]:
         """The values of such a layer. With `last`, no earlier one will do, as order counts."""
         when = " ".join(dict.fromkeys(["arch", *when.split()]))
         for layer in self.layers[-1:] if last else self.layers:
-            if (layer.when, layer.comment) == (when, comment):
+            if (layer.when, layer.group) == (when, group):
                 return layer.values
-        self.layers.append(Layer(when, comment))
+        self.layers.append(Layer(when, group))
         return self.layers[-1].values
+
+    def step(self, stem: str, text: str) -> str:
+        """Give the step a name that no other file has."""
+
+        def is_free(name: str) -> bool:
+            path = self.root / name
+            is_same = path.is_file() and path.read_bytes() == text.encode()
+            return self.steps.get(name, text) == text and (is_same or not os.path.lexists(path))
+
+        names = chain([f"{stem}.sh"], (f"{stem}-{number}.sh" for number in count(2)))
+        name = next(filter(is_free, names))
+        self.steps[name] = text
+        return name
+
+    def add_sources(self, layer: dict[str, Any], sources: Iterable[Source]) -> None:
+        """For a step of that layer to use."""
+        for source in sources:
+            keys = {"name": source.name}
+            if isinstance(source, GitTag):
+                keys |= {"git": source.url or "", "tag": source.tag}
+            else:
+                keys |= {"url" if source.url else "file": source.key, "kind": "file"}
+            entry = {key: literal(text) for key, text in keys.items()}
+            if not is_valid({"layer": [{"sources": [entry]}]}):
+                self.lost.append(f"the source {source.name}, whose address no recipe can hold")
+            elif entry not in layer.setdefault("sources", []):
+                layer["sources"].append(entry)
 
     def text(self, heading: str) -> str:
         paragraphs = [_assignments({key: value for key, value in self.top.items() if value})]
-        for comment, layers in groupby(self.layers, lambda layer: layer.comment):
-            paragraphs.append(f"# {comment}\n" + "\n\n".join(map(_layer_text, layers)))
+        in_order = sorted(self.layers, key=lambda layer: list(Group).index(layer.group))
+        for group, layers in groupby(in_order, lambda layer: layer.group):
+            paragraphs.append(f"# {group.value}\n" + "\n\n".join(map(_layer_text, layers)))
         return "\n\n".join(filter(None, [heading, *paragraphs])) + "\n"
 
     @property
     def empty(self) -> bool:
         return not (self.layers or any(self.top.values()))
+
+
+def suggestion(what: str, why: str, how: str) -> str:
+    """A line of advice."""
+    reason = " ".join(why.split()).rstrip(".")
+    return f"the recipe would {what}{f' ({reason})' if reason else ''}; for that, {how}"
 
 
 def is_valid(data: Mapping[str, Any]) -> bool:
@@ -65,34 +122,15 @@ def literal(text: str) -> str:
     return re.sub(r"(?<!\$)\{[a-z][a-z0-9_]*\}", r"{\g<0>}", text)
 
 
-def this_series(plan: Plan) -> str:
-    """A `when` for the plan's release and its bug-fix releases."""
-    major, minor, *_ = (*plan.version.release.release, 0)
-    return f">={major}.{minor} <{major}.{minor + 1}"
-
-
-def selecting(
-    plan: Plan, axes: Mapping[str, Mapping[str, str]], wanted: Collection[str]
-) -> Iterator[str]:
-    """The fewest and shortest `when`s that hold for just these packages."""
-    words = {
-        package.name: [*axes[variant.name].values(), package.split]
-        for variant in plan.variants
-        for package in variant.packages
-    }
-    left = set(wanted)
-    for name in (name for name in words if name in wanted):
-        choices = (set(choice) - {""} for choice in product(*(("", word) for word in words[name])))
-        for terms in sorted(choices, key=len) if name in left else ():
-            holds = {other for other in words if terms <= set(words[other])}
-            if holds <= set(wanted):
-                left -= holds
-                yield " ".join(word for word in words[name] if word in terms)
-                break
-
-
 def _layer_text(layer: Layer) -> str:
-    return "[[layer]]\n" + _assignments({"when": layer.when, **layer.values})
+    """Removals come first, as they do when the layer is merged."""
+    keys = sorted(layer.values, key=lambda key: not key.startswith("remove."))
+    env = {key: value for key, value in layer.values.items() if key.startswith("env.")}
+    env = env if len(env) > 3 else {}
+    values = {key: layer.values[key] for key in keys if key not in env}
+    text = "[[layer]]\n" + _assignments({"when": layer.when, **values})
+    table = _assignments({key.removeprefix("env."): value for key, value in env.items()})
+    return f"{text}\n\n[layer.env]\n{table}" if env else text
 
 
 def _assignments(values: Mapping[str, object]) -> str:

@@ -1,117 +1,148 @@
 """Carrying a clone's patches over, with no more in pkggen.toml than the recipe lacks."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from pkggen.maintain.adopt.clone import one_line
-from pkggen.maintain.adopt.draft import Draft, is_valid, literal, selecting
-from pkggen.maintain.adopt.uses import Use
-from pkggen.maintain.srcinfo import Listed
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal, suggestion
+from pkggen.maintain.adopt.selection import (
+    Axes,
+    Cell,
+    package_words,
+    run_words,
+    selecting,
+    this_series,
+)
+from pkggen.pkgbuild.bash.values import is_literal
+from pkggen.pkgbuild.people import one_line
+from pkggen.pkgbuild.reading import Reading
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
 
 _PLACEMENT = ("strip", "dir", "stage", "split", "run", "copy_to")
-_OWN = "Your patches. They follow every bump, until you narrow `when` or delete them."
-_KNOWN = "Fixes that the recipe knows of. They end with the releases that need them."
-_AMENDED = "The recipe's patches, as and where the clone applied them."
-_REMOVED = "The recipe applies these, and the clone did not."
+
+Place = Cell | str  # a run, or a package's name
+
+
+@dataclass(frozen=True)
+class Use:
+    patch: Patch
+    places: frozenset[Place]
+
+    @property
+    def name(self) -> str:
+        return self.patch.label
+
+
+def unfit_patches(reading: Reading) -> set[Patch]:
+    """Those that no entry of `patches` can express. An entry has a patch once, and in one way."""
+    unfit = set()
+    first: dict[str, Placement] = {}
+    for _, patches in _by_place(reading.plan):
+        names = [patch.label for patch in patches]
+        for patch in patches:
+            keys = _address(patch.source) | _keys(patch.placement, Placement())
+            is_held = is_literal(patch.source.key) and is_valid({"layer": [{"patches": [keys]}]})
+            placement = first.setdefault(patch.label, patch.placement)
+            if not is_held or names.count(patch.label) > 1 or placement != patch.placement:
+                unfit.add(patch.label)
+    return {patch for patch in reading.plan.patches if patch.label in unfit}
+
+
+def _by_place(plan: Plan) -> Iterator[tuple[Place, Sequence[Patch]]]:
+    for variant in plan.variants:
+        yield from (((variant.name, run.name), run.patches) for run in variant.runs)
+    yield from ((package.name, package.patches) for package in plan.packages)
 
 
 @dataclass(frozen=True)
 class Patches:
     plan: Plan
-    axes: Mapping[str, Mapping[str, str]]
-    listed: Mapping[str, Listed]
-    present: frozenset[str]  # the files in the clone
+    axes: Axes
     draft: Draft
 
-    def carry(self, uses: Sequence[Use], *, drop_others: bool) -> list[str]:
-        """Add the layers, and give the names of the patches that are carried over."""
-        theirs = {patch.handle: patch for patch in self.plan.patches}
-        uses = [use for use in uses if self._expressible(use)]
-        twins = {use.name: self._twin(self.listed[use.name], theirs) for use in uses}
-        waiting = [label for label in theirs if label in twins.values()]
-        for label in theirs:
-            if label not in waiting and drop_others:
-                self._remove(theirs[label], _REMOVED)
-                self.draft.differs.append(f"the recipe's {label} is left out, as in the clone")
+    def carry(self, applied: Mapping[Place, Sequence[Patch]], *, drop_others: bool) -> None:
+        uses = [use for use in _uses(applied) if self._is_at_hand(use)]
+        twins = {use.name: self._twin(use.patch.source) for use in uses}
+        waiting = [use for use in self._ours if use in twins.values()]
+        for use in (use for use in self._ours if use not in waiting and drop_others):
+            self._remove(use.patch)
+            how = "take it out of remove.patches"
+            self.draft.advice.append(suggestion(f"apply {use.name}", use.patch.why, how))
         # Layers can only append, so from the first difference on each patch is stated.
         in_step = True
         for use in uses:
-            twin = theirs.get(twins[use.name])
-            in_step = in_step and waiting[:1] == [twins[use.name]] and self._same(use, twin)
+            twin = twins[use.name]
+            in_step = in_step and waiting[:1] == [twin] and _is_same(use, waiting[0])
             if in_step:
                 waiting.pop(0)
             else:
-                self._add(use, twin)
-            self._tell(use, twin)
-        return [use.name for use in uses]
+                self._add(use, twin.patch if twin else None)
+            theirs, ours = use.patch.source, twin.patch.source if twin else None
+            if ours and _defers(theirs, ours) and theirs.url != ours.url and not theirs.pin:
+                self.draft.differs.append(f"{use.name} comes from {ours.url}, not {theirs.url}")
+        if uses:
+            self.draft.kept.append(f"patches: {', '.join(use.name for use in uses)}")
 
-    def _expressible(self, use: Use) -> bool:
-        source = self.listed[use.name]
-        if not (source.url or use.name in self.present or source.pin.sha512):
+    @cached_property
+    def _ours(self) -> list[Use]:
+        return _uses(dict(_by_place(self.plan)))
+
+    def _is_at_hand(self, use: Use) -> bool:
+        if use.patch.source.is_missing and not use.patch.source.pin.sha512:
             self.draft.lost.append(f"{use.name} is not in the clone, and has no sha512")
-        elif not is_valid({"layer": [{"patches": [self._address(source) | use.keys]}]}):
-            self.draft.lost.append(f"{use.name}: a recipe cannot hold its name, URL or folder")
-        else:
-            return True
-        return False
+            return False
+        return True
 
-    def _twin(self, source: Listed, theirs: Mapping[str, Patch]) -> str:
+    def _twin(self, source: Source) -> Use | None:
         """The recipe's patch that has the same name, URL or content."""
-        for label, patch in theirs.items():
-            same_sum = source.pin.sha512 and source.pin.sha512 == patch.source.pin.sha512
-            if same_sum or source.name == label or (source.url or source.name) == patch.source.key:
-                return label
-        return ""
+        for use in self._ours:
+            ours = use.patch.source
+            same_sum = source.pin.sha512 and source.pin.sha512 == ours.pin.sha512
+            if same_sum or source.name == use.patch.handle or source.key == ours.key:
+                return use
+        return None
 
-    def _defers(self, source: Listed, twin: Patch) -> bool:
-        """Whether the recipe's download stands for the clone's, being the same or else pinned."""
-        if not (source.url and twin.source.url):
-            return False
-        return source.url == twin.source.url or source.pin.sha512 in (None, twin.source.pin.sha512)
-
-    def _same(self, use: Use, twin: Patch | None) -> bool:
-        if twin is None or _placement(use, twin.placement):
-            return False
-        source = self.listed[use.name]
-        return self._defers(source, twin) or (not source.url and use.name == twin.file)
-
-    def _address(self, source: Listed) -> dict[str, Any]:
-        if source.url:
-            return {"url": source.url, "name": source.name}
-        missing = source.name not in self.present
-        return {"file": source.name} | ({"sha512": source.pin.sha512} if missing else {})
-
-    def _remove(self, patch: Patch, comment: str) -> None:
-        layer = self.draft.layer(patch.origin.when, comment, last=True)
+    def _remove(self, patch: Patch) -> None:
+        layer = self.draft.layer(this_series(self.plan), Group.PATCHES, last=True)
         layer.setdefault("remove.patches", []).append(patch.handle)
 
     def _add(self, use: Use, twin: Patch | None) -> None:
-        source = self.listed[use.name]
-        entry = self._address(source)
-        fix, releases = self._known_fix(use)
-        if twin and self._defers(source, twin):
+        source, entry = use.patch.source, _address(use.patch.source)
+        if twin and _defers(source, twin.source):
             is_named = twin.handle != twin.source.url
             entry = {"url": twin.source.url, "name": twin.label if is_named else use.name}
-        entry |= _placement(use, fix or Placement())
-        for key in ("run", "copy_to"):
-            # No key can take back what a known fix states.
-            if key not in use.keys and (value := getattr(fix, key, None)):
-                use.doubts.append(f'as a known fix it has {key} = "{value}"')
-        why = _why(use.call.comment) or (twin.why if twin else "")
+        fix, releases = self._known_fix(use)
+        placement, whens = self._narrowed(use)
+        entry |= _keys(placement, fix or Placement())
+        why = "\n".join(map(one_line, use.patch.why.splitlines())) or (twin.why if twin else "")
+        entry = {k: literal(v) if isinstance(v, str) else v for k, v in entry.items()}
         entry |= {"why": why} if why and not fix else {}
         if twin:
-            self._remove(twin, _AMENDED)
-            layers = [(twin.origin.when, _AMENDED)]
-        else:
-            whens = selecting(self.plan, self.axes, use.packages)
-            layers = [(f"{when} {releases}", _KNOWN if fix else _OWN) for when in whens]
-        entry |= {k: literal(v) for k, v in entry.items() if isinstance(v, str) and k != "why"}
-        for when, comment in layers:
-            self.draft.layer(when, comment, last=True).setdefault("patches", []).append(entry)
+            self._remove(twin)
+            releases = this_series(self.plan)
+        for when in whens:
+            layer = self.draft.layer(f"{when} {releases}", Group.PATCHES, last=True)
+            layer.setdefault("patches", []).append(entry)
+
+    def _narrowed(self, use: Use) -> tuple[Placement, list[str]]:
+        """With its run or its split where one serves, and the `when`s that select its places."""
+        placement = use.patch.placement
+        words: Mapping[Any, list[str]] = (
+            package_words(self.plan, self.axes)
+            if placement.stage == "package"
+            else run_words(self.plan, self.axes)
+        )
+        places = [place for place in words if place in use.places] or list(words)
+        part, *others = {words[place][-1] for place in places}
+        if others or not part:
+            return placement, list(selecting(words, places))
+        key = "split" if placement.stage == "package" else "run"
+        of_the_part = {place: own[:-1] for place, own in words.items() if own[-1] == part}
+        return replace(placement, **{key: part}), list(selecting(of_the_part, places))  # type: ignore[arg-type]
 
     def _known_fix(self, use: Use) -> tuple[Placement | None, str]:
         """Where the fix of this name goes, and the terms of its `when` that are about releases."""
@@ -121,31 +152,45 @@ class Patches:
                 return fix.placement, " ".join(terms)
         return None, ""
 
-    def _tell(self, use: Use, twin: Patch | None) -> None:
-        source = self.listed[use.name]
-        how = [f"{key} = {value}" for key, value in _placement(use, Placement()).items()]
-        if twin:
-            how.append("the recipe has it too")
-        details = f" ({', '.join(how)})" if how else ""
-        self.draft.kept.append(f"patch {use.name}{details}")
-        self.draft.differs.extend(f"{use.name}: {doubt}" for doubt in use.doubts)
-        if twin and self._defers(source, twin) and source.url != twin.source.url:
-            self.draft.differs.append(f"{use.name} comes from {twin.source.url}, not {source.url}")
+
+def _uses(applied: Mapping[Place, Sequence[Patch]]) -> list[Use]:
+    """In an order that agrees with that of each place, as far as one order can."""
+    order: list[str] = []
+    found: dict[str, Use] = {}
+    for place, patches in applied.items():
+        for at, patch in enumerate(patches):
+            if patch.label not in found:
+                later = (order.index(p.label) for p in patches[at + 1 :] if p.label in found)
+                order.insert(min(later, default=len(order)), patch.label)
+            use = found.setdefault(patch.label, Use(patch, frozenset()))
+            found[patch.label] = replace(use, places=use.places | {place})
+    return [found[name] for name in order]
 
 
-def _placement(use: Use, given: Placement) -> dict[str, Any]:
-    """The keys that must be written for the patch to go where the clone put it."""
-    wanted = Placement(**use.keys)
+def _defers(source: Source, ours: Source) -> bool:
+    """Whether the recipe's download stands for the clone's, being the same or else pinned."""
+    is_alike = source.url == ours.url or source.pin.sha512 in (None, ours.pin.sha512)
+    return bool(source.url and ours.url and is_alike)
+
+
+def _is_same(use: Use, ours: Use) -> bool:
+    source, wanted = use.patch.source, replace(ours.patch.placement, run=None, split=None)
+    if use.places != ours.places or _keys(use.patch.placement, wanted):
+        return False
+    return _defers(source, ours.patch.source) or (not source.url and use.name == ours.patch.file)
+
+
+def _address(source: Source) -> dict[str, Any]:
+    if source.url:
+        return {"url": source.url, "name": source.name}
+    return {"file": source.name} | (
+        {} if source.path or not source.pin.sha512 else {"sha512": source.pin.sha512}
+    )
+
+
+def _keys(wanted: Placement, given: Placement) -> dict[str, Any]:
+    """The keys that must be written for a patch to go where it is wanted."""
     keys = {k: getattr(wanted, k) for k in _PLACEMENT if getattr(wanted, k) != getattr(given, k)}
     if wanted.dir is None and given.dir:
         keys["dir"] = "."
     return {key: value for key, value in keys.items() if value is not None}
-
-
-def _why(comment: str) -> str:
-    """The comment above a command, less the commands that are commented out and their own."""
-    lines: list[str] = []
-    for line in comment.splitlines():
-        is_code = re.match(r"(patch|sed|cp|git) .*(-\w|[$<])", line)
-        lines = [] if is_code else [*lines, one_line(line)]
-    return "\n".join(filter(None, lines))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pkggen.maintain.adopt.draft import Draft, is_valid, literal, selecting, this_series
-from pkggen.maintain.srcinfo import SrcInfo
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal
+from pkggen.maintain.adopt.selection import package_words, selecting, this_series
+from pkggen.pkgbuild.bash.values import is_literal, shown
+from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.recipe.recipe import Recipe
@@ -11,8 +13,6 @@ from pkggen.targets.arch.lint import is_entry
 from pkggen.targets.arch.metadata import RELATIONS
 
 _OF_THE_BASE = ("makedepends", "checkdepends", "options")
-_OWN = "Yours, beyond the recipe. These follow every bump."
-_DATED = "Tied to a version, or needed by other releases in the recipe. These end with this series."
 
 
 def carry_relations(
@@ -26,17 +26,16 @@ def carry_relations(
             dated.add("bazel")
         extra = _extra(clone, ours, plan, key)
         for entry in [entry for entry in extra if not _is_allowed(key, entry)]:
-            draft.lost.append(f'{key} has "{entry}", which pkggen would refuse')
+            draft.lost.append(f'{key} has "{shown(entry)}", which pkggen would refuse')
             del extra[entry]
         for entry, packages in extra.items():
             relation = Relation.parse(entry)
             ends = relation.name in dated or relation.operator in ("<", "<=", "=")
-            for when in selecting(plan, recipe.variants, packages):
-                terms, comment = (f"{when} {this_series(plan)}", _DATED) if ends else (when, _OWN)
-                draft.layer(terms, comment).setdefault(key, []).append(literal(entry))
+            releases, group = (this_series(plan), Group.DATED) if ends else ("", Group.RELATIONS)
+            for when in selecting(package_words(plan, recipe.variants), packages):
+                draft.layer(f"{when} {releases}", group).setdefault(key, []).append(literal(entry))
         if extra:
             draft.kept.append(f"{key} beyond the recipe's: {', '.join(_names(extra))}")
-    draft.layers.sort(key=lambda layer: layer.comment == _DATED)
 
 
 def compare_relations(clone: SrcInfo, ours: SrcInfo, machine: str) -> Iterator[str]:
@@ -75,7 +74,7 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
 
 def _is_allowed(key: str, entry: str) -> bool:
     """Whether a layer can hold the entry, and the Arch target would then take it."""
-    return is_valid({"layer": [{key: [entry]}]}) and is_entry(key, entry)
+    return is_literal(entry) and is_valid({"layer": [{key: [entry]}]}) and is_entry(key, entry)
 
 
 def _implied(ours: SrcInfo, key: str) -> Sequence[str]:

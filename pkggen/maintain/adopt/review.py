@@ -1,55 +1,122 @@
 """Comparing a clone with what pkggen makes of it, for what the maintainer should look at."""
 
+import re
 from collections.abc import Iterator
 
-from pkggen.maintain.adopt.clone import Clone
+from pkggen.maintain.adopt.compiling import runs_of
+from pkggen.maintain.adopt.draft import suggestion
 from pkggen.maintain.adopt.relations import compare_relations
-from pkggen.maintain.shell.words import UNKNOWN
-from pkggen.maintain.srcinfo import SrcInfo
+from pkggen.pkgbuild import diff
+from pkggen.pkgbuild.diff import Difference
+from pkggen.pkgbuild.people import one_line
+from pkggen.pkgbuild.reading import Reading
+from pkggen.pkgbuild.srcinfo import SrcInfo
+from pkggen.pkgbuild.stale import stale
+from pkggen.pkgbuild.wording import sentence
 from pkggen.plan.output import Plan
 
+_OF_THE_COMPILE = ("patches", "edits", "environment", "bazel", "commands")
 _NO_KEY = ("install", "changelog", "backup", "groups", "validpgpkeys")
 
 
-def differences(clone: Clone, ours: SrcInfo, plan: Plan) -> Iterator[str]:
+def in_the_compile(clone: Reading, ours: Reading) -> Iterator[str]:
+    """There is nothing to say here but the added targets, unless something could not be carried."""
+    for each in diff.differences(clone, ours):
+        if each.topic == "bazel" and each.old is None and (each.new or "").startswith("//"):
+            yield f"Bazel also builds {each.new}, which the install steps need"
+        elif each.topic in _OF_THE_COMPILE and not _is_the_recipes_part(each, clone):
+            yield sentence(each)
+
+
+def _is_the_recipes_part(difference: Difference, clone: Reading) -> bool:
+    """It stages what was built, and unpacks what makepkg did. A new address is told elsewhere."""
+    if difference.topic == "patches":
+        unpinned = (p.label for p in clone.plan.patches if p.source.url and not p.source.pin)
+        return difference.subject.startswith(tuple(name.rpartition(".")[0] for name in unpinned))
+    is_staging = re.search(r'\$STAGE|^bsdtar -xf .* -C "\$srcdir"$', difference.new or "")
+    return difference.topic == "commands" and difference.old is None and bool(is_staging)
+
+
+def in_the_packages(clone: Reading, srcinfo: SrcInfo, ours: Reading) -> Iterator[str]:
+    before, after = clone.script.info, ours.script.info
+    if added := [name for name in after.packages if name not in before.packages]:
+        yield f"the recipe adds packages: {', '.join(added)}"
+    yield from compare_relations(before, after, clone.script.machine)
     for key in ("pkgver", "pkgdesc", "url", "license", "arch"):
-        old, new = (" ".join(info.all(key)) for info in (clone.info, ours))
+        old, new = (" ".join(info.all(key)) for info in (before, after))
         if old.rstrip("/") != new.rstrip("/"):
             yield f'{key} is "{new}", and was "{old}"'
-    if added := [name for name in ours.packages if name not in clone.info.packages]:
-        yield f"the recipe adds packages: {', '.join(added)}"
-    yield from compare_relations(clone.info, ours, plan.machine)
-    for name, values in _env(plan).items():
-        old_values = [v for key, v in clone.trace.exports if key == name and UNKNOWN not in v]
-        if old_values and set(old_values) != set(values):
-            yield f"{name} is {_either(values)}, and was {_either(old_values)}"
-    pins = {source.name: source.pin for source in plan.sources if source.path}
-    for source in (source for source in clone.sources if source.name in pins):
-        if source.pin.sha512 not in (None, pins[source.name].sha512):
-            yield f"{source.name} does not match the clone's sum; the file is taken as it is"
+    if gone := {k: v for k, v in clone.script.switches.items() if k not in ours.script.switches}:
+        settings = " and ".join(f"{name}={value}" for name, value in gone.items())
+        names = " and ".join(ours.script.switches)
+        yield f"the switches were read as {settings}, and are gone" + (
+            f"; variants now have {names}" if names else ""
+        )
+    if clone.script.text.strip() and (
+        keys := dict.fromkeys(each.key for each in stale(clone.script, srcinfo))
+    ):
+        yield f".SRCINFO was stale in {', '.join(keys)}; the PKGBUILD was followed"
 
 
-def losses(clone: Clone, ours: SrcInfo, plan: Plan) -> Iterator[str]:
-    if gone := [name for name in clone.info.packages if name not in ours.packages]:
+def losses(clone: Reading, ours: Reading) -> Iterator[str]:
+    before = clone.script.info
+    if gone := [name for name in before.packages if name not in ours.packages]:
         yield f"packages that the recipe does not have: {', '.join(gone)}"
     for key in _NO_KEY:
-        values = (
-            value for name in ("", *clone.info.packages) for value in clone.info.all(key, name)
-        )
+        values = (value for name in ("", *before.packages) for value in before.all(key, name))
         if found := dict.fromkeys(values):
             yield f"{key}, which no recipe key holds: {', '.join(found)}"
-    known = {"PATH", *_env(plan)}
-    if unset := dict.fromkeys(name for name, _ in clone.trace.exports if name not in known):
-        yield f"exports, which a layer's `env` can bring back: {', '.join(unset)}"
+    kept = {source.key for source in ours.sources.values()}
+    for source in (extra.source for extra in clone.plan.extras if extra.source.key not in kept):
+        if clone.script.text.strip():
+            yield f"{source.name} is in `source`, but no command that was carried over uses it"
+        elif not any(
+            source.name in name or source.name.rpartition(".")[0] in name for name in ours.sources
+        ):
+            yield f"{source.name}, as no PKGBUILD says how it is used"
+    for name in ("pkgver", "verify"):
+        if name in clone.script.functions:
+            yield f"line {clone.script.functions[name].line}: the function {name}()"
+    outside = (
+        call
+        for call in clone.script.calls
+        if not (call.phase or call.depth) and call.argv[0] in ("source", ".", "eval")
+    )
+    for call in (*outside, *(pipe[0] for pipe in clone.idle)):
+        why = (
+            "it changes a tree that nothing builds"
+            if call.phase
+            else "what it declares was not read"
+        )
+        yield f"line {call.line}: {one_line(call.passage.statement.text)} ({why})"
 
 
-def _env(plan: Plan) -> dict[str, list[str]]:
-    env: dict[str, list[str]] = {}
-    for run in plan.runs:
-        for name, value in run.env.items():
-            env.setdefault(name, []).append(value)
-    return env
-
-
-def _either(values: list[str]) -> str:
-    return " or ".join(f'"{value}"' for value in dict.fromkeys(values))
+def advice(recipe: Plan, adopted: Plan) -> Iterator[str]:
+    """What the recipe would do, and the adopted package does not."""
+    now = runs_of(adopted)
+    variables: dict[str, None] = {}
+    for (variant, _), run in runs_of(recipe).items():
+        others = [other for (name, _), other in now.items() if name == variant]
+        had = {word for other in others for word in diff.bazel_options(other)}
+        for key, prefix in (("configs", "--config="), ("flags", "")):
+            for word in getattr(run.stated_bazel, key):
+                if prefix + word.text not in had and any(other.bazel for other in others):
+                    how = f'take "{word.text}" out of remove.bazel.{key}'
+                    yield suggestion(f"add {prefix}{word.text}", word.origin.why, how)
+        steps = "\n".join(step.text for other in others for step in other.steps)
+        for edit in (edit for edit in run.edits if edit.file not in steps):
+            if not any(edit in other.edits for other in others):
+                yield suggestion(f"edit {edit.file}", edit.why, "take that out of remove.edits")
+        for export in run.exports:
+            if export.is_tunable and not any(export in other.exports for other in others):
+                how = "take it out of remove.tunable, and of env or remove.env"
+                yield suggestion(f"let whoever builds set {export.name}", "", how)
+            elif export.value and all(
+                other.env.get(export.name) != export.value for other in others
+            ):
+                variables[export.name] = None
+    if variables:
+        what = f"give its own values to {', '.join(variables)}"
+        yield suggestion(what, "", "take them out of env or remove.env")
+    if recipe.bazel and not adopted.bazel:
+        yield suggestion("download a Bazel that suits this release", "", "delete bazel.url")

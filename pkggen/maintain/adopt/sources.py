@@ -1,64 +1,63 @@
 """Carrying over where a clone's tree and Bazel come from, and its sums."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pkggen.maintain.adopt.draft import Draft, is_valid, literal, this_series
-from pkggen.maintain.srcinfo import Listed
+from pkggen.errors import PkggenError
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal
+from pkggen.maintain.adopt.selection import this_series
+from pkggen.pkgbuild.reading import Reading
+from pkggen.pkgbuild.srcinfo import Listed
+from pkggen.pkgbuild.sums import wrong_sums
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Pin
+from pkggen.plan.source import GitTag, Pin
+from pkggen.sources.fetch import Fetched
 from pkggen.sources.lock import Lock
 from pkggen.sources.pins import differences
 
-_TREE = re.compile(r"^git[+:]|\.(tar(\.\w+)?|tgz|zip)$")
 
-
-def carry_tree(sources: Sequence[Listed], plan: Plan, draft: Draft) -> str | None:
-    """Give the name of the clone's main source."""
-    ours = plan.source
-    trees = [s for s in sources if s.url and (_TREE.search(s.url) or _TREE.search(s.name))]
-    for source in (*trees, *sources):
+def carry_tree(reading: Reading, plan: Plan, draft: Draft) -> None:
+    ours, theirs = plan.source, reading.plan.source
+    for source in reading.sources.values():
         same_sum = source.pin.sha512 and source.pin.sha512 == ours.pin.sha512
-        if same_sum or _plain(source.url or source.name) == _plain(ours.key):
-            return source.name
-    if not trees:
+        if same_sum or _plain(source.key) == _plain(ours.key):
+            return
+    if not theirs.name:
         draft.differs.append(f"the source is now {ours.key}")
-        return None
-    address, version = trees[0].url or "", str(plan.version)
+        return
+    address, version = theirs.key, str(plan.version)
     # Whoever builds from a fork or a mirror means to go on with it.
     lasting = version in address and _project(address) != _project(ours.key)
-    template = literal(address).replace(version, "{version}" if lasting else version)
-    tagged = re.fullmatch(r"git\+([^#?]+)(?:\?signed)?#tag=([^?]+)(?:\?signed)?", template)
-    keys = {"git": tagged[1], "tag": tagged[2]} if tagged else {"url": template}
+    keys = {"url" if theirs.url else "file": address}
+    if isinstance(theirs, GitTag):
+        keys = {"git": theirs.url or "", "tag": theirs.tag}
+    keys = {
+        k: literal(v).replace(version, "{version}" if lasting else version) for k, v in keys.items()
+    }
     if not is_valid({"layer": [{"source": keys}]}):
         draft.lost.append(f"the source {address} is no archive or git tag; it is now {ours.key}")
-    elif lasting:
-        draft.layer("", "Your source, in place of the recipe's.")["source"] = keys
-        draft.kept.append(f"the source {template}, for later releases too")
-    else:
-        draft.layer(f"=={plan.version.numbers}", "This release's source.")["source"] = keys
-        draft.kept.append(f"the source {address}, for this release")
-    return trees[0].name
+        return
+    draft.layer("" if lasting else f"=={plan.version.numbers}", Group.SOURCE)["source"] = keys
+    draft.kept.append(
+        f"the source {address}, for {'later releases too' if lasting else 'this release'}"
+    )
 
 
-def carry_bazel(sources: Sequence[Listed], plan: Plan, draft: Draft) -> str | None:
-    """Give the name of the clone's Bazel download."""
-    if not plan.bazel:
-        return None
-    url = plan.bazel.url or ""
+def carry_bazel(reading: Reading, plan: Plan, draft: Draft) -> None:
+    ours, theirs = (each.bazel.url if each.bazel else "" for each in (plan, reading.plan))
+    if ours == theirs or not (
+        plan.uses_bazel and is_valid({"layer": [{"source": {"url": theirs or ours}}]})
+    ):
+        return
+    layer = draft.layer(this_series(plan), Group.TOOLS)
     # The variants share the download, and so any version that its address has.
-    version = max(variant.bazel_version for variant in plan.variants)
-    pattern = r"(\d[\w.]*)".join(map(re.escape, url.split(version) if version else [url]))
-    for source in sources:
-        if match := re.fullmatch(pattern, source.url or ""):
-            if source.url != url:
-                layer = draft.layer(this_series(plan), "The Bazel that this series was built with.")
-                layer["bazel.version"] = match[1]
-                draft.kept.append(f"Bazel {match[1]}, where the recipe has {version}")
-            return source.name
-    draft.differs.append(f"the recipe downloads Bazel {version}")
-    return None
+    old, new = (max(v.bazel_version for v in each.variants) for each in (plan, reading.plan))
+    if new and new != old:
+        layer["bazel.version"] = new
+    if not (ours and theirs and new) or ours.replace(old, new) != theirs:
+        layer["bazel.url"] = literal(theirs or "")
+    draft.kept.append(f"Bazel {new}" if theirs else "the Bazel on PATH")
 
 
 def carry_pins(sources: Sequence[Listed], known: Lock, draft: Draft) -> dict[str, Pin]:
@@ -78,6 +77,34 @@ def carry_pins(sources: Sequence[Listed], known: Lock, draft: Draft) -> dict[str
     if pins:
         draft.kept.append(f"the sums of its downloads ({len(pins)})")
     return pins
+
+
+def confirm_sums(sources: Sequence[Listed], fetched: Mapping[str, Fetched | PkggenError]) -> None:
+    """A lock holds only two kinds of sum, so a download must meet the clone's others now."""
+    for source in (source for source in sources if not source.is_repository):
+        if isinstance(got := fetched.get(source.url or ""), Fetched):
+            others = {k: v for k, v in source.sums.items() if k not in ("sha256", "sha512")}
+            with got.path.open("rb") as stream:
+                for kind, right in wrong_sums(stream, others):
+                    raise PkggenError(
+                        f"{source.url} does not match the PKGBUILD's {kind}sum",
+                        f"stated: {source.sums[kind]}\nactual: {right}\n"
+                        "nothing was changed; if you trust the download, add --repin",
+                    )
+
+
+def unconfirmed(sources: Sequence[Listed], plan: Plan) -> Iterator[str]:
+    """Where the bytes that will be used are not shown to be those that the clone's sums name."""
+    ours = {source.key: source for source in plan.sources}
+    for source in sources:
+        used = ours.get(source.url or source.name)
+        if used and used.path:
+            with used.path.open("rb") as stream:
+                if any(wrong_sums(stream, source.sums)):
+                    yield f"{source.name} does not match the clone's sum, and is taken as it is"
+        elif used and used.pin and source.sums and not source.pin:
+            kinds = " and ".join(source.sums)
+            yield f"{source.name} has pkggen's pin; only a download shows its {kinds}sum"
 
 
 def _plain(address: str) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.git import SUBMODULE, Tree
-from pkggen.maintain.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.maintain.vercmp import vercmp
+from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.plan.output import Plan
 from pkggen.shell.tokens import tokens
 from pkggen.sources import pacman

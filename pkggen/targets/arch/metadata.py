@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.source import Archive, Checkout, GitTag, PlainFile, Source
@@ -112,8 +111,7 @@ def source_entry(source: Source) -> str:
 
 
 def source_sum(source: Source) -> str:
-    if source.pin.sha512 is None and not isinstance(source, GitTag):
-        raise PkggenError(f"{source.origin}: {source.name} has no sha512", "run `pkggen bump`")
+    """`render` lets only a git tag go without a sum."""
     return source.pin.sha512 or "SKIP"
 
 

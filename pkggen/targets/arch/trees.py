@@ -123,7 +123,8 @@ class Trees:
     @property
     def has_prepare_steps(self) -> bool:
         """Only they need the environment before build() does."""
-        return any(step.phase == "prepare" for run in self.plan.runs for step in run.steps)
+        phases = {step.phase for run in self.plan.runs for step in run.steps}
+        return not phases.isdisjoint(["unpack", "prepare"])
 
     @cached_property
     def shared_exports(self) -> dict[str, Export]:

@@ -1,24 +1,46 @@
-"""Reading a .SRCINFO, whoever wrote it."""
+"""What a package declares, and reading that from a .SRCINFO, whoever wrote it."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from pkggen.plan.source import Pin
 
 PATCH_ENDINGS = (".patch", ".diff")
+SUMS = ("ck", "md5", "sha1", "sha224", "sha256", "sha384", "sha512", "b2")
+RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
+BUILD_RELATIONS = ("makedepends", "checkdepends")
+# A package's function may set these and its relations.
+ATTRIBUTES = (
+    "pkgdesc",
+    "url",
+    "arch",
+    "license",
+    "groups",
+    "backup",
+    "options",
+    "install",
+    "changelog",
+)
 
 Fields = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Listed:
-    """An entry of `source`, with the sums that pkggen can use."""
+    """An entry of `source`."""
 
     name: str
     url: str | None  # None for a local file
-    pin: Pin
+    sums: Mapping[str, str]  # by kind, without those that are SKIP
+
+    @property
+    def pin(self) -> Pin:
+        return Pin(_checksum(self.sums.get("sha512"), 128), _checksum(self.sums.get("sha256"), 64))
+
+    @property
+    def is_repository(self) -> bool:
+        return bool(re.match(r"(git|svn|hg|bzr|fossil)[+:]", self.url or ""))
 
 
 @dataclass(frozen=True)
@@ -45,12 +67,14 @@ class SrcInfo:
     def sources(self, machine: str) -> list[Listed]:
         found = []
         for suffix in ("", f"_{machine}"):
-            columns = (
-                self.base.get(key + suffix, ()) for key in ("source", "sha512sums", "sha256sums")
-            )
-            for entry, sha512, sha256 in zip_longest(*columns, fillvalue=""):
+            columns = {kind: self.base.get(f"{kind}sums{suffix}", ()) for kind in SUMS}
+            for at, entry in enumerate(self.base.get(f"source{suffix}", ())):
+                sums = {kind: "".join(column[at : at + 1]) for kind, column in columns.items()}
                 if entry:
-                    found.append(_listed(entry, Pin(_checksum(sha512, 128), _checksum(sha256, 64))))
+                    given = {
+                        k: text.lower() for k, text in sums.items() if text not in ("", "SKIP")
+                    }
+                    found.append(_listed(entry, given))
         return found
 
 
@@ -68,15 +92,16 @@ def parse_srcinfo(text: str) -> SrcInfo:
     return SrcInfo(base, packages)
 
 
-def _listed(entry: str, pin: Pin) -> Listed:
+def _listed(entry: str, sums: Mapping[str, str]) -> Listed:
     name, _, address = entry.partition("::") if "::" in entry else ("", "", entry)
-    if "://" not in address:
-        return Listed(name or address.rpartition("/")[2], None, pin)
     last = address.rpartition("/")[2]
-    if address.startswith("git"):
-        last = re.split("[#?]", address)[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
-    return Listed(name or last, address, pin)
+    if "://" not in address:
+        return Listed(name or last, None, sums)
+    if Listed("", address, sums).is_repository:
+        last = re.split("[#?]", address)[0].rstrip("/").rpartition("/")[2]
+        last = last.partition(".git")[0] if address.startswith("git") else last
+    return Listed(name or last, address, sums)
 
 
-def _checksum(text: str, length: int) -> str | None:
-    return text.lower() if re.fullmatch(f"[0-9a-fA-F]{{{length}}}", text) else None
+def _checksum(text: str | None, length: int) -> str | None:
+    return text if re.fullmatch(f"[0-9a-f]{{{length}}}", text or "") else None

@@ -1,0 +1,67 @@
+"""What makepkg or the AUR would refuse before anything is built."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.pkgbuild.bash.values import is_known
+from pkggen.pkgbuild.script import Script
+from pkggen.pkgbuild.srcinfo import SUMS, SrcInfo
+from pkggen.pkgbuild.stale import stale
+
+
+def check(script: Script, srcinfo: SrcInfo, path: Path) -> Iterator[Result]:
+    yield from _syntax(script)
+    if not script.is_complete:
+        yield Unchecked("syntax", "what `source` or `eval` declares was not read")
+    yield from _counts(script)
+    yield from _files(script, path.parent)
+    if srcinfo.base and (found := list(stale(script, srcinfo))):
+        origin = str(script.at(script.line_of(found[0].key, found[0].package)))
+        message = "\n".join([".SRCINFO is stale", *dict.fromkeys(map(str, found))])
+        fix = "run `makepkg --printsrcinfo > .SRCINFO`"
+        yield Finding("srcinfo", "error", ".SRCINFO", origin, message, fix)
+
+
+def _syntax(script: Script) -> Iterator[Result]:
+    if not (bash := shutil.which("bash")):
+        yield Unchecked("syntax", "bash is not installed")
+        return
+    # With -n, bash only parses.
+    argv = [bash, "-O", "extglob", "-n"]
+    done = subprocess.run(argv, input=script.text.encode(), capture_output=True, env={})
+    said = re.search(r"line (\d+): (?!warning)(.*)", done.stderr.decode(errors="replace"))
+    if done.returncode and said:
+        origin, message = str(script.at(int(said[1]))), f"bash cannot read it: {said[2]}"
+        yield Finding("syntax", "error", "PKGBUILD", origin, message, "correct that line")
+
+
+def _counts(script: Script) -> Iterator[Finding]:
+    """Each list of sums goes with `source` entry by entry."""
+    base = script.written.base
+    for suffix in ("", f"_{script.machine}") if script.is_complete else ():
+        sources = base.get(f"source{suffix}", ())
+        lists = {key: base[key] for kind in SUMS if base.get(key := f"{kind}sums{suffix}")}
+        if not is_known(*sources, *(entry for sums in lists.values() for entry in sums)):
+            continue
+        if sources and not lists:
+            origin = str(script.at(script.line_of(f"source{suffix}")))
+            message = f"source{suffix} has no sums"
+            yield Finding("source", "error", f"source{suffix}", origin, message, "run `updpkgsums`")
+        for key in (key for key, sums in lists.items() if len(sums) != len(sources)):
+            message = f"source{suffix} has {len(sources)} entries, and {key} has {len(lists[key])}"
+            origin = str(script.at(script.line_of(key)))
+            yield Finding("source", "error", key, origin, message, "run `updpkgsums`")
+
+
+def _files(script: Script, folder: Path) -> Iterator[Finding]:
+    for key in ("install", "changelog"):
+        for package in script.written.packages:
+            for name in filter(is_known, script.written.all(key, package)):
+                if name not in {path.name for path in folder.iterdir()} and "/" not in name:
+                    origin = str(script.at(script.line_of(key, package)))
+                    message, fix = f'there is no file "{name}"', "put it beside the PKGBUILD"
+                    yield Finding("source", "error", name, origin, message, fix)

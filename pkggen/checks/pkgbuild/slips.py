@@ -1,0 +1,76 @@
+"""Slips of the pen that show in the text alone."""
+
+import re
+from collections.abc import Iterator
+
+from pkggen.checks.finding import Finding, Result
+from pkggen.errors import nearest
+from pkggen.pkgbuild import usage
+from pkggen.pkgbuild.bash.values import is_known, shown
+from pkggen.pkgbuild.reading import Reading
+from pkggen.plan.source import PatchFile
+
+_BAZEL_LINKS = ("bazel-bin", "bazel-out", "bazel-testlogs", "bazel-genfiles")
+
+
+def check(reading: Reading) -> Iterator[Result]:
+    yield from _unused_patches(reading)
+    yield from _too_late(reading)
+    yield from _other_variants(reading)
+    yield from _bazel_links(reading)
+
+
+def _unused_patches(reading: Reading) -> Iterator[Finding]:
+    script = reading.script
+    words = [word for call in script.calls for word in call.words]
+    # A name that is computed, or a program that is handed $srcdir, may stand for any of them.
+    patching = [word for call in script.calls if usage.is_patching(call) for word in call.words]
+    wildcards = (
+        word for word in words if not is_known(word) and re.search("patch|diff", shown(word))
+    )
+    if not is_known(*patching) or any(wildcards) or not script.is_complete:
+        return
+    used = shown("\n".join(words))
+    for name, source in reading.sources.items():
+        if isinstance(source, PatchFile) and is_known(name) and name not in used:
+            message, fix = f"nothing applies {name}", "apply it, or take it out of `source`"
+            yield Finding("patch", "warning", name, source.origin, message, fix)
+
+
+def _too_late(reading: Reading) -> Iterator[Finding]:
+    for call in (pipe[-1] for pipe in reading.idle):
+        if usage.is_patching(call) or usage.sed(call):
+            message = f"this {call.program} changes a tree after its copies were made"
+            origin, fix = str(reading.script.at(call.line)), "move it above the copying"
+            yield Finding("folder", "warning", call.program, origin, message, fix)
+
+
+def _other_variants(reading: Reading) -> Iterator[Finding]:
+    """A package that depends on another variant's package, where its own has one of that split."""
+    splits = {package.name: package.split for package in reading.plan.packages}
+    for variant in reading.plan.variants:
+        own = {package.split: package.name for package in variant.packages if package.split}
+        for package in variant.packages:
+            for relation in package.depends:
+                right = own.get(splits.get(relation.name, ""), package.name)
+                if right not in (package.name, *package.needs):
+                    message = (
+                        f"{package.name} depends on {relation.name}, which is another variant's"
+                    )
+                    origin, fix = str(relation.origin), f"depend on {right}"
+                    yield Finding("dependency", "warning", relation.name, origin, message, fix)
+
+
+def _bazel_links(reading: Reading) -> Iterator[Finding]:
+    trees = [work.interpreter.tree for work in reading.runs.values()]
+    for call in reading.script.calls if reading.plan.uses_bazel else ():
+        paths = {
+            tree.inside(call.path(word)) or "" for tree in trees for word in call.words if word
+        }
+        for name in sorted({path.partition("/")[0] for path in paths} - {*_BAZEL_LINKS}):
+            is_named_so = re.fullmatch("bazel-[a-z]+", name) and name[6:] not in (
+                t.name for t in trees
+            )
+            if is_named_so and (right := nearest(name, _BAZEL_LINKS, 0.85)):
+                origin, message = str(reading.script.at(call.line)), f"Bazel makes no {name}"
+                yield Finding("folder", "error", name, origin, message, f'did you mean "{right}"?')

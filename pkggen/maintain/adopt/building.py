@@ -1,0 +1,46 @@
+"""All that a PKGBUILD's functions do, as layers over a recipe."""
+
+from collections.abc import Sequence
+
+from pkggen.maintain.adopt.compiling import Compile
+from pkggen.maintain.adopt.draft import Draft
+from pkggen.maintain.adopt.installing import Installs
+from pkggen.maintain.adopt.patches import Patches, Place, unfit_patches
+from pkggen.maintain.adopt.selection import Axes
+from pkggen.pkgbuild.reading import Reading
+from pkggen.plan.actions import Patch
+from pkggen.plan.output import Plan
+
+
+def carry_build(
+    reading: Reading, plan: Plan, axes: Axes, draft: Draft, original: Reading | None = None
+) -> bool:
+    """False if the PKGBUILD's compile could not be matched with the recipe's, which then stays.
+
+    `original` is the generated file, if the one that was read is an edit of it.
+    """
+    unfit = unfit_patches(reading)
+    compile = Compile(reading, plan, axes, draft, unfit, original)
+    applied: dict[Place, Sequence[Patch]] = {c: each.patches for c, each in compile.sorted.items()}
+    if not applied:
+        applied = {(v.name, r.name): r.patches for v in reading.plan.variants for r in v.runs}
+    for package in reading.plan.packages:
+        applied[package.name] = [patch for patch in package.patches if patch not in unfit]
+    Patches(plan, axes, draft).carry(applied, drop_others=True)
+    compile.carry()
+    if doubts := Installs(reading, plan, axes, draft, unfit, original).carry():
+        draft.lost.append(
+            "the recipe's install steps replace these; if one did more, give it a step:"
+        )
+        statements = sorted((call.passage.statement for call in doubts), key=lambda s: s.line)
+        draft.lost += (f"  line {each.line}: {each.text}" for each in statements)
+    return compile.is_comparable
+
+
+def carry_patches(reading: Reading, plan: Plan, axes: Axes, draft: Draft) -> None:
+    """For a generated file, whose compile is that of some version of the recipe."""
+    applied: dict[Place, Sequence[Patch]] = {
+        (v.name, run.name): run.patches for v in reading.plan.variants for run in v.runs
+    }
+    applied |= {package.name: package.patches for package in reading.plan.packages}
+    Patches(plan, axes, draft).carry(applied, drop_others=False)

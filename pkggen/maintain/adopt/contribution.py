@@ -1,0 +1,102 @@
+"""An edit of a generated PKGBUILD, as the layers that would make it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
+from pkggen.maintain.adopt import carry_people, carry_variants, with_draft
+from pkggen.maintain.adopt.building import carry_build
+from pkggen.maintain.adopt.draft import Draft, Group, literal
+from pkggen.maintain.adopt.selection import Axes, package_words, selecting
+from pkggen.maintain.adopt.sources import carry_bazel, carry_tree
+from pkggen.maintain.history import committed_workspaces
+from pkggen.maintain.readings import read_plan
+from pkggen.pkgbuild.diff import differences
+from pkggen.pkgbuild.reading import Reading, files_in, read, script_of, version_of
+from pkggen.pkgbuild.script import Script, is_generated
+from pkggen.pkgbuild.srcinfo import BUILD_RELATIONS, RELATIONS
+from pkggen.pkgbuild.wording import sentence
+from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.targets.stamp import is_stamped
+
+_TEXTS = {"pkgdesc": "description", "url": "homepage", "license": "license"}
+
+
+def as_layers(workspace: Workspace, output: str, file: Path) -> str:
+    """Empty unless this version's template gave the file, and the edit changes what is built."""
+    found = []
+    with suppress(PkggenError):
+        script, _ = script_of(file, file.name)
+        if not is_generated(script.text) or is_stamped(script.text.encode()):
+            return ""
+        # The workspace may have moved on since the file was generated.
+        for each in chain([workspace], committed_workspaces(workspace.root, [file])):
+            with suppress(PkggenError, ValueError):
+                found.append(_against(each, output, script, file.parent))
+    return min(found, key=len, default="")
+
+
+def _against(workspace: Workspace, output: str, script: Script, folder: Path) -> str:
+    at = version_of(script.info)
+    recipes = resolve(workspace, output, at=at)
+    axes = workspace.recipe(recipes.recipe).variants
+    draft = Draft(workspace.root)
+    carry_people(script, recipes, draft)
+    plan = carry_variants(script, recipes, draft)
+    edited, original = read(script, files_in(folder), plan), read_plan(plan)
+    carry_tree(edited, plan, draft)
+    carry_bazel(edited, plan, draft)
+    carry_build(edited, plan, axes, draft, original)
+    _carry_declarations(edited, original, plan, axes, draft)
+    made = read_plan(resolve(with_draft(workspace, draft), output, at=at))
+    left = [f"  {sentence(each)}" for each in differences(made, edited)]
+    return "\n".join(_text(draft, left))
+
+
+def _text(draft: Draft, left: list[str]) -> Iterator[str]:
+    if not draft.empty:
+        yield f"to keep the edit of the PKGBUILD, add this to {SETTINGS_FILE}:"
+        lines = (line for line in draft.text("").splitlines() if not line.startswith("#"))
+        yield from (f"  {line}".rstrip() for line in lines)
+    for name, text in draft.steps.items():
+        yield f"and save this as {name}:"
+        yield from (f"  {line}".rstrip() for line in text.splitlines()[2:])
+    if left:
+        yield "no layer makes this part of the edit (`pkggen bump` changes the version):"
+        yield from left
+
+
+def _carry_declarations(
+    edited: Reading, original: Reading, plan: Plan, axes: Axes, draft: Draft
+) -> None:
+    words = package_words(plan, axes)
+    changes: dict[tuple[str, str], list[str]] = {}
+    for name in (name for name in words if name in edited.packages):
+        for key in (*RELATIONS, *BUILD_RELATIONS, "options", *_TEXTS):
+            old, new = (r.script.info.all(key, name, plan.machine) for r in (original, edited))
+            for change in _changes(key, old, new, edited.script.info.one("pkgver")):
+                changes.setdefault(change, []).append(name)
+    for (key, entry), names in changes.items():
+        for when in selecting(words, names):
+            if key in _TEXTS.values():
+                draft.layer(when, Group.METADATA)[key] = literal(entry)
+            else:
+                draft.layer(when, Group.RELATIONS).setdefault(key, []).append(literal(entry))
+
+
+def _changes(key: str, old: list[str], new: list[str], pkgver: str) -> Iterator[tuple[str, str]]:
+    """Each with the key of a layer."""
+    if key in _TEXTS:
+        if new and new != old:
+            # The recipe's features follow a description.
+            yield _TEXTS[key], " AND ".join(new).partition(" (with ")[0]
+        return
+    yield from ((f"remove.{key}", Relation.parse(entry).name) for entry in old if entry not in new)
+    for entry in (entry for entry in new if entry not in old):
+        yield key, entry.removesuffix(f"={pkgver}") if key == "provides" else entry

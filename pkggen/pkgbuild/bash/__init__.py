@@ -1,0 +1,1 @@
+"""Following bash on paper: which commands would run, where, and with which arguments."""

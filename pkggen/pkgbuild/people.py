@@ -1,0 +1,35 @@
+"""The people that a PKGBUILD's comments name."""
+
+import re
+
+# Like "Maintainer:", "Co-Maintainers (gpu):" and "Previous maintainer:".
+_ROLE = re.compile(
+    r"#+\s*(?P<before>[\w -]{0,20}?)\s*(?P<role>maintainer|contributor)(?:s|\(s\))?\s*"
+    r"(?P<note>\([^)]*\)|[\w ]{0,20}?)\s*:(?P<name>.*)",
+    re.IGNORECASE,
+)
+# A line that goes on with the list is indented, is an item, or has an address.
+_MORE = re.compile(r"#(?:\s{2,}|\t|\s*[-*&]\s+|\s*(?=[^:]*<[^<>]+>\s*,?\s*$))(?P<name>\w[^:]*)")
+
+
+def people(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The maintainers, and the contributors."""
+    maintainers: list[str] = []
+    contributors: list[str] = []
+    current, note = None, ""
+    for line in map(str.strip, text.split("\n")):
+        if found := _ROLE.fullmatch(line):
+            is_acting = found["before"].lower().strip(" -") in ("", "co", "current")
+            is_maintainer = found["role"].lower() == "maintainer" and is_acting
+            current = maintainers if is_maintainer else contributors
+            note = found["note"] if found["note"].startswith("(") else ""
+        elif current is None or not (found := _MORE.fullmatch(line)):
+            current = None
+            continue
+        if name := one_line(found["name"]).rstrip(","):
+            current.append(one_line(f"{name} {note}"))
+    return tuple(dict.fromkeys(maintainers)), tuple(dict.fromkeys(contributors))
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
