@@ -10,6 +10,7 @@ from tests.support import miniature
 from tests.support.aur import commit_all, edit, git
 from tests.support.cli import ROOT
 from tests.support.tools import need
+from trials.bazels import bazel_for, version_of
 
 pytestmark = pytest.mark.slow
 
@@ -33,3 +34,8 @@ def test_a_sound_release_passes_and_each_fault_of_a_broken_one_is_named(tmp_path
     assert broken.startswith("| 2.15.1 | tensorflow-cpu | 0 | 2 | 6.5.0 | error[bazel-config] mkl;")
     assert "configure asks: Do you wish to build with ROCm?" in broken
     assert "Bazel: ERROR: --no_such_flag :: Unrecognized option" in broken
+
+
+def test_debians_bazel_is_named_by_its_packages_version():
+    need("bazel-4")
+    assert version_of(bazel_for("4")) == "4.2.3"

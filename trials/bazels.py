@@ -8,18 +8,28 @@ from pathlib import Path
 
 from tests.support.real import cached
 
+_DEBIAN = Path("/usr/bin/bazel-4")
 _CONDA_FORGE = {"5": "5.4.1", "6": "6.5.0", "7": "7.4.1"}
 _TEN_YEARS = 10 * 365 * 24 * 3600
 
 
 def bazel_for(major: str) -> Path | None:
     """None where neither has that major version."""
-    if major == "4" and Path("/usr/bin/bazel-4").exists():
-        return Path("/usr/bin/bazel-4")
+    if major == "4" and _DEBIAN.exists():
+        return _DEBIAN
     if major not in _CONDA_FORGE or not shutil.which("micromamba"):
         return None
     version = _CONDA_FORGE[major]
     return cached(f"bazel-{version}", lambda folder: _install(version, folder)) / "bazel"
+
+
+def version_of(bazel: Path) -> str:
+    if bazel == _DEBIAN:
+        # It calls itself "no_version".
+        query = ["dpkg-query", "--show", "--showformat=${Version}", "bazel-bootstrap"]
+        return subprocess.check_output(query, text=True).partition("+")[0]
+    said = subprocess.check_output([bazel, "--version"], text=True, stderr=subprocess.DEVNULL)
+    return said.split()[1].rstrip("-")
 
 
 def _install(version: str, folder: Path) -> None:

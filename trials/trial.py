@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from trials.bazels import bazel_for
+from trials.bazels import bazel_for, version_of
 from trials.standins import write_stand_ins
 
 _SETTINGS = 'set.bazel = "system"\n[[layer]]\nsource = { file = "tree.tar", strip = 1 }\n'
@@ -47,7 +47,7 @@ def try_output(output: str, version: str, archive: Path, folder: Path) -> Trial:
     trial = Trial(
         patches=len(list(package.glob("src/*.patch"))),
         runs=len(list(logs.glob("*.configure"))),
-        bazel=_version_of(bazel) if bazel else "",
+        bazel=version_of(bazel) if bazel else "",
         faults=tuple(dict.fromkeys([*faults, *_faults(logs, has_bazel=bool(bazel))])),
     )
     for bulky in (package / "src", *logs.glob("*.output")):
@@ -67,11 +67,6 @@ def _pkggen(folder: Path, *args: str) -> str:
 def _bazel_version(archive: Path) -> str:
     member = ["bsdtar", "--fast-read", "-xOf", str(archive), "tree/.bazelversion"]
     return subprocess.check_output(member, text=True).split()[0]
-
-
-def _version_of(bazel: Path) -> str:
-    said = subprocess.check_output([bazel, "--version"], text=True, stderr=subprocess.DEVNULL)
-    return said.split()[1].rstrip("-")
 
 
 def _drive(package: Path, version: str, bazel: Path | None) -> None:
