@@ -58,7 +58,7 @@ def check_plans(
     Without `download`, sources come only from the cache.
     """
     repositories = Repositories(dbpath, network)
-    network = network if download else replace(network, offline=True)
+    network = network if download else replace(network, cache_only=True)
     remote = (patch.source for plan in _with_components(plans) for patch in plan.patches)
     checker = _Checker(network, repositories, fetch_all(remote, network))
     report = Report()

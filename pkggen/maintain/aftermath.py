@@ -9,7 +9,7 @@ from pkggen.filenames import SETTINGS_FILE
 from pkggen.maintain.bump import Move
 from pkggen.maintain.readings import read_file, read_plan
 from pkggen.pkgbuild.diff import differences
-from pkggen.pkgbuild.wording import summary
+from pkggen.pkgbuild.diff.wording import counts, summary
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -33,9 +33,10 @@ def summaries(
                 old = read_plan(_at_the_old(workspace, move, settings))
             else:
                 continue
-            if lines := summary(differences(old, read_plan(plan))):
+            found = differences(old, read_plan(plan))
+            if lines := summary(found):
                 heading = f"{plan.output} builds differently from {old.script.info.version}:"
-                yield "\n  ".join([heading, *lines])
+                yield f"{heading} {counts(found)}" if moves[1:] else "\n  ".join([heading, *lines])
 
 
 def left_behind(

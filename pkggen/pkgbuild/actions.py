@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -111,6 +111,7 @@ class Interpreter:
 
     def of_the_tree(self) -> Iterator[Done]:
         calls, unsteady = self.compile, self.unsteady()
+        final = self.env(calls[-1]) if calls else {}
         phase: Phase = "configure"
         started: set[str] = set()  # the functions in which this tree has had a command
         for pipe in self.tree.pipes:
@@ -121,11 +122,14 @@ class Interpreter:
                 if here == "configure":
                     counts = call.phase in started and exported_name(call) in unsteady
                 else:
-                    counts = here != "prepare" and self._reaches_work(pipe)
+                    name = exported_name(call)
+                    is_new = self.env(call).get(name) != final.get(name)
+                    counts = here != "prepare" and is_new and self._reaches_work(pipe)
                 if counts:
                     yield self._done(pipe, self._command(pipe, here))
             elif _is_work(pipe) and call is not self.bazel:
-                started.add(call.phase)
+                if not usage.makes_folders(call):
+                    started.add(call.phase)
                 yield from (self._done(pipe, action) for action in self._actions(pipe, here))
                 if calls and call is calls[-1] and usage.is_bazel_build(call):
                     phase = "build"
@@ -150,7 +154,9 @@ class Interpreter:
             is_plain &= self.tree.inside(call.folder) == "." and call.argv[:2] == ("bazel", "build")
             if is_plain and not (pipe[1:] or call.redirections):
                 return [self._bazel(call)]
-            return [self._bazel(call), self._command(pipe, phase)]
+            # The command says how Bazel is started, and the other action what it is given.
+            start = replace(call, argv=call.argv[: call.argv.index("build") + 1])
+            return [self._bazel(call), self._command((start, *pipe[1:]), phase)]
         found: Sequence[Action] = ()
         if is_plain and phase in ("prepare", "install"):
             edit = edit_of(call, self.script)

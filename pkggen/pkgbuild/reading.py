@@ -47,6 +47,7 @@ class Reading:
     runs: Mapping[tuple[str, str], Work]  # by the variant's name and the run's
     packages: Mapping[str, Work]
     idle: tuple[Pipe, ...]  # These change a tree that nothing builds.
+    scriptlets: Mapping[str, str]  # the sha512 of each file that `install` names
 
 
 def script_of(pkgbuild: Path, label: str, machine: str = "x86_64") -> tuple[Script, SrcInfo]:
@@ -130,7 +131,9 @@ def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
         origins=Origins(),
         target_table=None,
     )
-    return Reading(script, plan, sources, reader.runs, reader.packages, trees.idle)
+    named = {name: locate(name) for each in info.packages for name in info.all("install", each)}
+    scriptlets = {name: file_pin(path).sha512 or "" for name, path in named.items() if path}
+    return Reading(script, plan, sources, reader.runs, reader.packages, trees.idle, scriptlets)
 
 
 def _source(script: Script, listed: Listed, locate: Locate) -> Source:

@@ -52,6 +52,14 @@ class Script:
     def line_of(self, key: str, package: str = "") -> int:
         return self.lines.get((f"package_{package}", key)) or self.lines.get(("", key), 1)
 
+    def has(self, call: Call) -> bool:
+        """Whether it has this command of another PKGBUILD's, as written or as it is run."""
+        return call.passage.statement.text in self._commands or str(call) in self._commands
+
+    @cached_property
+    def _commands(self) -> set[str]:
+        return {text for call in self.calls for text in (call.passage.statement.text, str(call))}
+
     @cached_property
     def _code(self) -> list[str]:
         return [re.sub(r"(^|\s)#.*", "", line) for line in self.text.split("\n")]

@@ -58,7 +58,7 @@ def find_trees(calls: Sequence[Call], files: Collection[str]) -> Trees:
     every = usage.pipes(call for call in calls if call.phase in ("prepare", "build", "check"))
     copies = {pipe: made for pipe in every if (made := _made(pipe, files))}
     originals = {new: old for new, old in copies.values() if old and old != new}
-    lineages = [_lineage(name, originals) for name in _built(calls, every, copies.values())]
+    lineages = [_lineage(name, originals) for name in _built(calls, every, copies)]
     known = {name for lineage in lineages for name in lineage}
     had: dict[str, set[Pipe]] = {name: set() for name in known}
     shared = set()
@@ -112,12 +112,12 @@ def _lineage(name: str, originals: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def _built(
-    calls: Sequence[Call], every: Sequence[Pipe], copies: Iterable[tuple[str, str]]
+    calls: Sequence[Call], every: Sequence[Pipe], copies: Mapping[Pipe, tuple[str, str]]
 ) -> list[str]:
     """The copies that are built, and the folders where Bazel runs; or else the one main folder."""
-    copied = {name for pair in copies for name in pair}
+    copied = {name for pair in copies.values() for name in pair}
     work = [c for c in calls if c.phase != "prepare" and not usage.is_quiet((c,))]
-    work = [call for call in work if not usage.is_export(call)]
+    work = [call for call in work if not (usage.is_export(call) or (call,) in copies)]
     compiling = [call for call in work if call.phase == "build"] or work
     names = [top for top in tops(compiling) if top in copied]
     names += (top_of(call.folder) for call in compiling if usage.is_bazel_build(call))

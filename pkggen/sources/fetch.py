@@ -94,6 +94,8 @@ def _fetch(source: Source, network: Network, watch: Watch, repin: bool) -> Fetch
     if network.offline:
         reason = "--repin must download it anew" if repin else "the cache has no good copy"
         raise unavailable(source.key, f"offline, and {reason}", "run again without --offline")
+    if network.cache_only:
+        raise Unavailable(f"{source.name} is not in the cache", "`pkggen fetch` downloads it")
     fetched = None
     try:
         with shelf.staging() as path:

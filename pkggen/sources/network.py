@@ -29,6 +29,7 @@ class Network:
     cache: Path
     offline: bool = False
     mirrors: tuple[tuple[str, str], ...] = ()
+    cache_only: bool = False  # as offline, but the user has not asked for that
 
     def locate(self, url: str) -> str:
         """Where to ask for `url`: the longest FROM prefix is rewritten to its TO."""

@@ -17,9 +17,9 @@ AFTER = {"new/name": NEW, "added": "hi\n", "dos.bat": "a\r\nc\r\n", "é.c": "f\n
 
 
 def tried(folder, files, patch):
-    write_files(folder, {"it.patch": patch})
+    file = write_files(folder, {"it.patch": patch}) / "it.patch"
     tree = Tree(Folder(write_files(folder / "tree", files)))
-    return tree, try_patch(tree, folder / "it.patch", 1, "")
+    return tree, try_patch(tree, file.read_bytes(), 1, "")
 
 
 @pytest.mark.parametrize(

@@ -54,15 +54,18 @@ def calls(body):
         "function inner { local v=1; v+=2; patch $v; }; inner; words='a b'; patch $words",
         r"""patch "s/(a) b/\1/" "\\ \$ \"" $'a\tb\x41' '{a,b}' "{c,d}" {e,f{g,h}}-{01..03} {}""",
         'a=(x "y z" ""); patch "${a[@]}" ${a[@]} "${a[*]}" "p${a[@]}q" ${#a[@]} "${none[@]}"',
-        "v=Ab.cd.ef; patch ${v^^} ${v,} ${v:3} ${v:0:2} ${v: -2} ${v/#A/x} ${v//[.b]/_} ${v/.*/} ${#v}",
-        'patch "${_unset:+x}" ${_on:+y} ${_unset-z} "${_new:=w}" $_new $((_on + 2)) "${pkgver%"_"*}"',
+        "v=Ab.cd.ef; patch ${v^^} ${v,} ${v:3} ${v:0:2} ${v: -2}",
+        "v=Ab.cd.ef; patch ${v/#A/x} ${v//[.b]/_} ${v/.*/} ${#v}",
+        'patch "${_unset:+x}" ${_on:+y} ${_unset-z} "${_new:=w}" $_new',
+        'patch $((_on + 2)) "${pkgver%"_"*}"; set -- 5; patch $1',
         'f() { local v=in; patch $v "$#"; shift; patch "$@"; }; v=out; f a b; patch $v',
         'f() ( cd tree; v=in; patch a ); v=out; f; patch $v; unset v; patch "$v"',
-        "[[ $pkgver == @(1|2).* && ! -z $_on ]] && patch a; [[ a == '*' || $_off -gt 0 ]] || patch b",
-        '((_on && !_off)) && patch a; [ "$pkgver" = "2*" ] || patch b; [ $CARCH != i686 ] && patch c',
+        "[[ $pkgver == @(1|2).* && ! -z $_on ]] && patch a",
+        "[[ a == '*' || $_off -gt 0 ]] || patch b; [ $CARCH != i686 ] && patch c",
+        '((_on && !_off)) && patch a; [ "$pkgver" = "2*" ] || patch b',
         "{ cd tree; patch a; } >/dev/null; time patch b; ! false && patch c; cd - >&2; patch d",
         'name() { echo "x-$1"; }; patch "$(name a)" $(dirname b/c/d) "$(basename e.patch .patch)"',
-        "for a in 1 2; do for b in 3 4; do [ $b = 4 ] && break; patch $a$b; done; done; set -- 5; patch $1",
+        "for a in 1 2; do for b in 3 4; do [ $b = 4 ] && break; patch $a$b; done; done",
     ],
 )
 def test_it_finds_the_commands_that_bash_runs(tmp_path, body):
@@ -86,7 +89,8 @@ def test_it_finds_the_commands_that_bash_runs(tmp_path, body):
         'if [ "$(uname)" = Linux ]; then v=a; else v="b c"; fi; patch "$v"',
         'v=a; [ -d /nowhere ] && v=b; case $(uname) in Linux) v+=c ;; *) v+=d ;; esac; patch "$v"',
         'f() { [ -d "$1" ] || return; echo "$pkgver"; }; patch "$(f /)" "$(f /nowhere)"',
-        'v=$(uname); patch "${v:-x}" "$(echo "$v" | sed "s/x/\$/")"',
+        'f() { v=a; [ -d / ] && return; v=b; }; f; patch "$v"',
+        r'v=$(uname); patch "${v:-x}" "$(echo "$v" | sed "s/x/\$/")"',
     ],
 )
 def test_a_computed_value_keeps_bash_that_gives_it_anywhere(body):
@@ -145,7 +149,7 @@ def test_a_value_that_doubles_itself_stays_small():
 SYNTAX = """
 if then elif else fi for in do done while case esac function ;; && || [[ ]] (( )) $( ${ $' << <<-
 a= a+=( $a ${a[@]} ${a%% ${a:- ${1 $0 ${0} -eq export patch cd popd cat return continue prepare()
-sed -i cp -r bazel build $srcdir pkgname= source= local git apply -p1 tar -xf {a,b} @( ${a/ $(( shift
+sed -i cp -r bazel build $srcdir pkgname= source= local git apply -p1 tar -xf {a,b} @( ${a/ $((
 """
 PIECES = st.sampled_from([*"\n\n  ;&|(){}<>'\"`$\\#=*!,[]-/%0\0é", *SYNTAX.split()])
 

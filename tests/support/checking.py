@@ -87,13 +87,14 @@ def tar_of(files, top="tiny-1.2/", tar_format=tarfile.PAX_FORMAT, more=()):
 
 
 def sync_database(dbpath, name, packages):
-    """Have repo-add make DBPATH/sync/NAME.db. Each package is "NAME VERSION [PROVIDES]..."."""
+    """Have repo-add make DBPATH/sync/NAME.db. A package is "NAME VERSION [PROVIDES|+DEPEND]..."."""
     need("repo-add")
     sync, files = write_files(dbpath / "sync", {}), []
     for package in packages:
         pkgname, version, *provides = package.split()
         info = f"pkgname = {pkgname}\npkgver = {version}\narch = any\nsize = 0\n"
-        info += "".join(f"provides = {provided}\n" for provided in provides)
+        for entry in provides:
+            info += f"depend = {entry[1:]}\n" if entry[0] == "+" else f"provides = {entry}\n"
         files.append(dbpath / f"{pkgname}.pkg.tar")
         files[-1].write_bytes(tar_of({".PKGINFO": info}, top=""))
     subprocess.run(["repo-add", "-q", sync / f"{name}.db.tar.gz", *files], check=True)

@@ -18,6 +18,8 @@ command_not_found_handle() {
   [[ ! -f $answers/${1##*/} ]] || printf '%s\n' "$(<"$answers/${1##*/}")"
 }
 cd() { case $1 in /*) PWD=$1 ;; *) PWD=$PWD/$1 ;; esac; }
+pushd() { _folders+=("$PWD"); [[ $1 == . ]] || cd "$1"; }
+popd() { PWD=${_folders[-1]}; unset '_folders[-1]'; }
 log=$1/log answers=$1/answers srcdir=/src PATH=/nowhere
 for program in ./configure /usr/bin/python /opt/cuda/bin/nvcc \
   {./,}bazel-bin/tensorflow/tools/pip_package/build_pip_package; do
@@ -28,6 +30,7 @@ _edit() { record edit "$@"; }
 _edit_pattern() { record edit "$@"; }
 cd /src && prepare
 cd /src && build
+cd /src && ! declare -F check >/dev/null || check
 """
 
 

@@ -11,8 +11,8 @@ from pkggen.errors import PkggenError
 from pkggen.maintain.git import Git
 from pkggen.maintain.readings import pkgbuild_in, read_commit, read_file, read_plan
 from pkggen.pkgbuild.diff import differences
+from pkggen.pkgbuild.diff.wording import line
 from pkggen.pkgbuild.reading import Reading
-from pkggen.pkgbuild.wording import line
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
 

@@ -15,7 +15,7 @@ from pkggen.maintain.publish import rules
 from pkggen.maintain.publish.message import commit_message, differences_between
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.pkgbuild.diff import Difference
-from pkggen.pkgbuild.wording import summary
+from pkggen.pkgbuild.diff.wording import summary
 from pkggen.plan.output import Plan
 from pkggen.sources.pacman import DBPATH
 from pkggen.targets.traits import traits_of

@@ -55,11 +55,10 @@ class Compile:
     @cached_property
     def sorted(self) -> dict[Cell, Sorted]:
         """For each run of the recipe's that the PKGBUILD has too."""
-        known = {str(call) for call in self.original.script.calls} if self.original else set()
         return {
-            cell: Sorter(self.reading, run, self.reading.runs[cell], self.unfit, known).sort(
-                [target.text for target in self._missing_targets(cell)]
-            )
+            cell: Sorter(
+                self.reading, run, self.reading.runs[cell], self.unfit, self.original
+            ).sort([target.text for target in self._missing_targets(cell)])
             for cell, run in runs_of(self.reading.plan).items()
             if cell in self._ours
         }
@@ -128,15 +127,21 @@ class Compile:
         targets = () if self.original else self._ours[cell].stated_bazel.targets
         return [target for target in targets if target.text not in built]
 
+    def _with_targets(self, bazel: Bazel, cell: Cell) -> Bazel:
+        """The recipe's list serves as it is, if it has the PKGBUILD's targets in their order."""
+        ours, targets = (
+            self._ours[cell].stated_bazel.targets,
+            (*bazel.targets, *self._missing_targets(cell)),
+        )
+        left = (target.text for target in ours)
+        serves = len(targets) == len(ours) and all(target.text in left for target in bazel.targets)
+        return replace(bazel, targets=ours if serves else targets)
+
     def _carry_arguments(self) -> None:
         old, new, scripts = {}, {}, {}
         for cell, each in self.sorted.items():
             ours = self._ours[cell]
-            bazel = Bazel((), (), ())
-            if each.bazel:
-                bazel = replace(
-                    each.bazel, targets=(*each.bazel.targets, *self._missing_targets(cell))
-                )
+            bazel = self._with_targets(each.bazel, cell) if each.bazel else Bazel((), (), ())
             # The install steps need a wheel, even if the PKGBUILD is not seen to write one.
             own_wheel = overrides.wheel_script(ours.actions)
             wheel = overrides.wheel_script(runs_of(self.reading.plan)[cell].actions) or own_wheel

@@ -15,10 +15,10 @@ from pkggen.maintain.adopt.sources import carry_bazel, carry_tree
 from pkggen.maintain.history import committed_workspaces
 from pkggen.maintain.readings import read_plan
 from pkggen.pkgbuild.diff import differences
+from pkggen.pkgbuild.diff.wording import sentence
 from pkggen.pkgbuild.reading import Reading, files_in, read, script_of, version_of
 from pkggen.pkgbuild.script import Script, is_generated
 from pkggen.pkgbuild.srcinfo import BUILD_RELATIONS, RELATIONS
-from pkggen.pkgbuild.wording import sentence
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.recipe.resolve import resolve

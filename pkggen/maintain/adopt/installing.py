@@ -48,12 +48,11 @@ class Installs:
 
     def _passages(self, package: Package) -> Iterator[tuple[list[Call], Verdict]]:
         script, done = self.reading.script, self.reading.packages[package.name].done
-        known = {str(call) for call in self.original.script.calls} if self.original else set()
         wanted = [d for d in done if isinstance(d.action, Command) or d.action in self.unfit]
         for passage in dict.fromkeys(each.pipe[0].passage for each in wanted):
             calls = sorted((c for c in script.calls if c.passage is passage), key=lambda c: c.depth)
             if self.original:
-                yield calls, "covered" if all(str(call) in known for call in calls) else "beyond"
+                yield calls, "covered" if all(map(self.original.script.has, calls)) else "beyond"
             elif any(map(usage.is_patching, calls)):
                 yield calls, "beyond"
             else:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from pkggen.maintain.adopt.compiling import runs_of
 from pkggen.maintain.adopt.draft import suggestion
+from pkggen.maintain.adopt.overrides import wheel_script
 from pkggen.maintain.adopt.relations import compare_relations
-from pkggen.pkgbuild import diff
-from pkggen.pkgbuild.diff import Difference
+from pkggen.pkgbuild.diff import Difference, differences
+from pkggen.pkgbuild.diff.bazel import options_of
+from pkggen.pkgbuild.diff.wording import sentence
 from pkggen.pkgbuild.people import one_line
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.pkgbuild.stale import stale
-from pkggen.pkgbuild.wording import sentence
 from pkggen.plan.output import Plan
 
 _OF_THE_COMPILE = ("patches", "edits", "environment", "bazel", "commands")
@@ -21,9 +22,12 @@ _NO_KEY = ("install", "changelog", "backup", "groups", "validpgpkeys")
 
 def in_the_compile(clone: Reading, ours: Reading) -> Iterator[str]:
     """There is nothing to say here but the added targets, unless something could not be carried."""
-    for each in diff.differences(clone, ours):
+    wheel = wheel_script([action for run in ours.plan.runs for action in run.actions])
+    for each in differences(clone, ours):
         if each.topic == "bazel" and each.old is None and (each.new or "").startswith("//"):
             yield f"Bazel also builds {each.new}, which the install steps need"
+        elif each.old is None and wheel and (each.new or "").startswith(wheel.script):
+            yield f"the build also runs {each.new}, for the wheel that the install steps need"
         elif each.topic in _OF_THE_COMPILE and not _is_the_recipes_part(each, clone):
             yield sentence(each)
 
@@ -97,7 +101,7 @@ def advice(recipe: Plan, adopted: Plan) -> Iterator[str]:
     variables: dict[str, None] = {}
     for (variant, _), run in runs_of(recipe).items():
         others = [other for (name, _), other in now.items() if name == variant]
-        had = {word for other in others for word in diff.bazel_options(other)}
+        had = {word for other in others for word in options_of(other)}
         for key, prefix in (("configs", "--config="), ("flags", "")):
             for word in getattr(run.stated_bazel, key):
                 if prefix + word.text not in had and any(other.bazel for other in others):

@@ -31,7 +31,7 @@ class Sorter:
     run: Run
     work: Work
     unfit: Collection[Patch]  # patches that no entry of `patches` can express
-    known: Collection[str]  # commands that the recipe runs already, as bash
+    original: Reading | None  # the generated file, if the one that was read is an edit of it
 
     def sort(self, more_targets: Sequence[str]) -> Sorted:
         patches, early, late = self._preparation()
@@ -71,7 +71,7 @@ class Sorter:
         return [each.pipe[0] for each in done if not self._is_known(each.pipe)]
 
     def _is_known(self, calls: Iterable[Call]) -> bool:
-        return all(str(call) in self.known for call in calls)
+        return bool(self.original and all(map(self.original.script.has, calls)))
 
     def _preparation(self) -> tuple[list[Patch], list[Call], list[Call]]:
         """The patches that keys can apply, and the commands before and after them."""
@@ -135,13 +135,14 @@ class Sorter:
 
     def _exports(self, env: Collection[str], until: Sequence[Call]) -> list[Call]:
         """Those that a step must repeat, in order to have the environment that `until` has."""
+        seen = {name for call in (*until, *self.work.interpreter.compile) for name in call.env}
         earlier = takewhile(lambda call: call not in until, self.reading.script.calls)
         return [
             call
             for call in (earlier if until else ())
             if usage.is_export(call) and not call.depth and exported_name(call) not in env
             # What a subshell has set has ended by then.
-            if call.argv[0] == "unset" or exported_name(call) in until[0].env
+            if call.argv[0] == "unset" or exported_name(call) in seen
             if not (self._is_known([call]) or self._only_adds_bazel(call))
         ]
 

@@ -13,7 +13,7 @@ from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.bash.calls import Call, Passage
 from pkggen.pkgbuild.bash.needs import Needs, assignment
 from pkggen.pkgbuild.bash.shell import Value
-from pkggen.pkgbuild.bash.values import SRCDIR, computed, shown, spelled
+from pkggen.pkgbuild.bash.values import SRCDIR, computed, shown, spelled, with_version
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.trees import Tree
@@ -68,9 +68,15 @@ def block(
         text = "\n".join(["pushd . >/dev/null", *entering, text, "popd >/dev/null"])
     if passage.conditions:
         text = f"if {mover.rooted(' && '.join(passage.conditions))}; then\n{text}\nfi"
-    version = str(reading.plan.version)
+    version = str(reading.plan.version)  # A step may outlast this release.
     variables = (
-        (name, tuple(mover.rooted_value(_following(item, version)) for item in value))
+        (
+            name,
+            tuple(
+                mover.rooted_value(with_version(item, version, computed("$VERSION")))
+                for item in value
+            ),
+        )
         for name, value in needs.variables.items()
         if name not in (*_DECLARED, *exported)
     )
@@ -124,10 +130,12 @@ def _folder(calls: Sequence[Call], mover: Mover) -> str:
     if (inside := mover.tree.inside(passage.folder)) is not None:
         return inside
     paths = (posixpath.normpath(posixpath.join(at, value)) for _, value, at in passage.words)
-    is_about_the_tree = any(map(mover.tree.inside, paths)) or all(map(usage.is_export, calls))
+    is_about_the_tree = any(map(mover.tree.inside, paths))
     # What a $( ) prints for an export seldom depends on the folder.
     is_export = any(map(usage.is_export, calls)) and not any(usage.files_named(c) for c in calls)
-    return "." if is_about_the_tree or is_export else passage.folder
+    named = [usage.files_named(call) for call in calls]
+    is_absolute = all(n is not None and all(name.startswith("/") for name in n) for n in named)
+    return "." if is_about_the_tree or is_export or is_absolute else passage.folder
 
 
 def _moved_words(calls: Sequence[Call], mover: Mover, folder: str) -> dict[str, str]:
@@ -161,8 +169,3 @@ def _dedented(text: str) -> str:
         "  " if first.endswith("\\") or not re.match(r"\s*(fi|done|esac|[})])", rest[-1]) else ""
     )
     return "\n".join([first, textwrap.indent(textwrap.dedent("\n".join(rest)), margin)])
-
-
-def _following(value: str, version: str) -> str:
-    """A step may outlast this release."""
-    return re.sub(rf"(?<![\d.]){re.escape(version)}(?!\.?\d)", computed("$VERSION"), value)

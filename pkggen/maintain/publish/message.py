@@ -8,7 +8,7 @@ from pkggen.maintain.git import Tree
 from pkggen.maintain.publish.rules import info_of
 from pkggen.maintain.readings import read_commit
 from pkggen.pkgbuild.diff import Difference, differences
-from pkggen.pkgbuild.wording import COUNTED, changes
+from pkggen.pkgbuild.diff.wording import COUNTED, changes
 from pkggen.recipe.workspace import Workspace
 
 _NOUNS = {"environment": "variables", "bazel": "Bazel arguments", "install": "install commands"}
@@ -31,13 +31,11 @@ def commit_message(old: Tree, new: Tree, found: Sequence[Difference]) -> str:
         return f"Update {', '.join(changed) if len(changed) < 4 else 'the package files'}"
     verb = "Rebuild as" if before.one("pkgver") == after.one("pkgver") else "Update to"
     lines = []
-    for (change, kind), names in changes(found).items():
-        what = str(len(names)) if kind in COUNTED else ", ".join(sorted(names))
-        lines += textwrap.wrap(
-            f"{change} {_NOUNS.get(kind, kind)}: {what}",
-            72,
-            subsequent_indent="  ",
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
+    for kind, by_verb in changes(found).items():
+        for change, names in by_verb.items():
+            what = str(len(names)) if kind in COUNTED else ", ".join(sorted(names))
+            line = f"{change} {_NOUNS.get(kind, kind)}: {what}"
+            lines += textwrap.wrap(
+                line, 72, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+            )
     return "\n".join([f"{verb} {after.version}", "", *lines]).strip()

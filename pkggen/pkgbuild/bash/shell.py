@@ -1,6 +1,7 @@
 """What a shell holds between two commands: its variables and its folder."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -50,6 +51,8 @@ class Shell:
         return None if self.is_open or name.isupper() else ()
 
     def set(self, name: str, value: Sequence[str]) -> None:
+        if name == "PATH":  # A folder that stands on it twice counts once.
+            value = [":".join(dict.fromkeys(each.split(":"))) for each in value]
         self.variables[name] = tuple(map(bounded, value[:MAX_WORDS]))
 
     def forget(self, name: str) -> None:
@@ -72,6 +75,8 @@ def join(folder: str, name: str) -> str:
 
 def either(condition: str, then: Shell, otherwise: Shell) -> Shell:
     """The shell after a branch that the text does not decide."""
+    if re.fullmatch(r"! [^&|;]*", condition):
+        return either(condition.removeprefix("! "), otherwise, then)
     shell = replace(then.copy(), exported=then.exported | otherwise.exported)
     shell.is_open |= otherwise.is_open
     for name in {**then.variables, **otherwise.variables}:

@@ -61,8 +61,8 @@ class Tracer:
         self.lines: dict[tuple[str, str], int] = {}  # by phase and variable: where it was last set
         self.deciding: set[str] = set()  # the words of the tests that the text has decided
         self._context = _Context(Passage(syntax.Statement(_NOTHING, "", 0), SRCDIR, (), {}))
-        # By the kind of jump: the conditions that what follows an undecided one is under.
-        self._unless: dict[str, tuple[str, ...]] = {}
+        # By their kind: the jumps that may have been taken, each with its condition and its shell.
+        self._jumps: dict[str, tuple[tuple[str, Shell], ...]] = {}
         self._comment = ""  # A comment above a call of a function goes to the first command in it.
         self._is_piped = False
         self._steps = 0
@@ -73,7 +73,7 @@ class Tracer:
                 self._walk(node)
         except RecursionError:
             raise TooInvolved from None
-        self._unless = {}
+        self._jumps = {}
 
     def enter(self, function: str, phase: str) -> None:
         """As makepkg does: in $srcdir, with no arguments."""
@@ -87,7 +87,8 @@ class Tracer:
 
     @property
     def _conditions(self) -> tuple[str, ...]:
-        return (*(c for each in self._unless.values() for c in each), *self._context.conditions)
+        not_taken = (str(negated(when)) for each in self._jumps.values() for when, _ in each)
+        return (*not_taken, *self._context.conditions)
 
     @contextmanager
     def _with(self, **changes: Any) -> Iterator[None]:
@@ -99,22 +100,24 @@ class Tracer:
 
     @contextmanager
     def _subshell(self) -> Iterator[None]:
-        outer, unless, self.shell = self.shell, dict(self._unless), self.shell.copy()
+        outer, jumps, self.shell = self.shell, dict(self._jumps), self.shell.copy()
         with suppress(_Jump):
             yield
-        self.shell, self._unless = outer, unless
+        self.shell, self._jumps = outer, jumps
 
     @contextmanager
     def _until(self, kind: str) -> Iterator[None]:
         """A jump of that kind lands at the end of this."""
-        outer = self._unless.get(kind, ())
+        outer = self._jumps.get(kind, ())
         try:
             yield
         except _Jump as jump:
             if jump.kind != kind:
                 raise
         finally:
-            self._unless[kind] = outer
+            for when, shell in reversed(self._jumps.get(kind, ())[len(outer) :]):
+                self.shell = either(when, shell, self.shell)
+            self._jumps[kind] = outer
 
     def _statement(self, statement: syntax.Statement) -> Outcome:
         self._comment = statement.comment or self._comment
@@ -197,12 +200,11 @@ class Tracer:
             try:
                 with self._with(is_whole=True, conditions=conditions):
                     results.append(self._walk(node))
+                shells.append(self.shell)
             except _Jump as jump:
-                if jump.kind == "exit":
-                    continue
-                unless = str(negated(" && ".join(conditions)))
-                self._unless[jump.kind] = (*self._unless.get(jump.kind, ()), unless)
-            shells.append(self.shell)
+                if jump.kind != "exit":
+                    taken = (" && ".join(conditions), self.shell)
+                    self._jumps[jump.kind] = (*self._jumps.get(jump.kind, ()), taken)
         self.shell = either(outcome, *shells) if shells[1:] else next(iter(shells), before)
         return next((result for result in results if result is not True), True)
 
@@ -295,7 +297,7 @@ class Tracer:
         outcome: Outcome = " ".join(map(spelled, argv))
         with self._until("return"), self._with(frame=frame):
             last = self._walk(definition.body)
-            outcome = outcome if self._unless.get("return") else last
+            outcome = outcome if self._jumps.get("return") else last
         for name, hidden in frame.items():
             self.shell.variables.pop(name, None)
             if hidden is not None:

@@ -44,6 +44,12 @@ def shown(value: str) -> str:
     return _FOLDER.sub(r"\1", _COMPUTED.sub(lambda part: _bash_of(part[0]), value))
 
 
+def with_version(text: str, version: str, variable: str) -> str:
+    """The text with the variable wherever the version stands. A short one may be any number."""
+    alone = rf"(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)"
+    return re.sub(alone, lambda _: variable, text) if len(version) > 2 else text
+
+
 def with_bash(value: str, change: Callable[[str], str]) -> str:
     """The value, with the bash of each computed part changed."""
     return _COMPUTED.sub(lambda part: computed(change(_bash_of(part[0]))), value)

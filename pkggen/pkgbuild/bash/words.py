@@ -148,8 +148,14 @@ class Expander:
     def _default(
         self, name: str, items: Sequence[str] | None, colon: str, sign: str, word: str
     ) -> Sequence[str]:
-        if items is None:
-            items = [computed(f"${{{name}{colon}{sign}{in_braces(self.text(word))}}}")]
+        is_inherited = items is None or not is_known(*items)
+        inherited = (
+            [computed(f"${{{name}{colon}{sign}{in_braces(self.text(word))}}}")]
+            if is_inherited
+            else []
+        )
+        if items is None or (is_inherited and list(items) == inherited):
+            items = inherited
         elif not is_known(*items) and sign != "?":
             now, other = spelled(" ".join(items)), in_braces(self.text(word))
             items = [computed(f'$(v={now}; echo "${{v{colon}{sign}{other}}}")')]
