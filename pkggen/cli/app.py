@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from pkggen.errors import PkggenError
-from pkggen.filenames import SETTINGS_FILE
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -58,8 +57,7 @@ class App:
     def is_foreign(self) -> bool:
         """Whether the folder is the clone of a package that no recipe covers."""
         workspace = self.on_disk
-        is_a_workspace = workspace.has_variants or (self.root / SETTINGS_FILE).exists()
-        return self._has_package and not (is_a_workspace or workspace.clone)
+        return self._has_package and not (workspace.has_own_recipes or workspace.clone)
 
     def refuse_foreign(self) -> None:
         """For a command that would otherwise take the bundled recipe to be meant."""

@@ -35,6 +35,10 @@ class Workspace:
     def has_variants(self) -> bool:
         return (self.root / "variants").is_dir()
 
+    @property
+    def has_own_recipes(self) -> bool:
+        return self.has_variants or any(document.keys.name for document in self._flat)
+
     @cached_property
     def recipe_names(self) -> tuple[str, ...]:
         """The workspace's own come first, so that their outputs hide bundled ones."""

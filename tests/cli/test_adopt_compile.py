@@ -21,6 +21,7 @@ FRAMEWORK = "//tensorflow:libtensorflow_framework.so"
 WHEEL = "//tensorflow/tools/pip_package:wheel"
 ANSWERS = {"nproc": "8", "python": "3.11", "uname": "Linux"}
 BAZEL = '-opt-rocm"\n  bazel build'
+ARRAY = """_a=(-s); [ -n "$(nproc)" ] && _a+=('--copt=a b' -k); _a+=($(uname) -c opt)"""
 EXPORT = "  export TF_NEED_KAFKA=1\n"
 
 
@@ -69,6 +70,8 @@ def test_each_release_reaches_bazel_as_before(tmp_path, release):
         (BAZEL, f"{BAZEL} --copt=-DMINE='a b' --config=late --define '{{version}}=1'"),
         (BAZEL, f"{BAZEL} --config=avx_linux --config=mkl -c opt"),
         (BAZEL, f"{BAZEL} --jobs=$(nproc)"),
+        (BAZEL, BAZEL.replace("bazel build", f'{ARRAY}\n  bazel build "${{_a[@]}}"')),
+        (BAZEL, BAZEL.replace("bazel", '_n=1; [ -z "$(nproc)" ] || { mine; _n=2; }\n  bazel -$_n')),
         (BAZEL, '-opt-rocm"\n  A=1 bazel --batch build'),
         (
             BAZEL,
@@ -153,6 +156,7 @@ prepare() {
   printf 'one two\nkept\n' >$_tree/notes
   patch -d $_tree -Rp1 <back.patch
   patch -d "$srcdir/$_tree" -l -F3 -p1 -i ../spaced.patch
+  echo '*' >$_tree/.bazelversion
   cp tool.conf $_tree/tensorflow/
   cd $_tree/tensorflow
   for _f in *.conf; do sed -i s/mine/ours/ "$_f"; done
@@ -197,7 +201,7 @@ def test_real_makepkg_gets_the_same_tree_and_the_same_extra_files(tmp_path):
     def prepared(tree):
         done = run_makepkg(clone, "--nobuild", "--nodeps", "--cleanbuild")
         assert done.returncode == 0, done.stderr
-        return {k: v for k, v in snapshot(clone / "src" / tree).items() if k != ".bazelversion"}
+        return snapshot(clone / "src" / tree)
 
     before = prepared("tensorflow-2.15.0")
     said = pkggen(clone, "render").stdout
@@ -205,7 +209,7 @@ def test_real_makepkg_gets_the_same_tree_and_the_same_extra_files(tmp_path):
     assert (before["notes"], before["blob"]) == (b"4\nkept\n", b"\0\1")
 
     quoted = said.partition("not carried over:\n")[2].partition("advice:")[0].splitlines()[1:]
-    assert quoted == ['    line 29: cp -r extra "$pkgdir/usr/include/tensorflow"']
+    assert quoted == ['    line 30: cp -r extra "$pkgdir/usr/include/tensorflow"']
     steps = "srcdir=$PWD/src pkgdir=$PWD/pkg STAGE=$PWD VERSION=2.15.0; source PKGBUILD\n"
     steps += "(cd src/tensorflow-cpu; _link_tree); _install_lib"
     subprocess.run(["bash", "-ec", steps], cwd=clone, check=True)

@@ -32,8 +32,7 @@ def carry_build(
         draft.lost.append(
             "the recipe's install steps replace these; if one did more, give it a step:"
         )
-        statements = sorted((call.passage.statement for call in doubts), key=lambda s: s.line)
-        draft.lost += (f"  line {each.line}: {each.text}" for each in statements)
+        draft.lost += (f"  line {each.line}: {each.text}" for each in doubts)
     return compile.is_comparable
 
 

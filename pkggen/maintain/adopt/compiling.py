@@ -56,10 +56,10 @@ class Compile:
     def sorted(self) -> dict[Cell, Sorted]:
         """For each run of the recipe's that the PKGBUILD has too."""
         return {
-            cell: Sorter(
-                self.reading, run, self.reading.runs[cell], self.unfit, self.original
-            ).sort([target.text for target in self._missing_targets(cell)])
-            for cell, run in runs_of(self.reading.plan).items()
+            cell: Sorter(self.reading, self.reading.runs[cell], self.unfit, self.original).sort(
+                [target.text for target in self._missing_targets(cell)]
+            )
+            for cell in self.reading.runs
             if cell in self._ours
         }
 

@@ -1,7 +1,7 @@
 """What a PKGBUILD's package functions install beyond the recipe's steps."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -9,9 +9,10 @@ from typing import Literal
 from pkggen.maintain.adopt import steps
 from pkggen.maintain.adopt.draft import Draft, Group
 from pkggen.maintain.adopt.selection import Axes, alike, package_words, selecting
-from pkggen.maintain.adopt.steps import Block
+from pkggen.maintain.adopt.steps import Block, Carrier
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.bash.calls import Call
+from pkggen.pkgbuild.bash.syntax import Statement
 from pkggen.pkgbuild.bash.values import PKGDIR, is_known
 from pkggen.pkgbuild.reading import Reading
 from pkggen.plan.actions import Command, Patch
@@ -30,37 +31,31 @@ class Installs:
     unfit: Collection[Patch]
     original: Reading | None = None  # as for Compile
 
-    def carry(self) -> list[Call]:
+    def carry(self) -> list[Statement]:
         """Give the commands of which it is not known whether the recipe's steps cover them."""
         blocks: dict[str, list[Block]] = {}
-        doubts: list[Call] = []
+        doubts: dict[int, Statement] = {}
         for package in (p for p in self.plan.packages if p.name in self.reading.packages):
-            blocks[package.name] = []
-            for calls, verdict in self._passages(package):
+            work = self.reading.packages[package.name]
+            carrier = Carrier(self.reading, work.interpreter.tree)
+            wanted = (
+                d for d in work.done if isinstance(d.action, Command) or d.action in self.unfit
+            )
+            for passage in dict.fromkeys(done.pipe[0].passage for done in wanted):
+                verdict = self._verdict(passage.calls, package)
                 if verdict == "beyond":
-                    blocks[package.name].append(self._block(calls, package.name))
+                    blocks.setdefault(package.name, []).append(carrier.block(passage))
                 elif verdict == "in doubt":
-                    doubts.append(calls[0])
+                    doubts[passage.statement.line] = passage.statement
         words = package_words(self.plan, self.axes)
-        for first, names in alike({name: own for name, own in blocks.items() if own}):
+        for first, names in alike(blocks):
             self._add_step(blocks[first], list(selecting(words, names)), first)
-        return list({call.passage.statement.line: call for call in doubts}.values())
+        return [doubts[line] for line in sorted(doubts)]
 
-    def _passages(self, package: Package) -> Iterator[tuple[list[Call], Verdict]]:
-        script, done = self.reading.script, self.reading.packages[package.name].done
-        wanted = [d for d in done if isinstance(d.action, Command) or d.action in self.unfit]
-        for passage in dict.fromkeys(each.pipe[0].passage for each in wanted):
-            calls = sorted((c for c in script.calls if c.passage is passage), key=lambda c: c.depth)
-            if self.original:
-                yield calls, "covered" if all(map(self.original.script.has, calls)) else "beyond"
-            elif any(map(usage.is_patching, calls)):
-                yield calls, "beyond"
-            else:
-                yield calls, _verdict(calls, package, self.plan)
-
-    def _block(self, calls: Sequence[Call], package: str) -> Block:
-        tree = self.reading.packages[package].interpreter.tree
-        return steps.block(calls, tree, self.reading)
+    def _verdict(self, calls: Sequence[Call], package: Package) -> Verdict:
+        if self.original:
+            return "covered" if all(map(self.original.script.has, calls)) else "beyond"
+        return "beyond" if any(map(usage.is_patching, calls)) else _by_its_paths(calls, package)
 
     def _add_step(self, blocks: list[Block], whens: list[str], package: str) -> None:
         tree = self.reading.packages[package].interpreter.tree
@@ -88,7 +83,7 @@ class Installs:
             self.draft.add_sources(layer, (source for each in blocks for source in each.sources))
 
 
-def _verdict(calls: Sequence[Call], package: Package, plan: Plan) -> Verdict:
+def _by_its_paths(calls: Sequence[Call], package: Package) -> Verdict:
     """The recipe's `verify` table says what its steps install, and so where they are at work."""
     verify = package.verify
     files = [*verify.files, *verify.absent, *(f"lib/{name}.so*" for name in verify.libraries)]

@@ -3,16 +3,16 @@
 A line stays as it was written, but for the paths that name its tree, since a step starts there.
 """
 
-import posixpath
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.bash.calls import Call, Passage
+from pkggen.pkgbuild.bash.calls import Passage
 from pkggen.pkgbuild.bash.needs import Needs, assignment
-from pkggen.pkgbuild.bash.shell import Value
+from pkggen.pkgbuild.bash.shell import Value, join
 from pkggen.pkgbuild.bash.values import SRCDIR, computed, shown, spelled, with_version
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.reading import Reading
@@ -22,6 +22,7 @@ from pkggen.shell import bash
 
 # The generated PKGBUILD has these too.
 _DECLARED = ("pkgbase", "pkgname", "pkgver", "pkgrel", "epoch")
+_BAZEL_BUILD = re.compile(r"\bbazel\S*(?:[\s\\]+-\S+)*[\s\\]+build\b")
 
 
 @dataclass(frozen=True)
@@ -30,71 +31,97 @@ class Block:
 
     text: str
     comment: str = ""
-    variables: tuple[tuple[str, Value], ...] = ()  # those that it reads
+    # Those that it reads, each with its value, and with the block that computes that, if any.
+    variables: tuple[tuple[str, Value, "Block | None"], ...] = ()
+    computes: tuple[tuple[str, Value], ...] = ()
     functions: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()  # those that it names
 
 
-def block(
-    calls: Sequence[Call],
-    tree: Tree,
-    reading: Reading,
-    *,
-    exported: Collection[str] = (),
-    more: Sequence[str] = (),
-) -> Block:
-    """`calls` are those of one passage.
+@dataclass(frozen=True)
+class Carrier:
+    """Makes blocks of the passages that reach one tree."""
 
-    `exported` are the variables that the step will have in any case, and `more` are words for
-    the end of its Bazel command.
-    """
-    passage = calls[0].passage
-    places = {name: _place(source) for name, source in reading.sources.items()}
-    mover = Mover(tree, places)
-    folder = _folder(calls, mover)
-    text = _dedented(passage.statement.text)
-    if more:
-        text = re.sub(r"\bbuild\b", lambda verb: " ".join([verb[0], *more]), text, count=1)
-    moved = _moved_words(calls, mover, folder)
-    text = _replaced(text, moved)
-    needs = Needs.of(
-        "\n".join([text, *passage.conditions]), passage.variables, reading.script.functions
-    )
-    moves_about = any(word in ("cd", "pushd") for word, _, _ in passage.words)
-    if folder != "." and not any(map(usage.is_export, calls)):
-        text = "\n".join(["(", f"cd {spelled(folder)}", text, ")"])
-    elif folder != "." or moves_about:
-        entering = [f"cd {spelled(folder)}"] if folder != "." else []
-        text = "\n".join(["pushd . >/dev/null", *entering, text, "popd >/dev/null"])
-    if passage.conditions:
-        text = f"if {mover.rooted(' && '.join(passage.conditions))}; then\n{text}\nfi"
-    version = str(reading.plan.version)  # A step may outlast this release.
-    variables = (
-        (
-            name,
-            tuple(
-                mover.rooted_value(with_version(item, version, computed("$VERSION")))
-                for item in value
+    reading: Reading
+    tree: Tree
+
+    def block(
+        self, passage: Passage, exported: Collection[str] = (), targets: Sequence[str] = ()
+    ) -> Block:
+        """The step will have the `exported` variables in any case. Bazel gains the `targets`."""
+        folder = self._folder(passage)
+        moved = self._moved_words(passage, folder)
+        text = _replaced(_dedented(passage.statement.text), moved)
+        text = _BAZEL_BUILD.sub(lambda start: " ".join([start[0], *targets]), text, count=1)
+        text = _in_folder(text, folder, passage)
+        if passage.conditions:
+            text = f"if {self._mover.rooted(' && '.join(passage.conditions))}; then\n{text}\nfi"
+        needs = Needs.of(text, passage.variables, self.reading.script.functions)
+        # A comment above a `cd` or a function's call has gone to the first command after it.
+        comments = [passage.statement.comment, *(call.comment for call in passage.calls[:1])]
+        return Block(
+            text=text,
+            comment=next(filter(None, comments), ""),
+            variables=tuple(
+                (name, self._value(value), self._setter(passage, name, exported))
+                for name, value in needs.variables.items()
+                if name not in (*_DECLARED, *exported)
             ),
+            computes=tuple((name, self._value(v)) for name, v in sorted(passage.computes.items())),
+            functions=tuple(_replaced(_dedented(each), moved) for each in needs.functions),
+            sources=tuple(self._sources(passage)),
         )
-        for name, value in needs.variables.items()
-        if name not in (*_DECLARED, *exported)
-    )
-    words = shown(" ".join(word for call in calls for word in call.words))
-    named = (
-        s
-        for name, s in reading.sources.items()
-        if re.search(rf"(^|[/ =]){re.escape(name)}( |$)", words)
-    )
-    return Block(
-        text=text,
-        comment=calls[0].comment
-        if calls[0].line == passage.statement.line
-        else passage.statement.comment,
-        variables=tuple(variables),
-        functions=tuple(_replaced(_dedented(each), moved) for each in needs.functions),
-        sources=tuple(s for s in named if s not in (reading.plan.source, reading.plan.bazel)),
-    )
+
+    @cached_property
+    def _mover(self) -> Mover:
+        return Mover(self.tree, {name: _place(s) for name, s in self.reading.sources.items()})
+
+    def _value(self, value: Value) -> Value:
+        """A step may outlast this release."""
+        version, variable = str(self.reading.plan.version), computed("$VERSION")
+        return tuple(with_version(self._mover.rooted_value(v), version, variable) for v in value)
+
+    def _setter(self, passage: Passage, name: str, exported: Collection[str]) -> Block | None:
+        """The lines that compute a variable, if they do nothing else."""
+        setter = passage.setters.get((name, passage.variables[name]))
+        if not setter or not all(map(usage.is_quiet, usage.pipes(setter.calls))):
+            return None
+        return self.block(setter, exported)
+
+    def _sources(self, passage: Passage) -> Iterator[Source]:
+        plan, words = self.reading.plan, " ".join(shown(value) for _, value, _ in passage.words)
+        for name, source in self.reading.sources.items():
+            is_named = re.search(rf"(^|[/ =]){re.escape(name)}($|[/ ])", words)
+            if is_named and source not in (plan.source, plan.bazel):
+                yield source
+
+    def _folder(self, passage: Passage) -> str:
+        """Where the passage is to run: at the top of the tree, unless it needs its own folder."""
+        if (inside := self.tree.inside(passage.folder)) is not None:
+            return inside
+        if any(self.tree.inside(join(at, value)) for _, value, at in passage.words):
+            return "."
+        # What a $( ) prints for a variable seldom depends on the folder.
+        named = [usage.files_named(call) for call in passage.calls if not call.depth]
+        if all(names is not None and all(n.startswith("/") for n in names) for names in named):
+            return "."
+        return passage.folder
+
+    def _moved_words(self, passage: Passage, folder: str) -> dict[str, str]:
+        """The words to replace, each with its new spelling."""
+        files = {name for call in passage.calls for name in usage.files_named(call) or ()}
+        pairs: dict[str, dict[str, str]] = {}
+        for word, value, at in passage.words:
+            new = folder if at == passage.folder else self.tree.inside(at) or at
+            moved = self._mover.word(value, at, new, is_file=value in files)
+            pairs.setdefault(word, {})[value] = moved
+        return {
+            word: " ".join(map(spelled, values.values()))
+            for word, values in pairs.items()
+            if any(old != new for old, new in values.items())
+            # A loop's variable has several values too, but one at a time.
+            if len(values) == 1 or re.search(r"\{[^}]*,|\[@\]|[*?]", word)
+        }
 
 
 def unpacking(source: Archive) -> Block:
@@ -106,14 +133,24 @@ def step_text(about: str, blocks: Iterable[Block]) -> str:
     known: dict[str, Value] = {}
     functions: list[str] = []
     paragraphs: list[list[str]] = [[]]
-    for each in blocks:
-        new = [(name, value) for name, value in each.variables if known.get(name) != value]
-        declared = [("" if name == "@" else "local ") + assignment(name, v) for name, v in new]
-        defined = [function for function in each.functions if function not in functions]
-        known, functions = known | dict(new), functions + defined
-        if each.comment or defined:
+
+    def add(block: Block) -> None:
+        declared = []
+        for name, value, setter in block.variables:
+            if known.get(name) != value and setter:
+                add(setter)
+            elif known.get(name) != value:
+                declared.append(("" if name == "@" else "local ") + assignment(name, value))
+            known[name] = value
+        defined = [function for function in block.functions if function not in functions]
+        if block.comment or defined:
             paragraphs.append([])
-        paragraphs[-1] += [*defined, *bash.comment(each.comment), *declared, each.text]
+        paragraphs[-1] += [*defined, *bash.comment(block.comment), *declared, block.text]
+        functions.extend(defined)
+        known.update(block.computes)
+
+    for each in blocks:
+        add(each)
     return "\n".join([*bash.comment(about), "", *bash.paragraphs(*paragraphs)]) + "\n"
 
 
@@ -124,35 +161,14 @@ def _place(source: Source) -> str:
     return f"{SRCDIR}/{source.name}"
 
 
-def _folder(calls: Sequence[Call], mover: Mover) -> str:
-    """Where the passage is to run."""
-    passage = calls[0].passage
-    if (inside := mover.tree.inside(passage.folder)) is not None:
-        return inside
-    paths = (posixpath.normpath(posixpath.join(at, value)) for _, value, at in passage.words)
-    is_about_the_tree = any(map(mover.tree.inside, paths))
-    # What a $( ) prints for an export seldom depends on the folder.
-    is_export = any(map(usage.is_export, calls)) and not any(usage.files_named(c) for c in calls)
-    named = [usage.files_named(call) for call in calls]
-    is_absolute = all(n is not None and all(name.startswith("/") for name in n) for n in named)
-    return "." if is_about_the_tree or is_export or is_absolute else passage.folder
-
-
-def _moved_words(calls: Sequence[Call], mover: Mover, folder: str) -> dict[str, str]:
-    """The words to replace, each with its new spelling."""
-    passage: Passage = calls[0].passage
-    files = {name for call in calls for name in usage.files_named(call) or ()}
-    pairs: dict[str, dict[str, str]] = {}
-    for word, value, at in passage.words:
-        new = folder if at == passage.folder else mover.tree.inside(at) or at
-        pairs.setdefault(word, {})[value] = mover.word(value, at, new, is_file=value in files)
-    return {
-        word: " ".join(map(spelled, values.values()))
-        for word, values in pairs.items()
-        # A loop's variable has several values too, but one at a time.
-        if any(old != new for old, new in values.items())
-        and (len(values) == 1 or re.search(r"\{[^}]*,|\[@\]|[*?]", word))
-    }
+def _in_folder(text: str, folder: str, passage: Passage) -> str:
+    """The step goes on at the top of the tree afterwards, with whatever the passage has set."""
+    if folder == "." and not any(word in ("cd", "pushd") for word, _, _ in passage.words):
+        return text
+    entering = [f"cd {spelled(folder)}"] if folder != "." else []
+    if passage.computes or any(map(usage.is_export, passage.calls)):
+        return "\n".join(["pushd . >/dev/null", *entering, text, "popd >/dev/null"])
+    return "\n".join(["(", *entering, text, ")"])
 
 
 def _replaced(text: str, words: Mapping[str, str]) -> str:

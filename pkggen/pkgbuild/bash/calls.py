@@ -21,6 +21,10 @@ class Passage:
     folder: str
     conditions: tuple[str, ...]  # those that an earlier `return` or `continue` has put it under
     variables: Mapping[str, Value]
+    # By a variable and a value of it that is computed: the passage that gave it that value.
+    setters: Mapping[tuple[str, Value], "Passage"] = field(default_factory=dict)
+    calls: list["Call"] = field(default_factory=list)  # those that it runs
+    computes: dict[str, Value] = field(default_factory=dict)  # the variables that it leaves so
     # Each word of its commands: as written, as expanded, and the folder that it was used in.
     words: list[tuple[str, str, str]] = field(default_factory=list)
 

@@ -32,6 +32,9 @@ class Needs:
                     texts.append(functions[name].text)
         code = "\n".join(texts)
         names = _VARIABLE.findall(code) + re.findall(r"\w+", " ".join(_ARITHMETIC.findall(code)))
+        # A branch may leave a variable as it was, and += builds on it.
+        names += re.findall(r"(\w+)\+=", code)
+        names += re.findall(r"(\w+)=", text) if re.search(r"\b(if|case)\b|&&|\|\|", text) else ()
         if re.search(r"\$\{?[1-9@*#]", re.sub(r"'[^']*'|\$\{#\w", "", text)):
             names.append("@")
         needed = {

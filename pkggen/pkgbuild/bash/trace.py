@@ -16,7 +16,7 @@ from pkggen.pkgbuild.bash.calls import Call, Passage, joined
 from pkggen.pkgbuild.bash.conditions import decide, is_test
 from pkggen.pkgbuild.bash.needs import Needs
 from pkggen.pkgbuild.bash.outcomes import Outcome, negated
-from pkggen.pkgbuild.bash.shell import Shell, either, join
+from pkggen.pkgbuild.bash.shell import Shell, Value, either, join
 from pkggen.pkgbuild.bash.values import SRCDIR, STARTDIR, bounded, computed, is_known, spelled
 from pkggen.pkgbuild.bash.words import Expander
 
@@ -64,6 +64,7 @@ class Tracer:
         # By their kind: the jumps that may have been taken, each with its condition and its shell.
         self._jumps: dict[str, tuple[tuple[str, Shell], ...]] = {}
         self._comment = ""  # A comment above a call of a function goes to the first command in it.
+        self._setters: dict[tuple[str, Value], Passage] = {}
         self._is_piped = False
         self._steps = 0
 
@@ -121,13 +122,26 @@ class Tracer:
 
     def _statement(self, statement: syntax.Statement) -> Outcome:
         self._comment = statement.comment or self._comment
-        passage, shell = self._context.passage, self.shell
-        if not self._context.is_whole:
-            passage = Passage(statement, shell.folder, self._conditions, dict(shell.variables))
         if isinstance(statement.node, syntax.Function):
             self.functions[statement.node.name], self._comment = statement, ""
-        with self._with(passage=passage, line=statement.line):
-            return self._walk(statement.node)
+        if self._context.is_whole:
+            with self._with(line=statement.line):
+                return self._walk(statement.node)
+        shell, first = self.shell, len(self.calls)
+        passage = Passage(
+            statement, shell.folder, self._conditions, {**shell.variables}, self._setters
+        )
+        try:
+            with self._with(passage=passage, line=statement.line):
+                outcome = self._walk(statement.node)
+        finally:
+            passage.calls.extend(self.calls[first:])
+        for pair in self.shell.variables.items() - passage.variables.items():
+            # A statement inside this one may have set it, and is then less to move.
+            if not is_known(*pair[1]) and self._setters.get(pair) is passage.setters.get(pair):
+                self._setters = {**self._setters, pair: passage}
+                passage.computes[pair[0]] = pair[1]
+        return outcome
 
     def _walk(self, node: syntax.Node) -> Outcome:
         self._steps += 1

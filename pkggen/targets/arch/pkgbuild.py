@@ -56,6 +56,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
         **_sources(base, places),
         "bazel": plan.bazel and places.locate(plan.bazel),
         "uses_bazel": plan.uses_bazel,
+        "keeps_bazelversion": trees.writes_bazelversion,
         "archives": {
             places.extra(extra): places.unpack(extra.source)
             for extra in plan.extras

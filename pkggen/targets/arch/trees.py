@@ -1,5 +1,6 @@
 """What prepare() and build() do in each tree. What several trees share is written once."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -125,6 +126,11 @@ class Trees:
         """Only they need the environment before build() does."""
         phases = {step.phase for run in self.plan.runs for step in run.steps}
         return not phases.isdisjoint(["unpack", "prepare"])
+
+    @property
+    def writes_bazelversion(self) -> bool:
+        """The file is then what the recipe wants it to be, and no longer upstream's."""
+        return any(re.search(r">\s*\.bazelversion\b", step.text) for step in self.plan.steps)
 
     @cached_property
     def shared_exports(self) -> dict[str, Export]:
