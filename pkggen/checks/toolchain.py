@@ -10,6 +10,8 @@ from pkggen.checks.finding import Finding, Result
 _WORD = r"[\w./+-]+"
 # In a step: a command, or what a variable is set to. `command -v clang` is neither.
 _CALLED = re.compile(rf"""(?m)(?:^[ \t]*|\$\(|[;|&] +|\w=)["']?({_WORD})""")
+# bash goes on if a program fails inside one of these.
+_MAY_FAIL = re.compile(r"""(?m)^([ \t]*(?:export|local) +\w+=)"?\$\(.*""")
 
 
 def check(case: Case) -> Iterator[Result]:
@@ -41,7 +43,7 @@ def _words(case: Case) -> Iterator[tuple[str, str, str]]:
             for word in re.findall(rf"-fuse-ld=\w+|{_WORD}", text):
                 yield str(origin), f"{key} names", word
     for step in case.steps:
-        for word in _CALLED.findall(code(step.text)):
+        for word in _CALLED.findall(_MAY_FAIL.sub(r"\1", code(step.text))):
             yield str(step.origin), f"{step.file} uses", word
     if bazel := case.plan.bazel:
         yield bazel.origin, "a JDK is needed to run", bazel.name

@@ -122,9 +122,7 @@ class Interpreter:
                 if here == "configure":
                     counts = call.phase in started and exported_name(call) in unsteady
                 else:
-                    name = exported_name(call)
-                    is_new = self.env(call).get(name) != final.get(name)
-                    counts = here != "prepare" and is_new and self._reaches_work(pipe)
+                    counts = here != "prepare" and self._changes_what_follows(pipe, final)
                 if counts:
                     yield self._done(pipe, self._command(pipe, here))
             elif _is_work(pipe) and call is not self.bazel:
@@ -142,10 +140,13 @@ class Interpreter:
     def _done(self, pipe: Pipe, action: Action) -> Done:
         return Done(pipe, action, order.touched(pipe, action, self.tree))
 
-    def _reaches_work(self, export: Pipe) -> bool:
-        """Whether a later command of this tree, in the same function, sees the export."""
+    def _changes_what_follows(self, export: Pipe, compiled: Mapping[str, str]) -> bool:
+        """Whether this tree's next command sees it, with another value than the compile had."""
+        [call, *_], name = export, exported_name(export[0])
         later = self.tree.pipes[self.tree.pipes.index(export) + 1 :]
-        return any(_is_work(pipe) and pipe[0].phase == export[0].phase for pipe in later)
+        work = next((p[0] for p in later if _is_work(p) and p[0].phase == call.phase), None)
+        value = self.env(call).get(name)
+        return bool(work and self.env(work).get(name) == value != compiled.get(name))
 
     def _actions(self, pipe: Pipe, phase: Phase) -> Sequence[Action]:
         call = pipe[0]

@@ -43,6 +43,7 @@ class Work:
 class Reading:
     script: Script
     plan: Plan
+    like: Plan | None  # what a recipe gives for this package
     sources: Mapping[str, Source]  # all of them, in their order
     runs: Mapping[tuple[str, str], Work]  # by the variant's name and the run's
     packages: Mapping[str, Work]
@@ -133,7 +134,9 @@ def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
     )
     named = {name: locate(name) for each in info.packages for name in info.all("install", each)}
     scriptlets = {name: file_pin(path).sha512 or "" for name, path in named.items() if path}
-    return Reading(script, plan, sources, reader.runs, reader.packages, trees.idle, scriptlets)
+    return Reading(
+        script, plan, like, sources, reader.runs, reader.packages, trees.idle, scriptlets
+    )
 
 
 def _source(script: Script, listed: Listed, locate: Locate) -> Source:

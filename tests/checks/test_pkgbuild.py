@@ -135,7 +135,8 @@ def test_every_kind_of_sum_is_held_against_files_and_downloads(tmp_path, kind):
 
 
 def test_a_source_that_cannot_be_had_is_said_once_and_is_no_error(tmp_path):
-    written(tmp_path, prepare(CD, "patch -p1 <../fix.patch", "sed -i s/a/b/ c"), {"fix.patch": FIX})
+    lines = ["cp fix.patch tiny-1.2/", "cp -r tiny-1.2 b", "cd b", "patch -p1 <../fix.patch"]
+    written(tmp_path, prepare(*lines, "sed -i s/a/b/ c"), {"fix.patch": FIX})
     (tmp_path / "tiny-1.2.tar").unlink()
     edit(tmp_path / "PKGBUILD", "(tiny-1.2.tar", "(https://example.org/tiny-1.2.tar")
     found = check_written(tmp_path)
@@ -159,6 +160,11 @@ def test_a_git_tag_is_a_folder_of_its_name(tmp_path):
         ("sha256sums+=(SKIP)", ("error", "source", "sha256sums")),
         ("install=tiny.install", ("error", "source", "tiny.install")),
         ("source+=(fix.patch); sha256sums+=(SKIP)", ("warning", "patch", "fix.patch")),
+        ("prepare() { export A=1; }; build() { make; }", ("warning", "variable", "A")),
+        (
+            "source+=(https://example.org/pull/1.patch); sha256sums+=(SKIP); x=$(cat 1.patch)",
+            ("warning", "patch-url", "1.patch"),
+        ),
         ("build() { cmake -B b; }", ("warning", "tool", "cmake")),
         ("makedepends=(python); build() { python -m build; }", ("warning", "tool", "python-build")),
         ("build() { export CC=gcc-11; make; }", ("error", "toolchain", "gcc11")),
@@ -273,6 +279,25 @@ def test_a_recipe_with_that_pkgbase_adds_bazels_and_the_wheels_checks(tmp_path):
         ["opt-rocm"],
         "add absl-py to depends",
     )
+
+
+def test_a_wrong_tree_bazel_or_wheel_flag_and_a_wrapped_export_are_named(tmp_path):
+    new, old = (hand_kept(tmp_path / release, release) for release in ("2.20.0", "2.15.0"))
+    edit(new / "PKGBUILD", '/python-$_tree-rocm"\n  python', '/$_tree-rocm"\n  python')
+    edit(new / "PKGBUILD", "export TF_NEED_KAFKA", "export\n  TF_NEED_KAFKA")
+    assert check_written(new).brief == [
+        ("error", "folder", "python-tensorflow-rocm"),
+        ("warning", "variable", "TF_NEED_KAFKA"),
+    ]
+    script = "bazel-bin/tensorflow/tools/pip_package/build_pip_package"
+    edit(
+        old / "PKGBUILD",
+        "build_pip_package\n}",
+        f'build_pip_package\n{script} --gone "$srcdir/w"\n}}',
+    )
+    edit(old / "PKGBUILD", "6.1.0", "5.4.0")
+    found = check_written(old, "--source", miniature.archive(tmp_path, "2.15.0")).brief
+    assert {("error", "wheel-flag", "--gone"), ("error", "bazel-version", "6.1.0")} <= set(found)
 
 
 def test_a_generated_pkgbuild_gets_the_verdicts_of_its_recipe(tmp_path):

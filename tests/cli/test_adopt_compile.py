@@ -12,7 +12,7 @@ from pkggen.cli.commands import render
 from pkggen.pkgbuild.people import people
 from tests.support import miniature, stubbed
 from tests.support.aur import commit_all, edit, git, hand_kept, stand_in_patch
-from tests.support.checking import diff
+from tests.support.checking import checked, diff
 from tests.support.cli import pkggen, snapshot
 from tests.support.server import Server
 from tests.support.tools import run_makepkg
@@ -136,6 +136,14 @@ def test_a_line_is_kept_verbatim_and_the_recipes_gain_is_only_offered(clone):
     assert 'take "opt" out of remove.bazel.configs' in advice
     edit(clone / "pkggen.toml", 'remove.bazel.configs = ["opt", ', "remove.bazel.configs = [")
     assert pkggen(clone, "diff", "PKGBUILD", status=1).stdout == "bazel:\n  + --config=opt\n"
+
+
+def test_a_program_whose_failure_an_export_hides_is_no_error_afterwards(clone):
+    edit(clone / "PKGBUILD", EXPORT, "  export V=$(gcc-7 --version)\n  W=$(gcc-8 --version)\n")
+    edit(clone / "PKGBUILD", BAZEL, f"{BAZEL} $W")
+    pkggen(clone, "render")
+    found = checked(clone, "--source", miniature.archive(clone.parent, "2.15.0")).brief
+    assert [subject for _, check, subject in found if check == "toolchain"] == ["gcc8"]
 
 
 def test_the_switches_that_users_set_are_named(clone):

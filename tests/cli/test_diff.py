@@ -55,6 +55,7 @@ def between(folder, *sides):
         [("build() {", "# Why\nbuild() {\n  echo Building  # now")],
         [("(zlib 'curl>=8')", '("curl>=8"\n  zlib)')],
         [(A + B, B + A)],
+        [("depends=(", "makedepends=(zlib)\ndepends=(")],
         [(A + B + C, '  for p in "$srcdir"/*.patch; do patch --forward -p 1 <"$p"; done\n')],
         [
             (

@@ -9,7 +9,7 @@ import msgspec
 
 from pkggen.checks import bazel_flags, dependencies, toolchain
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Report, Result
+from pkggen.checks.finding import Report, Result, Unchecked
 from pkggen.checks.pkgbuild import declarations, slips, tools
 from pkggen.checks.pkgbuild.downloads import obtain
 from pkggen.checks.pkgbuild.rehearsal import rehearse
@@ -63,8 +63,13 @@ def check_pkgbuild(
 def _of_the_recipe(case: Case, reading: Reading, srcdir: Srcdir) -> Iterator[Result]:
     """These need the recipe's `check` table: without it, they would find faults that are none."""
     names = reading.runs[case.variant.name, case.run.name].interpreter.tree.names
-    if case.plan.recipe and names and (tree := srcdir.tree_at(names[0], names[-1])):
+    if not (case.plan.recipe and names):
+        return
+    tree = srcdir.tree_at(names[0], names[-1])
+    if not isinstance(tree, str):
         yield from on_the_tree(case, tree)
+    else:
+        yield Unchecked("source", f"nothing was compared with the tree, since {tree}")
 
 
 def _known_part(run: Run, reading: Reading) -> Run:

@@ -109,10 +109,6 @@ def _copy(srcdir: Srcdir, call: Call, copy: usage.Transfer) -> bool:
     for name, old in zip(copy.sources, filter(None, olds), strict=True):
         keeps_name = is_into and not name.endswith("/.")
         new = posixpath.join(destination, posixpath.basename(old)) if keeps_name else destination
-        if why := srcdir.doubt_about(old):
-            srcdir.doubts += (
-                [Doubt(new, why, stops_checks=True)] if not srcdir.is_folder(old) else []
-            )
         srcdir.copy(old, new)
         if call.program == "mv":
             srcdir.remove(old)

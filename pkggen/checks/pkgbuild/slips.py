@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from pkggen.checks.finding import Finding, Result
 from pkggen.errors import nearest
 from pkggen.pkgbuild import usage
+from pkggen.pkgbuild.actions import exported_name
+from pkggen.pkgbuild.bash.syntax import ASSIGNMENT
 from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.reading import Reading
+from pkggen.pkgbuild.variants import trees_of
+from pkggen.plan.actions import WheelFolder
 from pkggen.plan.source import PatchFile
+from pkggen.shell.tokens import tokens
 
 _BAZEL_LINKS = ("bazel-bin", "bazel-out", "bazel-testlogs", "bazel-genfiles")
 
@@ -18,6 +24,9 @@ def check(reading: Reading) -> Iterator[Result]:
     yield from _too_late(reading)
     yield from _other_variants(reading)
     yield from _bazel_links(reading)
+    yield from _lost_exports(reading)
+    yield from _bare_exports(reading)
+    yield from _wheel_elsewhere(reading)
 
 
 def _unused_patches(reading: Reading) -> Iterator[Finding]:
@@ -74,3 +83,46 @@ def _bazel_links(reading: Reading) -> Iterator[Finding]:
             if is_named_so and (right := nearest(name, _BAZEL_LINKS, 0.85)):
                 origin, message = str(reading.script.at(call.line)), f"Bazel makes no {name}"
                 yield Finding("folder", "error", name, origin, message, f'did you mean "{right}"?')
+
+
+def _lost_exports(reading: Reading) -> Iterator[Finding]:
+    """AUR helpers run prepare() in one makepkg, and build() in another."""
+    exports = [call for call in reading.script.calls if usage.is_export(call) and not call.depth]
+    again = {exported_name(call) for call in exports if call.phase in ("", "build")}
+    seen = {name for call in reading.script.calls if call.phase == "build" for name in call.env}
+    lost = [c for c in exports if c.phase == "prepare" and exported_name(c) in seen - again]
+    if names := list(dict.fromkeys(map(exported_name, lost))):
+        more = f" and {len(names) - 1} more" if names[1:] else ""
+        message = f"prepare() exports {names[0]}{more}, which `makepkg --noprepare` leaves unset"
+        origin, fix = str(reading.script.at(lost[0].line)), "export them in build()"
+        yield Finding("variable", "warning", names[0], origin, message, fix)
+
+
+def _bare_exports(reading: Reading) -> Iterator[Finding]:
+    """An editor that wraps long lines leaves this."""
+    code = [token for token in tokens(reading.script.text) if token.kind != "comment"]
+    for word, end, below in zip(code, code[1:], code[2:], strict=False):
+        if (word.text, end.text) == ("export", "\n") and (set_ := ASSIGNMENT.match(below.text)):
+            message, fix = f"{set_[1]} is not exported: `export` ends the line above", "join them"
+            yield Finding(
+                "variable", "warning", set_[1], str(reading.script.at(below.line)), message, fix
+            )
+
+
+def _wheel_elsewhere(reading: Reading) -> Iterator[Finding]:
+    """The package that holds the wheel must look in the tree that builds it."""
+    runs = reading.like.runs if reading.like else ()
+    making = {r.name for r in runs if any(isinstance(a, WheelFolder) for a in r.actions)} - {""}
+    for variant in reading.plan.variants:
+        trees = {r.name: reading.runs[variant.name, r.name].interpreter.tree for r in variant.runs}
+        for run, package in product(variant.runs, variant.packages):
+            used = trees_of(reading.script, package.name, list(trees.values()))
+            holds_it = run.name in making and package.split == run.check.requirements.split
+            if holds_it and used and trees[run.name] not in used:
+                message = f"{package.name} looks in {used[0].name}, which builds no wheel"
+                calls = (c for c in reading.script.calls if c.phase == f"package_{package.name}")
+                origin, fix = (
+                    str(reading.script.at(next(calls).line)),
+                    f"use {trees[run.name].name}",
+                )
+                yield Finding("folder", "error", package.name, origin, message, fix)

@@ -82,19 +82,23 @@ class Srcdir:
     def tree(self) -> Tree:
         return Tree(self.store, self.changes)
 
-    def tree_at(self, folder: str, original: str) -> Tree | None:
-        """Copies of one original share what the checks have worked out about its files."""
+    def tree_at(self, folder: str, original: str) -> Tree | str:
+        """The tree, or else why it is not known. Copies share what is worked out about them."""
         doubts = tuple(self._doubts_in(folder, "", only_stopping=True))
+        if of_all := [doubt.why for doubt in doubts if not doubt.path]:
+            return of_all[0]
         places, links = _moved(self.store.places, folder, ""), _moved(self.store.links, folder, "")
         store = _Gathered(places, links, doubts)
         changes = _moved(self.changes, folder, "")
         sure = {p: c for p, c in changes.items() if not any(is_under(p, d.path) for d in doubts)}
-        return Tree(store, sure, self._memos.setdefault(original, {})) if store.places else None
+        return Tree(store, sure, self._memos.setdefault(original, {})) if store.places else NOT_HAD
 
     def add_file(self, path: str, file: Path) -> None:
         self.store = _Gathered({**self.store.places, path: file}, self.store.links)
 
     def unpack(self, store: Store, folder: str, strip: int = 0) -> None:
+        self._keep_doubt(folder)
+
         def placed(paths: Mapping[str, object]) -> Iterator[tuple[str, str]]:
             for path in (path for path in paths if path.count("/") >= strip):
                 yield f"{folder}/{path.split('/', strip)[-1]}".lstrip("/"), path
@@ -105,6 +109,8 @@ class Srcdir:
         )
 
     def copy(self, old: str, new: str) -> None:
+        self._keep_doubt(old, is_original=True)
+        self._keep_doubt(new)
         places, links = _moved(self.store.places, old, new), _moved(self.store.links, old, new)
         self.store = _Gathered({**self.store.places, **places}, {**self.store.links, **links})
         kept = {path: content for path, content in self.changes.items() if path not in places}
@@ -137,6 +143,12 @@ class Srcdir:
             if is_under(path, doubt.path) or is_under(doubt.path, path):
                 return doubt.why
         return "" if self.tree.resolve(path) is not None else "a link leads out of $srcdir"
+
+    def _keep_doubt(self, path: str, *, is_original: bool = False) -> None:
+        """A folder that was not had stays unknown, whatever is put in it or copied from it."""
+        top, below, _ = path.partition("/")
+        if (below or is_original) and top not in self.folders and self.doubt_about(top) == NOT_HAD:
+            self.doubts.append(Doubt(top, NOT_HAD, stops_checks=True))
 
     def _is_unpacked(self, top: str) -> bool:
         return any(path.startswith(f"{top}/") for path in self.store.places)

@@ -33,8 +33,10 @@ def commit_message(old: Tree, new: Tree, found: Sequence[Difference]) -> str:
     lines = []
     for kind, by_verb in changes(found).items():
         for change, names in by_verb.items():
-            what = str(len(names)) if kind in COUNTED else ", ".join(sorted(names))
-            line = f"{change} {_NOUNS.get(kind, kind)}: {what}"
+            noun = _NOUNS.get(kind, kind)
+            line = f"{change} {noun}: {', '.join(sorted(names))}"
+            if kind in COUNTED:
+                line = f"{change} {len(names)} {noun if names[1:] else noun.removesuffix('s')}"
             lines += textwrap.wrap(
                 line, 72, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
             )

@@ -16,8 +16,13 @@ def of_the_base(pair: Pair) -> Iterator[Difference]:
     yield from changed("version", "", before.version, after.version)
     yield from changed("metadata", "pkgbase", before.one("pkgbase"), after.one("pkgbase"))
     yield from listed("packages", "", *({name: name for name in each.packages} for each in pair))
+    base = list(_entries(pair, "depends"))
     for key in BUILD_RELATIONS:
-        yield from listed("relations", key, *_entries(pair, key))
+        # makepkg installs the base's depends for the build too.
+        old, new = ({**each, **own} for each, own in zip(base, _entries(pair, key), strict=True))
+        moved = {name for name in {**old, **new} if old.get(name) == new.get(name)}
+        sides = ({n: e for n, e in own.items() if n not in moved} for own in _entries(pair, key))
+        yield from listed("relations", key, *sides)
     yield from listed("metadata", "validpgpkeys", *_entries(pair, "validpgpkeys"))
     yield from listed("commands", "", *map(_not_followed, pair))
     yield from _of_sources(pair)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pkggen.pkgbuild.diff.difference import Difference
+from pkggen.plan.relation import Relation
 
 COUNTED = ("sources", "edits", "commands", "install")  # Their entries are too long to be named.
 _LONGEST = 160
@@ -44,6 +45,8 @@ def changes(differences: Sequence[Difference]) -> Changes:
         verb = "Add" if each.old is None else "Drop" if each.new is None else "Change"
         entry = each.new or each.old or ""
         is_relation = each.topic == "relations"
+        if is_relation and verb == "Change":
+            entry = Relation.parse(entry).name
         kind, name = (each.subject, entry) if is_relation else (each.topic, each.subject or entry)
         names = found.setdefault(kind, {}).setdefault(verb, [])
         if name not in names:
