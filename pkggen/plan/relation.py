@@ -27,6 +27,7 @@ class Relation:
     restrictions: str = ""  # like " [amd64] <!nocheck>"
     alternatives: tuple["Relation", ...] = ()  # those that follow a |
     reason: str = ""  # what an optional dependency adds
+    is_versioned: bool = True  # False for a name that is provided with no version
     origin: Origin | None = field(default=None, compare=False)
 
     @classmethod
@@ -51,6 +52,11 @@ class Relation:
 
     def __str__(self) -> str:
         return f"{self.text}: {self.reason}" if self.reason else self.text
+
+    @property
+    def is_library(self) -> bool:
+        """Like `libz.so`, to which makepkg adds the SONAME's version and the word size."""
+        return self.name.endswith(".so")
 
     @property
     def choices(self) -> tuple["Relation", ...]:

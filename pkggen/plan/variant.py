@@ -1,6 +1,6 @@
 """A variant: the runs that build it, and the packages that it is cut into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -18,7 +18,7 @@ from pkggen.plan.check import Check, Waiver
 from pkggen.plan.origin import Origin, Origins
 from pkggen.plan.relation import Relation
 from pkggen.plan.source import Source
-from pkggen.plan.verify import Verify
+from pkggen.plan.verify import Verification, Verify
 from pkggen.tomlfile import Table
 
 T = TypeVar("T")
@@ -172,6 +172,7 @@ class Variant(Part):
     wheel_libraries: tuple[str, ...]  # those that a prebuilt wheel must bring
     known_fixes: tuple[KnownFix, ...]
     waivers: tuple[Waiver, ...]
+    verification: Verification = field(default_factory=Verification)
 
     @property
     def patches(self) -> tuple[Patch, ...]:

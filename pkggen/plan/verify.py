@@ -1,9 +1,41 @@
 """The `verify` table of a layer: what a built package must hold and do."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from pkggen.schema import Inside, Line, Lines, doc
-from pkggen.tomlfile import Table
+import msgspec
+
+from pkggen.schema import Inside, Level, Line, Lines, doc
+from pkggen.tomlfile import Table, matching
+
+CheckName = Literal[
+    "metadata",
+    "shared-file",
+    "files",
+    "soname",
+    "provides",
+    "link",
+    "build-path",
+    "folder",
+    "mode",
+    "owner",
+    "machine",
+    "stack",
+    "relocation",
+    "library",
+    "symbol",
+    "requirement",
+    "wheel-version",
+    "program",
+    "cpu",
+    "old-files",
+    "old-sonames",
+    "old-symbols",
+    "old-relations",
+    "old-size",
+]
+Cpu = Literal["x86-64", "x86-64-v2", "x86-64-v3"]
 
 
 class Program(Table, frozen=True):
@@ -13,9 +45,31 @@ class Program(Table, frozen=True):
     module: Annotated[Line, doc("Python: the module that must come from the package")] = ""
 
 
+class VerifyWaiver(Table, frozen=True):
+    check: CheckName
+    why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
+    subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
+
+
 class Verify(Table, frozen=True):
     files: Annotated[tuple[Inside, ...], doc("Globs in the prefix; lib/ stands for $LIBDIR")] = ()
     absent: Annotated[tuple[Inside, ...], doc("Globs that must match nothing")] = ()
     libraries: Annotated[Lines, doc('Like "libz": each needs its SONAME and its links')] = ()
     soversion: Annotated[Line, doc("What those SONAMEs end in")] = ""
     programs: tuple[Program, ...] = ()
+    cpu: Annotated[Cpu, Level.VARIANT, doc("The oldest x86-64 CPU that it is for")] = "x86-64"
+    owners: Annotated[
+        dict[Line, Lines], Level.VARIANT, doc("By dependency: globs for the SONAMEs that it brings")
+    ] = msgspec.field(default_factory=dict)
+    waive: Annotated[
+        tuple[VerifyWaiver, ...], Level.VARIANT, doc("Findings to accept, each with its reason")
+    ] = ()
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The keys of that table that hold for a whole variant."""
+
+    cpu: Cpu = "x86-64"
+    owners: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    waivers: tuple[VerifyWaiver, ...] = ()

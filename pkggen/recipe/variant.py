@@ -1,7 +1,7 @@
 """From a variant's merged layers to its runs and its packages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pkggen.errors import PkggenError, unknown
 from pkggen.plan.actions import (
@@ -20,6 +20,8 @@ from pkggen.plan.origin import Stated
 from pkggen.plan.relation import Relation
 from pkggen.plan.targets import keys_of
 from pkggen.plan.variant import Extra, Package, Run, Variant
+from pkggen.plan.verify import Verification
+from pkggen.recipe.keys.layer import Provision
 from pkggen.recipe.locate import Locator
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.patches import known_fixes, resolve_patches
@@ -64,7 +66,7 @@ class Context:
 
 
 def resolve_variant(context: Context, scopes: VariantScopes) -> Variant:
-    scope = scopes.whole
+    scope, verify = scopes.whole, scopes.whole.keys.verify
     _refuse_unsupported(context, scopes)
     helpers = context.steps(scope, "helpers")  # They come first, to have first pick of names.
     if context.is_prebuilt:
@@ -84,6 +86,7 @@ def resolve_variant(context: Context, scopes: VariantScopes) -> Variant:
         wheel_libraries=scope.keys.wheel.libraries,
         known_fixes=() if context.is_prebuilt else known_fixes(scope),
         waivers=scope.keys.check.waive,
+        verification=Verification(verify.cpu, verify.owners, verify.waive),
         origins=scope.origins_at(Level.VARIANT),
         target_table=context.target_table(scope, Level.VARIANT),
     )
@@ -204,7 +207,7 @@ def _packages(context: Context, scopes: VariantScopes) -> Iterator[Package]:
             needs=tuple(names[need] for need in keys.needs if need in names and need != split),
             depends=_relations(scope, "depends"),
             optdepends=_relations(scope, "optdepends"),
-            provides=_relations(scope, "provides"),
+            provides=_provisions(scope),
             conflicts=_relations(scope, "conflicts"),
             replaces=_relations(scope, "replaces"),
             install=context.steps(scope, "install"),
@@ -222,3 +225,18 @@ def stated(scope: Scope, key: str) -> tuple[Stated, ...]:
 
 def _relations(scope: Scope, key: str) -> tuple[Relation, ...]:
     return tuple(Relation.parse(text, origin) for text, origin in scope.entries.get(key, ()))
+
+
+def _provisions(scope: Scope) -> tuple[Relation, ...]:
+    """Where a name stands twice, the later entry says whether it has a version."""
+    found: dict[str, Relation] = {}
+    for entry, origin in zip(scope.keys.provides, scope.origins("provides"), strict=True):
+        keys = Provision(entry) if isinstance(entry, str) else entry
+        relation = replace(Relation.parse(keys.name, origin), is_versioned=keys.versioned)
+        if relation.operator and not keys.versioned:
+            raise PkggenError(
+                f'{origin}: provides has "{keys.name}" with versioned = false',
+                "drop the version, or that key",
+            )
+        found[keys.name] = relation
+    return tuple(found.values())

@@ -1,6 +1,5 @@
 """Getting makepkg to work on this machine, be it Arch or not."""
 
-import os
 import platform
 import re
 import shlex
@@ -13,6 +12,7 @@ import installer
 
 from pkggen import bundled
 from pkggen.build import user
+from pkggen.build.arch.config import differences, write_config
 from pkggen.build.arch.pacman import is_arch, not_installed
 from pkggen.build.bazel import with_bazel
 from pkggen.build.machine import missing_programs
@@ -45,6 +45,8 @@ def inspect_host(plan: Plan, request: Request) -> Host:
         raise PkggenError(f"this machine cannot build {plan.output} yet", "\n".join(lacking))
     if not is_arch():
         say("note: pacman does not manage this machine, so dependencies are not checked")
+    for difference in differences():
+        say(f"note: {difference}")
     version = re.search(r"(\d+)\.(\d+)\S*", output_of(["makepkg", "--version"]))
     if not version:
         raise PkggenError("makepkg does not say its version", "reinstall it")
@@ -88,26 +90,13 @@ def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
     env |= {"PYTHON": str(host.python), "JOBS": str(request.jobs)}
     if not user.drops_root():
         env.setdefault("GNUPGHOME", str(Path.home() / ".gnupg"))  # for makepkg's `sign`
-    _write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
+    write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
     # With --prebuilt, nothing has seen to it that Arch's python-installer is there.
     if request.python or request.prebuilt or not is_arch():
         env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
         if any("-m installer" in step.text for step in plan.steps):
             _require_installer(host, env)
     return env
-
-
-def _write_config(path: Path, jobs: int) -> None:
-    """The home is the work folder's, so the user's own makepkg.conf is read from here."""
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    own = [config / "pacman/makepkg.conf", Path.home() / ".makepkg.conf"]
-    lines = []
-    if not is_arch() and shutil.which("zstd"):
-        lines += ["PKGEXT=.pkg.tar.zst", f"COMPRESSZST=(zstd -c -z -q -T{jobs} -)"]
-    if not user.drops_root():
-        lines += [f"source {shlex.quote(str(file))}" for file in own if file.is_file()][:1]
-    path.write_text("".join(f"{line}\n" for line in lines))
-    user.hand_over(path)
 
 
 def _arch_layout(folder: Path) -> Path:

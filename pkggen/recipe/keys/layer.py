@@ -108,6 +108,11 @@ class Steps(Table, frozen=True):
     install: Annotated[StepFiles, PACKAGE, doc("From $STAGE to $DESTDIR")] = ()
 
 
+class Provision(Table, frozen=True):
+    name: Line
+    versioned: Annotated[bool, doc("False to provide the bare name")] = True
+
+
 class Component(Table, frozen=True):
     recipe: Word
     version: Annotated[Line, doc("Empty where no matching release is known")] = ""
@@ -143,7 +148,9 @@ class CommonKeys(Table, frozen=True):
     makedepends: Annotated[Lines, VARIANT] = ()
     checkdepends: Annotated[Lines, VARIANT] = ()
     optdepends: Annotated[Lines, PACKAGE, doc('Like "name: what it adds"')] = ()
-    provides: Annotated[Lines, PACKAGE, doc("The version is added for you")] = ()
+    provides: Annotated[
+        tuple[Line | Provision, ...], PACKAGE, doc("The version is added for you")
+    ] = ()
     conflicts: Annotated[Lines, PACKAGE] = ()
     replaces: Annotated[Lines, PACKAGE] = ()
 

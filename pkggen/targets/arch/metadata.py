@@ -139,6 +139,8 @@ def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[s
     same = f"{epoch}:{pkgver}" if epoch else pkgver
 
     def provided(relation: Relation) -> str:
+        if not relation.is_versioned or (relation.is_library and not relation.version):
+            return relation.name
         # To stand in for a sibling, a package must have the version that the others ask of it.
         version = relation.version or (same if relation.name in siblings else pkgver)
         return f"{relation.name}={version}"

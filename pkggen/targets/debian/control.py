@@ -88,7 +88,9 @@ def _field(relations: Iterable[Relation]) -> str:
 
 
 def _provided(relation: Relation) -> str:
-    return format_relation(relation) if relation.version else f"{relation.name} {_SAME_VERSION}"
+    if relation.version or not relation.is_versioned:
+        return format_relation(relation)
+    return f"{relation.name} {_SAME_VERSION}"
 
 
 def _source_section(plan: Plan) -> str:
