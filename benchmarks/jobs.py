@@ -1,11 +1,17 @@
 """The jobs. Each yields rows: what was compared, the two figures, and the bar for their ratio."""
 
+import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 
+from benchmarks import checks
 from benchmarks.timing import Command, makepkg, pkggen, race
 from tests.support import real
+from tests.support.building import build
+from tests.support.cli import ROOT
+from tests.support.packages import pacman_package
 from tests.support.server import Server
 from tests.support.tools import make_writable
 from tests.support.workspace import configure, tarball
@@ -123,8 +129,50 @@ def tenfold_archives(folder, rounds):
     yield Row("bump, 500 MiB", "50 MiB", large.mib, small.mib, 1.2, "MiB")
 
 
+def verify(folder, rounds):
+    yield from _verify(folder / "cpu", rounds, "tensorflow-cpu==2.15.0")
+    if os.environ.get("TEST_ROCM_WHEEL"):
+        yield from _verify(folder / "rocm", rounds, "tensorflow-rocm==2.14.0.600")
+
+
+def _verify(folder, rounds, requirement):
+    variant, theirs = folder.name, folder / "bsdtar"
+
+    def package(work):
+        options = ("--variant", variant, "--prebuilt", real.wheel(requirement), "--no-verify")
+        build(work, f"tensorflow-{variant}", *options)
+
+    def empty():
+        shutil.rmtree(theirs, ignore_errors=True)
+        theirs.mkdir()
+
+    packages = sorted(real.cached(f"packages-{variant}", package).glob("dist/*.zst"))
+    checks.unpack(folder, packages, variant)
+    argv, env = [sys.executable, "-m", "benchmarks.checks", folder], {"PYTHONPATH": ROOT}
+    unpacking = ["sh", "-ec", 'for each; do bsdtar -xf "$each" -C bsdtar; done', "-", *packages]
+    commands = [Command(argv, folder, env), Command([*argv, "--against"], folder, env)]
+    alone, against, peer = race([*commands, Command(unpacking, folder, before=empty)], rounds)
+    yield Row(f"verify's checks, {variant}", "bsdtar -xf", alone.seconds, peer.seconds, 3)
+    yield Row("the same with --against", "bsdtar -xf", against.seconds, peer.seconds, 3)
+
+
+def tenfold_libraries(folder, rounds):
+    def verifying(symbols):
+        script = (
+            f"seq {symbols} | sed 's/.*/.globl {'s' * 100}&; {'s' * 100}&: .skip 400/' >../a.s\n"
+            "library usr/lib/liba.so.1 '' ../a.s -Wa,--noexecstack"
+        )
+        package = pacman_package(folder, "a", script)
+        return pkggen(folder, "verify", package, "--against", package)
+
+    large, small = race([verifying(500_000), verifying(50_000)], rounds)
+    job, peer = "verify --against, 500,000 symbols", "50,000 symbols"
+    yield Row(job, peer, large.seconds, small.seconds, 10)
+    yield Row(job, peer, large.mib, small.mib, 1.2, "MiB")
+
+
 def _new_file(number):
     return f"--- /dev/null\n+++ b/added-{number}\n@@ -0,0 +1 @@\n+new\n".encode()
 
 
-JOBS = (render, bump, check, tenfold_recipes, tenfold_archives)
+JOBS = (render, bump, check, verify, tenfold_recipes, tenfold_archives, tenfold_libraries)

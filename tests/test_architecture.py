@@ -12,6 +12,7 @@ from tests.support.cli import ROOT, start_pkggen
 ORDER = [
     {"__main__"},
     {"cli", "api"},
+    {"verify"},
     {"build", "checks", "maintain"},
     {"pkgbuild"},
     {"targets"},
@@ -83,7 +84,7 @@ def named_targets(path):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_targets_name_stays_in_its_own_folders(target):
-    own = (f"targets/{target}/", f"build/{target}", f"build/verify/{target}.py", "plan/targets.py")
+    own = (f"targets/{target}/", f"build/{target}", f"verify/{target}.py", "plan/targets.py")
     if target == "arch":
         own += OF_THE_AUR
     others = (path for path in MODULES if not str(path).startswith(own))

@@ -1,6 +1,7 @@
 """Building with dpkg-buildpackage, natively or cross."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -10,12 +11,12 @@ from pathlib import Path
 
 from pkggen.build import user
 from pkggen.build.bazel import with_bazel
+from pkggen.build.elf import elf_or_none
 from pkggen.build.machine import missing_programs
 from pkggen.build.process import output_of, run_builder
 from pkggen.build.python import python_for_builder, python_version
 from pkggen.build.request import Builder, Built, Request
 from pkggen.build.status import say
-from pkggen.build.verify.debian import is_cross, is_foreign_program
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.files import write_together
@@ -29,6 +30,15 @@ from pkggen.targets.output import reader, render
 # These give the package that has each program.
 _TO_PACK = {"dpkg-buildpackage": "dpkg-dev"}
 _TO_COMPILE = {"dh": "debhelper", "make": "make"}
+
+
+def is_cross(plan: Plan) -> bool:
+    return plan.machine != platform.machine()
+
+
+def is_foreign_program(path: Path) -> bool:
+    elf = elf_or_none(path)
+    return elf is not None and elf.machine != platform.machine()
 
 
 def _build(plan: Plan, request: Request) -> Built:

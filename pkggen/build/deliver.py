@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from pkggen import __version__
+from pkggen.build.manifest import Linked, manifest_path
 from pkggen.build.request import Built, Request
-from pkggen.build.verify.result import Result
 from pkggen.files import File, copy_whole, exclusive, write_together
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
@@ -17,16 +17,13 @@ from pkggen.sources.checksums import file_pin
 from pkggen.sources.network import redact
 
 
-def manifest_path(folder: Path, output: str) -> Path:
-    return folder / f"{output}.manifest.json"
-
-
 def deliver(
     plan: Plan,
     request: Request,
     built: Built,
     local: Mapping[str, Path | None],
-    results: Sequence[Result],
+    linked: Mapping[str, Linked],
+    results: Sequence[Mapping[str, str]],
 ) -> list[Path]:
     """`local` is what the command line put in place of the pinned things."""
     files = {path.name: path for path in (*built.packages, *built.others)}
@@ -49,7 +46,8 @@ def deliver(
             for source in plan.sources
         ],
         "files": [{"name": name, **_known(file_pin(path))} for name, path in files.items()],
-        "verify": [vars(result) for result in results],
+        "linked": msgspec.to_builtins(linked),
+        "verify": results,
     }
     request.folder.mkdir(parents=True, exist_ok=True)
     place = manifest_path(request.folder, plan.output)
@@ -59,21 +57,6 @@ def deliver(
             copy_whole(path, request.folder / name)
         write_together({place: File(f"{json.dumps(manifest, indent=2)}\n".encode())})
     return [*(request.folder / name for name in files), place]
-
-
-class BuiltWith(msgspec.Struct, frozen=True):
-    """What `verify` needs of a manifest, to resolve the same Plan again."""
-
-    settings: dict[str, str] = msgspec.field(default_factory=dict)
-    local: dict[str, str] = msgspec.field(default_factory=dict)
-
-
-def built_with(folder: Path, output: str) -> BuiltWith:
-    """From the manifest that lies beside some packages, if there is one."""
-    try:
-        return msgspec.json.decode(manifest_path(folder, output).read_bytes(), type=BuiltWith)
-    except (OSError, msgspec.DecodeError):
-        return BuiltWith()
 
 
 def _known(pin: Pin) -> dict[str, Any]:

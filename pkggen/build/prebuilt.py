@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
-from pkggen.build.elf import read_dynamic
+from pkggen.build.elf import elf_or_none
 from pkggen.build.local import with_archive
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
@@ -38,8 +38,8 @@ def read_prebuilt(path: Path) -> Prebuilt:
     except (InvalidWheelFilename, zipfile.BadZipFile) as error:
         raise PkggenError(f"--prebuilt: {wheels[0]} is not a wheel: {error}") from error
     beside = [*path.glob("*.so*"), *path.glob("lib/*.so*")] if path.is_dir() else []
-    found = ((read_dynamic(file), file.resolve()) for file in sorted(beside) if file.is_file())
-    libraries = {dynamic.soname: file for dynamic, file in found if dynamic and dynamic.soname}
+    found = ((elf_or_none(file), file.resolve()) for file in sorted(beside))
+    libraries = {elf.soname: file for elf, file in found if elf and elf.soname}
     # Post-releases and local builds are that release again.
     release = version.base_version + "".join(map(str, version.pre or ()))
     return Prebuilt(wheels[0], Version.parse(release, wheels[0].name), tags, members, libraries)

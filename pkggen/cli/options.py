@@ -73,3 +73,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+dbpath_option = click.option(
+    "--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if not the system's."
+)

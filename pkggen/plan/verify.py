@@ -49,6 +49,7 @@ class VerifyWaiver(Table, frozen=True):
     check: CheckName
     why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
     subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
+    severity: Annotated[Literal["warning"] | None, doc("Accept no failure, only a warning")] = None
 
 
 class Verify(Table, frozen=True):

@@ -76,7 +76,7 @@ def what_reached_the_compiler(folder, name):
 def assert_four_working_packages(folder):
     made = manifest(folder)
     assert {result["status"] for result in made["verify"]} == {"passed"}
-    assert len([result for result in made["verify"] if "program" in result["check"]]) == 6
+    assert len([result for result in made["verify"] if result["name"] == "program"]) == 6
     assert all(package(folder, name) for name in ROCM)
     assert len(list(folder.glob("dist/*/*.whl"))) == 2
     for file in made["files"]:
@@ -141,7 +141,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     assert [len(source.get("commit", "")) for source in made["sources"]] == [40, *[0] * 6]
     assert list(work.glob("dist/rocm/tensorflow-2.20.0-cp*.whl"))
     again = build(work, "tensorflow-rocm", "--prebuilt", work / "dist/rocm", "-o", tmp_path / "o")
-    assert "verify: 11 passed, 0 failed, 0 not run" in again.stdout
+    assert "verify: 21 passed, 0 failed, 0 not run\n" in again.stdout
 
 
 def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):

@@ -34,7 +34,7 @@ def workspace(folder):
 
 def verdicts(folder, *args, status=0):
     results = json.loads(pkggen(folder, "verify", "--json", *args, status=status).stdout)
-    return {result["check"]: result for result in results if result["status"] != "passed"}
+    return {each["check"]: each for each in results if each["status"] not in ("passed", "waived")}
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def _five_packages_that_verify(built):
     assert "cross" not in depends
     assert ":s390x" not in depends
     assert "Python program add.py: 1 + 2 = 3 in TensorFlow 2.11.0" in built.said
-    assert "0 failed, 0 not run" in built.said
+    assert "0 failed, 0 not run, 1 waived\n" in built.said
     assert not re.search("without these build dependencies.*(patchelf|libarchive)", built.said)
     assert "the bootstrapped bazel: build" in (built.folder / f"dist/{OUTPUT}.log").read_text()
 

@@ -40,7 +40,7 @@ def test_zlib_builds_and_passes_verify_lintian_and_its_autopkgtest(zlib):
     need("lintian")
     said = build(zlib, real.debian_source("zlib")).stdout
     assert "C program version.c: zlib 1.2.13" in said
-    assert "0 failed, 0 not run" in said
+    assert "0 failed, 0 not run\n" in said
     run("lintian", "--fail-on=error", *zlib.glob("dist/*.changes"))
 
     for deb in zlib.glob("dist/*.deb"):

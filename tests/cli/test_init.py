@@ -75,14 +75,14 @@ def zlib(tmp_path):
     return work
 
 
-@pytest.mark.parametrize(("output", "packages"), [("zlib", 1), ("zlib-debian", 2)])
+@pytest.mark.parametrize(("output", "packages"), [("zlib", 2), ("zlib-debian", 3)])
 def test_zlib_builds_and_passes_verify(zlib, tmp_path, output, packages):
     need("dpkg-buildpackage", "make", "cc")
-    unoptimised = {"CFLAGS": "-O0", "DEB_BUILD_OPTIONS": "noopt"}
+    unoptimised = {"DEB_BUILD_OPTIONS": "noopt"}
     done = build(zlib, output, mirror=(tmp_path / "hosts").as_uri(), env=unoptimised)
     assert "C program version.c: zlib 1.2.13" in done.stdout
-    assert "0 failed, 0 not run" in done.stdout
-    names = [file["name"] for file in manifest(zlib)["files"] if "dbgsym" not in file["name"]]
+    assert "0 failed, 0 not run\n" in done.stdout
+    names = [file["name"] for file in manifest(zlib)["files"]]  # with the debug package
     assert len([name for name in names if name.endswith((".deb", ".zst"))]) == packages
 
 

@@ -14,19 +14,25 @@ from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
 from pkggen.build.process import interruptible
 from pkggen.build.python import python_for_builder, python_version
 from pkggen.build.request import Builder, Request
-from pkggen.build.verify import verify
+from pkggen.build.status import say
 from pkggen.build.work import held, remove, work_folder
 from pkggen.checks.tree.source import strip_of
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.commands.verify import echo_results
 from pkggen.cli.findings import require_clean
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import report, shown, warn
+from pkggen.cli.results import echo_results
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import render_warnings
+from pkggen.verify.linked import linked
+from pkggen.verify.package import PackageFile
+from pkggen.verify.previous import previous
+from pkggen.verify.result import Result
+from pkggen.verify.run import Job, verify
+from pkggen.verify.verifier import verifier_of
 from pkggen.version import Version
 
 _NOT_FOR_EVERY_TARGET = (
@@ -172,9 +178,8 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
 def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> None:
     request.log.unlink(missing_ok=True)
     built = builder.build(plan, request)
-    results = []
-    if built.packages and not opts.no_verify:
-        results = echo_results(verify(plan, built.packages, opts.python))
+    packages = [verifier_of(path).read(path) for path in built.packages]
+    results = _verify(plan, packages, request, opts) if packages and not opts.no_verify else []
     if any(result.status == "failed" for result in results):
         lines = [
             f"they are in {built.packages[0].parent}, until the next build:",
@@ -184,8 +189,19 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
         ]
         raise PkggenError("the packages failed verification", "\n".join(lines))
     local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
-    for path in deliver(plan, request, built, local, results):
+    for path in deliver(plan, request, built, local, linked(packages), list(map(vars, results))):
         click.echo(f"wrote {shown(path)}")
+
+
+def _verify(
+    plan: Plan, packages: list[PackageFile], request: Request, opts: _Options
+) -> list[Result]:
+    say(f"{plan.output}: verifying")
+    earlier = list(previous(packages, request.folder))
+    if earlier:
+        report("note", f"comparing with {', '.join(shown(package.path) for package in earlier)}")
+    job = Job(verifier_of(packages[0].path), packages, plan, earlier, opts.python)
+    return echo_results(verify(job))
 
 
 def _empty(folder: Path) -> None:

@@ -1,23 +1,45 @@
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
 import click
 
+from pkggen.build.manifest import read_manifest
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.options import json_option, outputs_argument
+from pkggen.cli.options import EXISTING, dbpath_option, json_option, outputs_argument
 from pkggen.cli.report import echo_json, echo_table, report, warn
 from pkggen.errors import PkggenError
+from pkggen.maintain import rebuild
 from pkggen.maintain.outdated import Tags, feed_of, newer
+from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
+from pkggen.sources import pacman
+from pkggen.sources.catalogue import Catalogue
+from pkggen.targets.traits import traits_of
+
+_Row = tuple[str, str, list[str]]  # an output, its version, and the newer ones
 
 
 @click.command("outdated")
 @outputs_argument
 @click.option("--pre", is_flag=True, help="Also list pre-releases.")
+@click.option("--dist", metavar="DIR", type=EXISTING, help="The last builds; dist/ by default.")
+@dbpath_option
 @json_option
 @pass_app
-def command(app: App, outputs: tuple[str, ...], pre: bool, as_json: bool) -> None:
-    """List the upstream releases that are newer than each output's version.
+def command(
+    app: App,
+    outputs: tuple[str, ...],
+    pre: bool,
+    dist: Path | None,
+    dbpath: Path | None,
+    as_json: bool,
+) -> None:
+    """List the newer upstream releases of each output, and say when a rebuild is due.
 
-    With no OUTPUT, it looks at this clone's package, or else at every output. The exit status
-    is 0 whether or not there are newer releases, and 1 if an output's tags could not be listed.
+    With no OUTPUT, it looks at this clone's package, or else at every output. A rebuild is due
+    when a library or the Python of the last build has left pacman's repositories. The exit status
+    is 0 whether or not there is work to do, and 1 if an output's tags could not be listed.
 
     \b
     Examples:
@@ -28,29 +50,78 @@ def command(app: App, outputs: tuple[str, ...], pre: bool, as_json: bool) -> Non
         app.refuse_foreign()
     workspace, tags = app.workspace, Tags(app.network)
     everything = not (outputs or workspace.clone)
-    found, errors = [], []
+    repositories = cache(lambda: _repositories(dbpath))
+    found: list[_Row] = []
+    errors = []
+    due: dict[str, list[str]] = {}
     for output in workspace.outputs() if everything else app.named(outputs):
         try:
             plan = resolve(workspace, output)
-            if everything and not feed_of(plan):
+            if (reasons := _rebuild(plan, dist or app.root / "dist", repositories)) is not None:
+                due[output] = reasons
+            if output in due and not feed_of(plan):
+                warn([f"{output} may have newer releases: its recipe has no upstream.git"])
+                found.append((output, str(plan.version), []))
+            elif everything and not feed_of(plan):
                 warn([f"{output} is left out: its recipe has no upstream.git"])
-                continue
-            versions = [str(version) for version in newer(workspace, plan, tags, pre=pre)]
-            found.append((output, str(plan.version), versions))
+            else:
+                versions = [str(version) for version in newer(workspace, plan, tags, pre=pre)]
+                found.append((output, str(plan.version), versions))
         except PkggenError as error:
             errors.append(str(error))
     warn(tags.warnings)
-    if as_json:
-        echo_json(
-            [
-                {"output": output, "version": now, "latest": [now, *later][-1], "newer": later}
-                for output, now, later in found
-            ]
-        )
-    elif found:
-        rows = [(output, now, " ".join(later) or "up to date") for output, now, later in found]
-        echo_table([("OUTPUT", "VERSION", "NEWER"), *rows])
+    (_echo_json if as_json else _echo_text)(found, due)
     for message in dict.fromkeys(errors):
         report("error", message)
     if errors:
         raise click.exceptions.Exit(1)
+
+
+def _repositories(dbpath: Path | None) -> Catalogue | None:
+    try:
+        return pacman.catalogue(dbpath or pacman.DBPATH, rebuild.is_library, installed=False)
+    except PkggenError as error:
+        if dbpath:
+            raise
+        warn([f"cannot tell whether a rebuild is due: {error.message}"])
+        return None
+
+
+def _rebuild(
+    plan: Plan, dist: Path, repositories: Callable[[], Catalogue | None]
+) -> list[str] | None:
+    """The reasons for one. None with no build of this release, or no repositories."""
+    if not traits_of(plan.target).goes_to_aur:
+        return None
+    manifest = read_manifest(dist, plan.output)
+    is_current = (manifest.version, manifest.release) == (str(plan.version), plan.release)
+    if not (is_current and manifest.linked and (catalogue := repositories())):
+        return None
+    reasons = []
+    for name, linked in manifest.linked.items():
+        moved = rebuild.moved(plan, name, linked.sonames, linked.python, catalogue)
+        reasons += [f"{name} {reason}" for reason in moved]
+    sonames = {soname for linked in manifest.linked.values() for soname in linked.sonames}
+    if unlisted := ", ".join(rebuild.unlisted(sonames, catalogue)):
+        warn([f"{plan.output}: no repository is known to have {unlisted}; try `pacman -Fy`"])
+    return reasons
+
+
+def _echo_json(found: list[_Row], due: dict[str, list[str]]) -> None:
+    rows = []
+    for output, now, later in found:
+        row = {"output": output, "version": now, "latest": [now, *later][-1], "newer": later}
+        rows.append(row | {"rebuild": due[output]} if output in due else row)
+    echo_json(rows)
+
+
+def _echo_text(found: list[_Row], due: dict[str, list[str]]) -> None:
+    if found:
+        rows = [
+            (output, now, " ".join(later) or ("none" if due.get(output) else "up to date"))
+            for output, now, later in found
+        ]
+        echo_table([("OUTPUT", "VERSION", "NEWER"), *rows])
+    for output, reasons in due.items():
+        if reasons:
+            click.echo("\n  ".join([f"a rebuild is due: pkggen bump --rebuild {output}", *reasons]))

@@ -1,31 +1,37 @@
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
-from pkggen.build.deliver import built_with
+from pkggen.build.manifest import read_manifest
 from pkggen.build.process import interruptible
-from pkggen.build.verify import verifier_of, verify
-from pkggen.build.verify.result import Result
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.options import json_option, python_option, set_option
-from pkggen.cli.report import echo_json, paint
+from pkggen.cli.options import dbpath_option, json_option, python_option, set_option
+from pkggen.cli.report import echo_json, report
+from pkggen.cli.results import echo_results
 from pkggen.errors import PkggenError, unknown
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
+from pkggen.verify.groups import builds
+from pkggen.verify.package import PackageFile
+from pkggen.verify.run import Job, verify
+from pkggen.verify.verifier import verifier_of
 from pkggen.version import Version
 
-_COLOURS = {"passed": "green", "failed": "red", "not run": "yellow"}
+_PACKAGE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command("verify")
-@click.argument(
-    "packages",
-    metavar="PACKAGE...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+@click.argument("packages", metavar="PACKAGE...", nargs=-1, required=True, type=_PACKAGE)
+@click.option(
+    "--against",
+    metavar="OLD",
+    multiple=True,
+    type=_PACKAGE,
+    help="Also compare with this package of an earlier release. Repeatable.",
 )
+@click.option("--no-recipe", is_flag=True, help="Run only the checks that need no recipe.")
+@dbpath_option
 @python_option
 @set_option
 @json_option
@@ -34,18 +40,27 @@ _COLOURS = {"passed": "green", "failed": "red", "not run": "yellow"}
 def command(
     app: App,
     packages: tuple[Path, ...],
+    against: tuple[Path, ...],
+    no_recipe: bool,
+    dbpath: Path | None,
     python: Path | None,
     settings: Mapping[str, str],
     as_json: bool,
 ) -> None:
-    """Install built packages in a scratch root, and use them.
+    """Install built packages in a scratch root, and find what their users would report.
+
+    Packages that no recipe here builds get every check that needs none.
 
     \b
-    Example:
+    Examples:
       pkggen verify dist/*.pkg.tar.zst --python .venv/bin/python
+      pkggen verify zlib-1.3.1-1-x86_64.pkg.tar.zst --against zlib-1.3-2-x86_64.pkg.tar.zst
     """
-    groups = list(_by_plan(app, packages, settings))
-    running = (result for plan, paths in groups for result in verify(plan, paths, python))
+    jobs = []
+    for new, earlier in builds(_read(packages), _read(against)):
+        plan = None if no_recipe else _plan(app, new, settings)
+        jobs.append(Job(verifier_of(new[0].path), new, plan, earlier, python, dbpath))
+    running = (result for job in jobs for result in verify(job))
     results = list(running) if as_json else echo_results(running)
     if as_json:
         echo_json([vars(result) for result in results])
@@ -53,55 +68,39 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def echo_results(running: Iterable[Result]) -> list[Result]:
-    results = []
-    for result in running:
-        results.append(result)
-        status = paint(f"{result.status:7}", _COLOURS[result.status])
-        inline = result.status == "passed" and result.detail
-        click.echo(f"{status}  {result.subject}: {result.check}{f': {inline}' if inline else ''}")
-        for line in () if inline else result.detail.splitlines():
-            click.echo(f"           {line}")
-    statuses: list[str] = [result.status for result in results]
-    click.echo(f"verify: {', '.join(f'{statuses.count(name)} {name}' for name in _COLOURS)}")
-    return results
+def _read(paths: Sequence[Path]) -> list[PackageFile]:
+    return [verifier_of(path).read(path) for path in dict.fromkeys(paths)]
 
 
-def _by_plan(
-    app: App, packages: Sequence[Path], settings: Mapping[str, str]
-) -> Iterator[tuple[Plan, list[Path]]]:
+def _plan(app: App, packages: Sequence[PackageFile], settings: Mapping[str, str]) -> Plan | None:
     """Packages say which output and version they are; a manifest beside them, which settings."""
-    outputs = {
-        (output.target, output.name or name): name
-        for name, (_, output) in reversed(app.workspace.outputs().items())
-    }
-    groups: dict[tuple[str, Version], dict[str, Path]] = {}
-    for path in dict.fromkeys(packages):
-        verifier = verifier_of(path)
-        identity = verifier.identify(path)
-        if (output := outputs.get((verifier.target, identity.base))) is None:
-            raise PkggenError(
-                f'{path.name} was built from "{identity.base}", which no output here is',
-                "run this in the workspace that built it, or name that with -C",
-            )
-        group = groups.setdefault((output, identity.version), {})
-        if group.setdefault(identity.name, path) != path:
-            raise PkggenError(f"{path.name} is the second {identity.name}", "give just one of them")
-    for (output, version), group in groups.items():
-        recorded = built_with(next(iter(group.values())).parent, output)
-        plan = resolve(
-            app.workspace,
-            output,
-            at=version,
-            settings={**recorded.settings, **settings},
-            variants=_all_variants(app, output),
-            prebuilt="prebuilt" in recorded.local,
-        )
-        known = {package.name for package in plan.packages}
-        for name in group.keys() - known:
-            if not name.endswith(("-debug", "-dbgsym")):
-                raise unknown(f"package of {output}:", name, known, group[name].name)
-        yield plan, list(group.values())
+    first = packages[0]
+    outputs = (
+        name
+        for name, (_, keys) in app.workspace.outputs().items()
+        if (keys.target, keys.name or name) == (first.target, first.base)
+    )
+    if (output := next(outputs, None)) is None:
+        report("note", f'no output here builds "{first.base}", so it is checked without a recipe')
+        return None
+    recorded = read_manifest(first.path.parent, output)
+    try:
+        version = Version.parse(first.version, first.path.name)
+    except PkggenError as error:
+        raise PkggenError(error.message, "check it with --no-recipe") from error
+    plan = resolve(
+        app.workspace,
+        output,
+        at=version,
+        settings={**recorded.settings, **settings},
+        variants=_all_variants(app, output),
+        prebuilt="prebuilt" in recorded.local,
+    )
+    known = {package.name for package in plan.packages}
+    for package in packages:
+        if package.name not in known and not package.name.endswith(("-debug", "-dbgsym")):
+            raise unknown(f"package of {output}:", package.name, known, package.path.name)
+    return plan
 
 
 def _all_variants(app: App, output: str) -> Sequence[str]:

@@ -21,7 +21,8 @@ def carry_relations(
     """`ours` is what the recipe gives at the clone's version."""
     for key in (*RELATIONS, *_OF_THE_BASE):
         # What the recipe uses in some release, it will add again where it is needed.
-        dated = {name for layer in recipe.layers for name in _names(layer.values.get(key, ()))}
+        entries = (entry for layer in recipe.layers for entry in layer.values.get(key, ()))
+        dated = set(_names(each["name"] if isinstance(each, dict) else each for each in entries))
         if plan.bazel:
             dated.add("bazel")
         extra = _extra(clone, ours, plan, key)

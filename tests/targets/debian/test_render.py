@@ -205,13 +205,14 @@ def test_refused(tmp_path, recipe, message):
 
 def test_relations_of_other_targets_are_respelt(tmp_path):
     layer = (
-        '[[layer]]\nwhen = "cc"\ndepends = ["a1>1.2"]\nprovides = ["b1", "c1=2"]\n'
+        '[[layer]]\nwhen = "cc"\ndepends = ["a1>1.2"]\n'
+        'provides = ["b1", "c1=2", { name = "d1", versioned = false }]\n'
         'optdepends = ["d1>=3: more"]\ncheckdepends = ["e1"]\n'
     )
     source, *binaries = stanzas(render(tmp_path, recipe=MAINTAINER + layer) / "control")
     [cc] = (binary for binary in binaries if binary["Package"] == "libtensorflow-cc2")
     assert "a1 (>> 1.2)" in relations(cc["Depends"])
-    assert relations(cc["Provides"]) == ["b1 (= ${binary:Version})", "c1 (= 2)"]
+    assert relations(cc["Provides"]) == ["b1 (= ${binary:Version})", "c1 (= 2)", "d1"]
     assert relations(cc["Suggests"]) == ["d1 (>= 3)"]
     assert "e1 <!nocheck>" in relations(source["Build-Depends"])
 

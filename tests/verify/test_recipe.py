@@ -1,4 +1,4 @@
-"""Each check of `verify` fails on a package that is broken for it."""
+"""Each check that needs a recipe fails on a package that is broken for it."""
 
 import json
 import os
@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.building import build, package, unpack
 from tests.support.cli import pkggen, start_pkggen
+from tests.support.packages import fill
 from tests.support.tools import need
 from tests.support.workspace import tarball
 
@@ -31,7 +32,7 @@ C, CXX, PYTHON = "C program smoke.c", "C++ program smoke.cc", "Python program sm
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    need("cc", "c++", "pkg-config", "patchelf")
+    need("cc", "c++", "pkg-config", "patchelf", "qemu-x86_64-static")
     folder = tmp_path_factory.mktemp("verify") / "work"
     shutil.copytree(Path(__file__).with_suffix(""), folder)
     (folder / "small.tar.gz").write_bytes(tarball(SOURCE))
@@ -44,8 +45,7 @@ def verify(built, tmp_path, name="small", command="true", *args, **options):
     packages = {each: package(built, each) for each in ("small", "python-small")}
     root = unpack(packages[name], tmp_path / "root")
     packages[name] = tmp_path / f"{name}-1.0-1-x86_64.pkg.tar"
-    script = f"{command}\nbsdtar -cf {packages[name]} .PKGINFO usr"
-    subprocess.run(["bash", "-ec", script], cwd=root, check=True)
+    fill(root, f"{command}\nbsdtar -cf {packages[name]} .PKGINFO usr")
     result = pkggen(built, "verify", "--json", *packages.values(), *args, status=None, **options)
     results = json.loads(result.stdout)
     assert result.exit_code == any(each["status"] == "failed" for each in results)
@@ -61,7 +61,7 @@ def test_sound_packages_pass_everything(built, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "a space"))
     monkeypatch.setattr("tempfile.tempdir", None)
     results = verify(built, tmp_path)
-    assert [result["status"] for result in results] == ["passed"] * 11
+    assert [result["status"] for result in results] == ["passed"] * 19
 
 
 def test_a_kill_ends_the_compilers_children_and_removes_the_root(built, tmp_path):
@@ -103,6 +103,12 @@ def test_a_kill_ends_the_compilers_children_and_removes_the_root(built, tmp_path
         ("small", "echo 'int add(int, int), class;' >usr/include/small.h", CXX, "error"),
         ("python-small", f"echo 'add = max' >{MODULE}", PYTHON, 'it printed "2", not "3"'),
         ("python-small", f"rm {MODULE}", PYTHON, "No module named 'small'"),
+        ("python-small", f"sed -i '1i import _pywrap_small' {MODULE}", PYTHON, "'_pywrap_small'"),
+        ("python-small", f"sed -i '1i import small.gone' {MODULE}", PYTHON, "'small.gone'"),
+        ("small", f"needs {LIB} libiomp5.so", C, "libiomp5.so: cannot open shared object"),
+        ("small", f"needs {LIB} libsqlite3.so.0", "needed libraries", 'depends = ["sqlite"]'),
+        ("small", "library usr/lib/a/b.so 'f() { gone(); }'", "symbols resolve", "b.so uses gone"),
+        ("python-small", "wheel small 1.0.dev0", "the wheel's version", "small is 1.0.dev0"),
         ("python-small", f"install -D /dev/null {PC}", "no file in two packages", "small.pc"),
         ("python-small", "sed -i s/small=1.0/small=2.0/ .PKGINFO", "pacman -U installs it", "2.0"),
         ("small", "sed -i '/= other/d' .PKGINFO", "metadata", 'depends lacks "other<3"'),
@@ -126,14 +132,82 @@ def test_a_copy_elsewhere_cannot_stand_in_for_the_packages_module(built, tmp_pat
     ("name", "command", "check", "remedy"),
     [
         ("python-small", f"sed -i '1i import numpie' {MODULE}", PYTHON, "has no suitable numpie"),
+        ("python-small", f"sed -i '1i import other_name' {MODULE}", PYTHON, "suitable numpie"),
         ("python-small", "mv usr/lib/python3{.*,.99}", PYTHON, "is for Python 3.99"),
-        ("small", f"patchelf --add-needed libgpu.so.6 {LIB}", C, "has no libgpu.so.6"),
+        ("small", f"needs {LIB} libgpu.so.6", C, "has no libgpu.so.6"),
     ],
 )
 def test_what_the_machine_lacks_is_not_run(built, tmp_path, name, command, check, remedy):
     results = verify(built, tmp_path, name, command)
     assert remedy in those("not run", results)[check]
     assert those("failed", results) == {}
+
+
+def with_layer(built, tmp_path, text):
+    """The same workspace, with one more layer."""
+    work = shutil.copytree(built, tmp_path / "work")
+    with (work / "pkggen.toml").open("a") as recipe:
+        recipe.write(f"[[layer]]\n{text}\n")
+    return work
+
+
+def test_a_module_that_nothing_declares_fails(built, tmp_path):
+    """The requirement that is absent here is waived, and so is no excuse."""
+    layer = (
+        'remove.depends = ["python-numpie"]\nverify.waive = [{ check = "requirement", why = "x" }]'
+    )
+    work = with_layer(built, tmp_path, layer)
+    command = f"sed -i /numpie/d .PKGINFO; sed -i '1i import numpie' {MODULE}; wheel small 1.0 idle"
+    failed = those("failed", verify(work, tmp_path, "python-small", command))
+    assert failed == {PYTHON: "ModuleNotFoundError: No module named 'numpie'"}
+
+
+@pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="it runs AVX code")
+def test_avx_code_is_a_warning_unless_the_variant_is_for_such_a_cpu(built, tmp_path):
+    code = 'int add(int a, int b) { asm("vzeroupper"); return a + b; }'
+    command = f"library {LIB} '{code}' -Wl,-soname,libsmall.so.1"
+    results = verify(built, tmp_path, "small", command)
+    assert those("failed", results) == {}
+    warning = those("warning", results)["programs run on an x86-64 CPU"]
+    assert warning.count("dies under `qemu-x86_64 -cpu qemu64`: Illegal instruction") == 3
+    work = with_layer(built, tmp_path, 'verify.cpu = "x86-64-v3"')
+    assert {each["status"] for each in verify(work, tmp_path, "small", command)} == {"passed"}
+
+
+def test_a_waiver_covers_only_what_it_names(built, tmp_path):
+    layer = """
+        verify.waive = [
+          { check = "mode", subject = "/usr/share/*", why = "It is a secret" },
+          { check = "folder", severity = "warning", why = "Only doubts" },
+        ]
+        check.waive = [{ check = "requirement", subject = "libclang", why = "It is not imported" }]
+    """
+    work = with_layer(built, tmp_path, layer)
+    command = "wheel small 1.0 libclang; file usr/man/a; file usr/share/a; chmod 600 usr/share/a"
+    results = verify(work, tmp_path, "python-small", command)
+    assert those("failed", results) == {}
+    assert set(those("waived", results).values()) == {
+        "/usr/share/a: It is a secret",
+        "/usr/man: Only doubts",
+        "libclang: It is not imported",
+    }
+    command = "file usr/lib64/a; file usr/b; chmod 600 usr/b"
+    assert len(those("failed", verify(work, tmp_path, "python-small", command))) == 2
+
+
+@pytest.mark.parametrize(
+    ("layer", "message"),
+    [
+        ('verify.waive = [{ check = "mode" }]', '"why" is missing'),
+        ('verify.waive = [{ check = "modes", why = "x" }]', '"mode" or'),
+        ('verify.cpu = "haswell"', '"x86-64-v3"'),
+        ('provides = [{ name = "a=1", versioned = false }]', "drop the version"),
+    ],
+)
+def test_a_bad_key_is_named(built, tmp_path, layer, message):
+    error = pkggen(with_layer(built, tmp_path, layer), "render", "small", status=1).stderr
+    assert "pkggen.toml, layer 4" in error
+    assert message in error
 
 
 def test_a_missing_compiler_or_pyalpm_is_not_run(built, tmp_path, monkeypatch):
@@ -143,6 +217,7 @@ def test_a_missing_compiler_or_pyalpm_is_not_run(built, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyalpm", None)
     not_run = those("not run", verify(built, tmp_path, env={"PATH": str(tmp_path / "bin")}))
     assert not_run.pop("metadata").startswith("install pyalpm")
+    assert not_run.pop("programs run on an x86-64 CPU").startswith("install qemu")
     assert not_run == {C: "install cc", CXX: "install c++"}
 
 
@@ -150,11 +225,16 @@ def test_a_package_without_its_library_says_so(built):
     assert "give small too" in pkggen(built, "verify", package(built, "python-small")).stdout
 
 
-def test_what_is_no_package_of_this_workspace_is_refused(built, tmp_path):
+def test_what_is_no_package_is_refused(built, tmp_path):
     (tmp_path / "a.pkg.tar.zst").write_text("no")
     for path, message in {
         tmp_path / "a.pkg.tar.zst": "is not a pacman package",
         built / "pkggen.toml": "is not a package",
-        package(built, "small"): 'was built from "small", which no output here is',
     }.items():
         assert message in pkggen(tmp_path, "verify", path, status=1).stderr
+
+
+def test_the_recipe_can_be_left_out(built):
+    said = pkggen(built, "verify", "--no-recipe", package(built, "small")).stdout
+    assert "symbol" in said
+    assert "program" not in said

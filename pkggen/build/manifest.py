@@ -1,0 +1,39 @@
+"""What later commands read of a build's manifest."""
+
+from pathlib import Path
+
+import msgspec
+
+from pkggen.build.status import say
+
+
+class Linked(msgspec.Struct, frozen=True):
+    """What one package is tied to. When that moves on, the package has to be built again."""
+
+    sonames: tuple[str, ...]
+    python: str | None  # like 3.11
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    version: str = ""
+    release: str = ""
+    settings: dict[str, str] = msgspec.field(default_factory=dict)
+    local: dict[str, str] = msgspec.field(default_factory=dict)
+    linked: dict[str, Linked] = msgspec.field(default_factory=dict)  # by package
+
+
+def manifest_path(folder: Path, output: str) -> Path:
+    return folder / f"{output}.manifest.json"
+
+
+def read_manifest(folder: Path, output: str) -> Manifest:
+    """An empty one if the folder has none."""
+    path = manifest_path(folder, output)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+    except (FileNotFoundError, NotADirectoryError):
+        return Manifest()
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        say(f"warning: {path} cannot be read, and is not used: {reason}")
+        return Manifest()

@@ -1,0 +1,235 @@
+"""pacman's packages: their metadata, `pacman -U` into a scratch root, and Arch's folders."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+
+from pkggen.build.arch import pacman
+from pkggen.build.process import output_of, run_tool
+from pkggen.build.python import system_python
+from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
+from pkggen.plan.variant import Package
+from pkggen.sources.catalogue import Catalogue
+from pkggen.sources.pacman import NoPyalpm, catalogue
+from pkggen.targets.arch.metadata import RELATIONS, metadata
+from pkggen.verify.checks import owners, provisions
+from pkggen.verify.installed import Toolchain
+from pkggen.verify.layout import Layout
+from pkggen.verify.package import PackageFile
+from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.root import Root
+from pkggen.verify.verifier import Verifier
+
+_MACHINES = {"x86_64_v3": "x86_64", "pentium4": "i686", "armv7h": "armv7l"}
+_LAYOUT = Layout(
+    libdirs=("/usr/lib",),
+    site_packages="/usr/lib/python3*/site-packages",
+    licence="/usr/share/licenses/{name}/*",
+    python_prefix="python-",
+    links={
+        **dict.fromkeys(("/bin", "/sbin", "/usr/sbin"), "/usr/bin"),
+        **dict.fromkeys(("/lib", "/lib64", "/usr/lib64"), "/usr/lib"),
+        **dict.fromkeys(("/var/run", "/var/lock"), "a folder that tmpfiles.d makes"),
+        "/var/mail": "/var/spool/mail",
+    },
+    unsearched={
+        "/usr/etc": "/etc",
+        "/usr/man": "/usr/share/man",
+        "/usr/info": "/usr/share/info",
+        "/usr/lib/*-linux-gnu": "/usr/lib",
+        "/usr/lib/python3*/dist-packages": "site-packages",
+    },
+    # A dependency may name the library itself, as libz.so does.
+    names_for=lambda soname: (
+        ("python",) if soname.startswith("libpython3") else (soname.partition(".so")[0] + ".so",)
+    ),
+)
+
+
+def _read(path: Path) -> PackageFile:
+    if not shutil.which("bsdtar"):
+        raise PkggenError("reading a package needs bsdtar", "install libarchive's tools")
+    info: dict[str, list[str]] = {}
+    for line in output_of(["bsdtar", "-xOqf", path, ".PKGINFO"]).splitlines():
+        key, _, value = line.partition(" = ")
+        info.setdefault(key, []).append(value)
+    if not {"pkgname", "pkgver"} <= info.keys():
+        raise PkggenError(f"{path} is not a pacman package", "it has no .PKGINFO; build it again")
+
+    def relations(key: str) -> tuple[Relation, ...]:
+        return tuple(map(Relation.parse, info.get(key, ())))
+
+    stated = info.get("arch", ["any"])[0]
+    return PackageFile(
+        path=path,
+        target="arch",
+        name=info["pkgname"][0],
+        base=info.get("pkgbase", info["pkgname"])[0],
+        version=re.sub(r"^\d+:|-[^-]*$", "", info["pkgver"][0]),
+        machine=_MACHINES.get(stated, stated),
+        depends=relations("depend"),
+        optdepends=relations("optdepend"),
+        provides=relations("provides"),
+        conflicts=relations("conflict"),
+        replaces=relations("replaces"),
+    )
+
+
+def _metadata(plan: Plan, package: Package, file: PackageFile) -> Verdict:
+    return Verdict("metadata", "metadata", _metadata_findings(plan, package.name, file.path))
+
+
+def _metadata_findings(plan: Plan, name: str, path: Path) -> Iterator[Finding]:
+    try:
+        import pyalpm
+    except ImportError:
+        yield Finding("not run", "", "install pyalpm: pkggen's extra `arch`")
+        return
+    expected = _expected(plan, name)
+    with tempfile.TemporaryDirectory() as empty:
+        handle = pyalpm.Handle(empty, empty)
+        try:
+            loaded = handle.load_pkg(str(path))
+        except pyalpm.error as error:
+            yield Finding("failed", "", f"pyalpm cannot read it: {error}")
+            return
+        found = {key: getattr(loaded, key) for key in expected}
+    for key in expected:
+        yield from (Finding("failed", key, f) for f in _differences(key, expected[key], found[key]))
+
+
+def _expected(plan: Plan, name: str) -> dict[str, list[str]]:
+    """By pyalpm's names for the fields."""
+    base = metadata(plan)
+    [pkg] = (pkg for pkg in base.packages if pkg.name == name)
+    texts = {**base.texts, **pkg.overrides}
+    version = f"{base.pkgver}-{base.pkgrel}"
+    return {
+        "version": [f"{base.epoch}:{version}" if base.epoch else version],
+        "desc": [texts["pkgdesc"]],
+        "url": [texts["url"]],
+        "licenses": [texts["license"]],
+        "arch": [base.arch],
+        **{key: list(base.all_of(pkg, key)) for key in RELATIONS},
+    }
+
+
+def _differences(key: str, expected: list[str], found: list[str] | str | None) -> Iterator[str]:
+    def plain(values: list[str]) -> set[str]:
+        # makepkg folds spaces, and adds what it finds out about shared libraries.
+        texts = (re.sub(r"(\.so)=\S+-(32|64)$", r"\1", " ".join(value.split())) for value in values)
+        return {text for text in texts if text and not text.startswith("lib:")}
+
+    wanted, got = plain(expected), plain(found if isinstance(found, list) else [found or ""])
+    yield from (f'{key} lacks "{text}"' for text in sorted(wanted - got))
+    yield from (f'{key} has "{text}", which the recipe has not' for text in sorted(got - wanted))
+
+
+def _together(packages: Sequence[PackageFile]) -> Iterator[Verdict]:
+    if len(packages) > 1:
+        yield Verdict("shared-file", "no file in two packages", _shared_files(packages))
+
+
+def _shared_files(packages: Sequence[PackageFile]) -> Iterator[Finding]:
+    names = {p: output_of(["bsdtar", "-tf", p.path]).splitlines() for p in packages}
+    files = {p: {n for n in names[p] if not (n.endswith("/") or n.startswith("."))} for p in names}
+    for one, other in combinations(packages, 2):
+        for file in () if one.excludes(other) else sorted(files[one] & files[other]):
+            yield Finding("failed", f"/{file}", f"/{file} is in both {one.name} and {other.name}")
+
+
+def _install(packages: Sequence[PackageFile], scratch: Path) -> tuple[list[Finding], Root | None]:
+    start = ["pacman"] if os.geteuid() == 0 else ["fakeroot", "pacman"]
+    if missing := [program for program in start if not shutil.which(program)]:
+        return [Finding("not run", "", f"install {' and '.join(missing)}")], _unpack(
+            packages, scratch
+        )
+
+    # The root has nothing else, so other people's packages are taken as read. Its own are not.
+    own = {name for package in packages for name in package.names}
+    foreign = {_satisfying(each) for p in packages for each in p.depends if each.name not in own}
+    options = _scratch_options(scratch)
+    argv = [*start, *options, "--noconfirm", "--noscriptlet"]
+    argv += [f"--assume-installed={entry}" for entry in sorted(foreign)]
+    done = run_tool([*argv, "-U", *(p.path for p in packages)], stderr=subprocess.STDOUT)
+    if done.returncode:
+        lines = done.stdout.splitlines()
+        start_of_error = next((n for n, line in enumerate(lines) if "error" in line), 0)
+        errors = lines[start_of_error:] or ["pacman failed"]
+        return [Finding("failed", "", line) for line in errors], None
+    root = scratch / "root"
+    listing = output_of(["pacman", *options, "-Ql"]).splitlines()
+    rows = (line.partition(f" {root.resolve()}") for line in listing)
+    return [], Root(root, {"/": packages[0].name} | {p.rstrip("/"): name for name, _, p in rows})
+
+
+def _unpack(packages: Sequence[PackageFile], scratch: Path) -> Root:
+    (root := scratch / "root").mkdir(parents=True)
+    listed: dict[str, str] = {}
+    for package in packages:
+        argv = ["bsdtar", "-xpvf", str(package.path), "-C", str(root), "--exclude", "^.[A-Z]*"]
+        done = run_tool(argv)
+        if done.returncode:
+            raise PkggenError(f"{package.path} cannot be unpacked", "fetch or build it again")
+        names = re.findall(r"(?m)^x (.*?)/?$", done.stderr)
+        listed |= {f"/{name}": package.name for name in names}
+    return Root(root, listed)
+
+
+def _scratch_options(scratch: Path) -> list[str]:
+    """Every path that pacman reads or writes, so that none is the system's."""
+    options = []
+    for name in ("root", "dbpath", "cachedir", "hookdir", "gpgdir"):
+        (scratch / name).mkdir()
+        options += [f"--{name}={scratch / name}"]
+    # With no Architecture it takes any, so the files of another machine's package can be read.
+    (scratch / "pacman.conf").write_text("[options]\nSigLevel = Never\n")
+    return [*options, f"--config={scratch / 'pacman.conf'}", f"--logfile={scratch / 'log'}"]
+
+
+def _satisfying(relation: Relation) -> str:
+    """What to tell pacman is installed, so that the dependency is met."""
+    if not relation.operator:
+        return relation.text
+    version = {"<": "0", ">": "999:0"}.get(relation.operator, relation.version)
+    return f"{relation.name}={version}"
+
+
+def _is_native(machine: str) -> bool:
+    return pacman.is_arch() and machine in ("any", os.uname().machine)
+
+
+def _catalogue(machine: str, dbpath: Path | None, keep: Callable[[str], bool]) -> Catalogue | None:
+    if dbpath:
+        return catalogue(dbpath, keep)
+    try:
+        return catalogue(pacman.DATABASE, keep) if _is_native(machine) else None
+    except NoPyalpm:
+        return None
+
+
+def _toolchain(_plan: Plan, given: Path | None) -> Toolchain:
+    python = given or system_python()
+    return Toolchain(python=(str(python),) if python else ())
+
+
+VERIFIER = Verifier(
+    read=_read,
+    metadata=_metadata,
+    together=_together,
+    install=_install,
+    unpack=_unpack,
+    install_title="pacman -U installs it",
+    layout=lambda _machine: _LAYOUT,
+    is_native=_is_native,
+    catalogue=_catalogue,
+    toolchain=_toolchain,
+    checks=(owners.check, provisions.check),
+)

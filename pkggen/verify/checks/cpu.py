@@ -1,0 +1,41 @@
+"""The programs that ran here also run on the oldest CPU that the variant is for."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pkggen.verify.command import Failed, TimedOut
+from pkggen.verify.installed import Installed
+from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.trial import Trial, trials
+
+# qemu's models. It has none with less than qemu64, which adds SSE3 to plain x86-64.
+_MODELS = {"x86-64": "qemu64", "x86-64-v2": "Nehalem", "x86-64-v3": "Haswell"}
+
+
+def check(installed: Installed) -> Iterator[Verdict]:
+    passed = [trial for trial in trials(installed) if trial.status == "passed"]
+    if passed and installed.release.machine == "x86_64" and not installed.toolchain.runner:
+        title = f"programs run on an {installed.verification.cpu} CPU"
+        yield Verdict("cpu", title, _findings(installed, passed))
+
+
+def _findings(installed: Installed, passed: list[Trial]) -> Iterator[Finding]:
+    if not (qemu := shutil.which("qemu-x86_64") or shutil.which("qemu-x86_64-static")):
+        yield Finding("not run", "", "install qemu-user-static, which has qemu-x86_64-static")
+        return
+    model = _MODELS[installed.verification.cpu]
+    for trial in passed:
+        name, command = trial.smoke.path.name, trial.command
+        assert command
+        try:
+            replace(command, argv=(qemu, "-cpu", model, *command.argv)).run()
+        except TimedOut:
+            yield Finding("not run", name, f"{name} takes too long under qemu")
+        except Failed as failure:
+            if "TCG doesn't support requested feature: CPUID.01H:ECX.avx" in failure.output:
+                yield Finding("not run", "", "this qemu has no AVX; install 7.2 or later")
+                return
+            fix = "compile for that CPU, or state the one that it needs in verify.cpu"
+            message = f"{name} dies under `qemu-x86_64 -cpu {model}`: {failure.ending}"
+            yield Finding("warning", name, message, fix)

@@ -1,0 +1,26 @@
+"""The recipe's files and the licence are there, and its unwanted files are not."""
+
+from collections.abc import Iterator
+
+from pkggen.verify.installed import Installed
+from pkggen.verify.result import Finding, Verdict
+
+
+def check(installed: Installed) -> Iterator[Verdict]:
+    if installed.planned:
+        yield Verdict("files", "expected files", _findings(installed))
+
+
+def _findings(installed: Installed) -> Iterator[Finding]:
+    layout, folder = installed.layout, installed.root.folder
+
+    def placed(glob: str) -> str:
+        return f"{layout.libdir}/{glob[4:]}" if glob.startswith("lib/") else f"/usr/{glob}"
+
+    for package in installed.planned:
+        for glob in (*map(placed, package.verify.files), layout.licence.format(name=package.name)):
+            if not any(folder.glob(glob[1:])):
+                yield Finding("failed", glob, f"{glob} is missing")
+        for glob in map(placed, package.verify.absent):
+            for path in (f"/{found.relative_to(folder)}" for found in folder.glob(glob[1:])):
+                yield Finding("failed", path, f"{path} should not be there")

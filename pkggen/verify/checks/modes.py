@@ -1,0 +1,38 @@
+"""Every user can read the files and run the programs, and not everyone can write."""
+
+import stat
+from collections.abc import Iterator
+from posixpath import dirname
+
+from pkggen.verify.installed import Installed
+from pkggen.verify.result import Finding, Verdict
+
+_PROGRAMS = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
+
+
+def check(installed: Installed) -> Iterator[Verdict]:
+    yield Verdict("mode", "file modes", _findings(installed))
+
+
+def _findings(installed: Installed) -> Iterator[Finding]:
+    for path, entry in installed.root.entries.items():
+        mode = entry.mode
+        if stat.S_ISLNK(mode):
+            continue
+        has = f"{path} has mode {stat.S_IMODE(mode):o}"
+        if mode & stat.S_IWOTH and not (stat.S_ISDIR(mode) and mode & stat.S_ISVTX):
+            yield Finding("failed", path, f"{has}, so anyone can write to it")
+        elif verb := _denied(path, mode):
+            # Secrets, a service's state and set-ID programs are often closed on purpose.
+            is_meant = path.startswith(("/etc/", "/var/")) or mode & (stat.S_ISUID | stat.S_ISGID)
+            yield Finding(
+                "warning" if is_meant else "failed", path, f"{has}, so users cannot {verb} it"
+            )
+
+
+def _denied(path: str, mode: int) -> str | None:
+    if not mode & stat.S_IROTH:
+        return "read"
+    if stat.S_ISDIR(mode):
+        return None if mode & stat.S_IXOTH else "enter"
+    return "run" if dirname(path) in _PROGRAMS and not mode & stat.S_IXOTH else None

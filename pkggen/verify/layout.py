@@ -1,0 +1,40 @@
+"""Where a distribution keeps things, and what it always has."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from posixpath import dirname
+
+# glibc's and gcc's. Every system has them, and a linker adds them unasked.
+RUNTIME = (
+    *("ld-linux*.so.*", "ld64.so.*", "libc.so.6", "libm.so.6", "libmvec.so.1", "libdl.so.2"),
+    *("libpthread.so.0", "librt.so.1", "libutil.so.1", "libresolv.so.2", "libanl.so.1"),
+    *("libgcc_s.so.1", "libstdc++.so.6"),
+)
+_TEMPORARY, _OF_USERS = "is emptied at boot", "belongs to the machine's users"
+# No distribution lets a package install into these.
+FORBIDDEN = {
+    **dict.fromkeys(("/tmp", "/run", "/dev", "/proc", "/sys"), _TEMPORARY),
+    **dict.fromkeys(("/home", "/root", "/mnt", "/media", "/usr/local"), _OF_USERS),
+    "/var/tmp": "is for temporary files",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    libdirs: tuple[str, ...]  # the loader's own folders; the first is $LIBDIR
+    site_packages: str  # a glob
+    licence: str  # a glob, with {name} for the package's name
+    python_prefix: str  # makes a package's name of a PyPI name
+    links: Mapping[str, str]  # folders that are links of the base system, with their targets
+    unsearched: Mapping[str, str]  # globs for folders where nothing looks, with the right ones
+    # The names that a dependency may have, if its name alone says that it brings this SONAME.
+    names_for: Callable[[str], tuple[str, ...]]
+    sysroots: tuple[str, ...] = ()  # where this machine keeps another machine's libraries
+
+    @property
+    def libdir(self) -> str:
+        return self.libdirs[0]
+
+    def is_public(self, path: str) -> bool:
+        """Whether any program can link to a library there. Others are private, or plug-ins."""
+        return dirname(path) in self.libdirs

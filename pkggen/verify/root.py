@@ -1,0 +1,107 @@
+"""Packages that lie unpacked in a scratch folder. Its paths are as a user would have them."""
+
+import os
+import posixpath
+import re
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pkggen.build.elf import DamagedElf, Elf, read_elf
+
+SITE_PACKAGES = re.compile(r"/.*?/python(?P<python>3\.\d+)?3?/(?:site|dist)-packages(?=/)")
+_MAX_LINKS = 40
+
+
+@dataclass(frozen=True)
+class Entry:
+    package: str
+    mode: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Root:
+    folder: Path
+    owners: Mapping[str, str]  # the package of each path, as the installer lists them
+
+    def at(self, path: str) -> Path:
+        return self.folder / path.lstrip("/")
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Every file, link and folder, in order, with the mode that it was installed with."""
+        found, top = {}, str(self.folder)
+        for folder, subfolders, files in os.walk(top):
+            for name in (*subfolders, *files):
+                place, path = f"{folder}/{name}", f"{folder[len(top) :]}/{name}"
+                facts = os.lstat(place)
+                found[path] = Entry(self._owner(path), facts.st_mode, facts.st_size)
+                _open_up(place, facts.st_mode)
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [path for path, entry in self.entries.items() if stat.S_ISREG(entry.mode)]
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        paths = (path for path, entry in self.entries.items() if stat.S_ISLNK(entry.mode))
+        return {path: str(self.at(path).readlink()) for path in paths}
+
+    @cached_property
+    def elves(self) -> dict[str, Elf]:
+        return {path: elf for path, elf in self._read.items() if isinstance(elf, Elf)}
+
+    @cached_property
+    def damaged(self) -> dict[str, str]:
+        """The ELF files that cannot be read, each with the reason."""
+        return {path: why for path, why in self._read.items() if isinstance(why, str)}
+
+    def resolve(self, path: str) -> str | None:
+        """Where a path leads, be that in the packages or not. None for a loop of links."""
+        done, left = "/", path.split("/")
+        links = 0
+        while left and links <= _MAX_LINKS:
+            step = posixpath.normpath(posixpath.join(done, left.pop(0)))
+            if (target := self.links.get(step)) is None:
+                done = step
+            else:
+                done, left = "/" if target.startswith("/") else done, target.split("/") + left
+                links += 1
+        return None if left else done
+
+    def elf_at(self, path: str) -> Elf | None:
+        return self.elves.get(self.resolve(path) or "")
+
+    def path_of(self, elf: Elf) -> str | None:
+        """None for one of this machine's own."""
+        inside = elf.path.is_relative_to(self.folder)
+        return f"/{elf.path.relative_to(self.folder)}" if inside else None
+
+    def _owner(self, path: str) -> str:
+        # An installer may list a name with odd bytes in another spelling.
+        while path != "/" and path not in self.owners:
+            path = posixpath.dirname(path)
+        return self.owners.get(path) or next(iter(self.owners.values()))
+
+    @cached_property
+    def _read(self) -> dict[str, Elf | str]:
+        found: dict[str, Elf | str] = {}
+        # Detached debugging information has a library's headers, and none of its content.
+        for path in (path for path in self.files if not path.startswith("/usr/lib/debug/")):
+            try:
+                if elf := read_elf(self.at(path)):
+                    found[path] = elf
+            except DamagedElf as error:
+                found[path] = str(error)
+        return found
+
+
+def _open_up(place: str, mode: int) -> None:
+    """The checks must read even what the package's users cannot."""
+    wanted = stat.S_IRUSR | stat.S_IXUSR if stat.S_ISDIR(mode) else stat.S_IRUSR
+    if mode & wanted != wanted:
+        Path(place).chmod(mode | wanted)

@@ -1,0 +1,102 @@
+"""Running every check on the packages of one build."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkggen.plan.output import Plan
+from pkggen.sources.catalogue import Catalogue
+from pkggen.verify.checks import CHECKS
+from pkggen.verify.groups import Group, groups
+from pkggen.verify.installed import Installed, Release, Toolchain
+from pkggen.verify.package import PackageFile
+from pkggen.verify.result import Finding, Result, Verdict, results
+from pkggen.verify.verifier import Verifier
+
+
+@dataclass(frozen=True)
+class Job:
+    verifier: Verifier
+    packages: Sequence[PackageFile]
+    plan: Plan | None = None
+    earlier: Sequence[PackageFile] = ()
+    python: Path | None = None
+    dbpath: Path | None = None
+
+
+def verify(job: Job) -> Iterator[Result]:
+    """Each result as it is known. Variants exclude each other, so each gets its own root."""
+    plan, by_name = job.plan, {package.name: package for package in job.packages}
+    variants = plan.variants if plan else ()
+    for variant in variants:
+        for package in variant.packages:
+            if plan and package.name in by_name:
+                verdict = job.verifier.metadata(plan, package, by_name[package.name])
+                yield from results(package.name, verdict, variant.verification.waivers)
+    waivers = [waiver for variant in variants for waiver in variant.verification.waivers]
+    for verdict in job.verifier.together(job.packages):
+        yield from results(plan.output if plan else job.packages[0].base, verdict, waivers)
+    for group in groups(job.packages, plan, job.earlier):
+        own = group.variant.verification.waivers if group.variant else ()
+        with scratch_folder() as scratch:
+            for verdict in _verdicts(job, group, scratch):
+                yield from results(group.name, verdict, own)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # /tmp is often in memory, and too small for a large package.
+    place = None if "TMPDIR" in os.environ else "/var/tmp"
+    with tempfile.TemporaryDirectory(prefix="pkggen-verify-", dir=place) as scratch:
+        yield Path(scratch)
+
+
+def _verdicts(job: Job, group: Group, scratch: Path) -> Iterator[Verdict]:
+    verifier = job.verifier
+    if absent := _absent(verifier, group):
+        remedy = Finding("not run", "", f"give {', '.join(sorted(absent))} too")
+        yield Verdict("install", verifier.install_title, [remedy])
+        return
+    findings, root = verifier.install(group.packages, scratch)
+    yield Verdict("install", verifier.install_title, findings)
+    if root:
+        installed = _installed(job, group, Release(group.packages, root), scratch)
+        for check in (*verifier.checks, *CHECKS):
+            yield from check(installed)
+
+
+def _absent(verifier: Verifier, group: Group) -> set[str]:
+    if not group.variant:
+        return set()
+    given = {package.name for package in group.packages}
+    needs = {need for p in group.variant.packages if p.name in given for need in p.needs}
+    return (needs | verifier.companions(group.variant, given)) - given
+
+
+def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Installed:
+    verifier, earlier = job.verifier, None
+    if group.earlier:
+        earlier = Release(group.earlier, verifier.unpack(group.earlier, scratch / "earlier"))
+    return Installed(
+        release=release,
+        earlier=earlier,
+        variant=group.variant,
+        layout=verifier.layout(release.machine),
+        catalogue=_catalogue(job, release),
+        is_native=verifier.is_native(release.machine),
+        toolchain=verifier.toolchain(job.plan, job.python) if job.plan else Toolchain(),
+        scratch=scratch,
+    )
+
+
+def _catalogue(job: Job, release: Release) -> Catalogue | None:
+    """Of the millions of files that a distribution has, it keeps those that a check asks about."""
+    root = release.root
+    paths = {*root.entries, *map(root.resolve, root.links)}
+    found = job.verifier.catalogue(release.machine, job.dbpath, lambda p: ".so" in p or p in paths)
+    # What an earlier release of these packages had says nothing about this one.
+    own = {package.name for package in release.packages}
+    return found and Catalogue([each for each in found.packages if each.name not in own])
