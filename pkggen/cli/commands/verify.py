@@ -54,7 +54,7 @@ def command(
     \b
     Examples:
       pkggen verify dist/*.pkg.tar.zst --python .venv/bin/python
-      pkggen verify zlib-1.3.1-1-x86_64.pkg.tar.zst --against zlib-1.3-2-x86_64.pkg.tar.zst
+      pkggen verify dist/zlib-*.pkg.tar.zst --against old/zlib-1.2.13-1-x86_64.pkg.tar.zst
     """
     jobs = []
     for new, earlier in builds(_read(packages), _read(against)):
