@@ -31,6 +31,9 @@ class Move:
 
     def release(self, old: Release | None, today: datetime.date) -> Release:
         """The new lock entry, given the one that is there when it is written."""
+        if old is None and self.rebuild:
+            # The output has been at its recipe's version, with no lock to say so.
+            old = Release(str(self.plan.version), self.plan.release, today)
         if old is None or Version.parse(old.version) != self.plan.version:
             return Release(str(self.plan.version), 1, today)
         if self.rebuild:

@@ -253,6 +253,12 @@ def test_epoch_dotted_release_variants_bazel_and_a_fork_are_kept(clone):
     assert (later.source.key, "6.5.0" in later.bazel.url) == (fork.replace("15", "17"), True)
 
 
+def test_a_provided_name_has_a_version_only_if_it_had_one(clone):
+    edit(clone / "PKGBUILD", "provides=(tensorflow)", 'provides=(tensorflow bare "dated=$pkgver")')
+    pkggen(clone, "bump", "2.17.0", "--render", "--no-check")
+    assert {"bare", "dated=2.17.0"} <= stated(clone, "provides")
+
+
 def test_a_bazel_from_another_address_is_kept_for_the_series(clone):
     edit_both(clone, "https://github.com/bazelbuild", "https://example.org")
     pkggen(clone, "render")

@@ -243,3 +243,8 @@ def test_one_clone_serves_every_release(work, tmp_path):
     [clone] = (tmp_path / "sources").iterdir()
     assert git(clone, "tag").split() == list(tags.values())
     assert git(clone, "show", f"{tags['2.18.1']}:README") == "The next release."
+
+
+def test_a_first_rebuild_raises_the_release_of_an_output_that_had_no_lock(tmp_path):
+    pkggen(small_recipe(tmp_path, {"a": "a"}), "bump", "--rebuild", "small", "--no-check")
+    assert versions(tmp_path) == {"small": ("1.0", 2)}

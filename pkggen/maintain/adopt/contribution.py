@@ -10,6 +10,7 @@ from pkggen.filenames import SETTINGS_FILE
 from pkggen.maintain.adopt import carry_people, carry_variants, with_draft
 from pkggen.maintain.adopt.building import carry_build
 from pkggen.maintain.adopt.draft import Draft, Group, literal
+from pkggen.maintain.adopt.relations import as_entry
 from pkggen.maintain.adopt.selection import Axes, package_words, selecting
 from pkggen.maintain.adopt.sources import carry_bazel, carry_tree
 from pkggen.maintain.history import committed_workspaces
@@ -80,17 +81,18 @@ def _carry_declarations(
     for name in (name for name in words if name in edited.packages):
         for key in (*RELATIONS, *BUILD_RELATIONS, "options", *_TEXTS):
             old, new = (r.script.info.all(key, name, plan.machine) for r in (original, edited))
-            for change in _changes(key, old, new, edited.script.info.one("pkgver")):
+            for change in _changes(key, old, new):
                 changes.setdefault(change, []).append(name)
     for (key, entry), names in changes.items():
         for when in selecting(words, names):
             if key in _TEXTS.values():
                 draft.layer(when, Group.METADATA)[key] = literal(entry)
             else:
-                draft.layer(when, Group.RELATIONS).setdefault(key, []).append(literal(entry))
+                value = as_entry(key, entry, edited.script.info.one("pkgver"))
+                draft.layer(when, Group.RELATIONS).setdefault(key, []).append(value)
 
 
-def _changes(key: str, old: list[str], new: list[str], pkgver: str) -> Iterator[tuple[str, str]]:
+def _changes(key: str, old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     """Each with the key of a layer."""
     if key in _TEXTS:
         if new and new != old:
@@ -98,5 +100,4 @@ def _changes(key: str, old: list[str], new: list[str], pkgver: str) -> Iterator[
             yield _TEXTS[key], " AND ".join(new).partition(" (with ")[0]
         return
     yield from ((f"remove.{key}", Relation.parse(entry).name) for entry in old if entry not in new)
-    for entry in (entry for entry in new if entry not in old):
-        yield key, entry.removesuffix(f"={pkgver}") if key == "provides" else entry
+    yield from ((key, entry) for entry in new if entry not in old)

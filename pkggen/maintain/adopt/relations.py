@@ -30,13 +30,22 @@ def carry_relations(
             draft.lost.append(f'{key} has "{shown(entry)}", which pkggen would refuse')
             del extra[entry]
         for entry, packages in extra.items():
-            relation = Relation.parse(entry)
+            value = as_entry(key, entry, clone.one("pkgver"))
+            relation = Relation.parse(value if isinstance(value, str) else entry)
             ends = relation.name in dated or relation.operator in ("<", "<=", "=")
             releases, group = (this_series(plan), Group.DATED) if ends else ("", Group.RELATIONS)
             for when in selecting(package_words(plan, recipe.variants), packages):
-                draft.layer(f"{when} {releases}", group).setdefault(key, []).append(literal(entry))
+                draft.layer(f"{when} {releases}", group).setdefault(key, []).append(value)
         if extra:
             draft.kept.append(f"{key} beyond the recipe's: {', '.join(_names(extra))}")
+
+
+def as_entry(key: str, entry: str, pkgver: str) -> str | dict[str, object]:
+    """As a layer must spell it, since a layer's `provides` gets the version added."""
+    relation = Relation.parse(entry)
+    if key == "provides" and not (relation.operator or relation.is_library):
+        return {"name": literal(entry), "versioned": False}
+    return literal(entry.removesuffix(f"={pkgver}") if key == "provides" else entry)
 
 
 def compare_relations(clone: SrcInfo, ours: SrcInfo, machine: str) -> Iterator[str]:
@@ -63,8 +72,6 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
         # The recipe says which of its packages need each other, and at the same version.
         siblings = [*clone.packages, *ours.packages] if key == "depends" else [package]
         for entry in dict.fromkeys(clone.all(key, package, plan.machine)):
-            if key == "provides":
-                entry = entry.removesuffix(f"={clone.one('pkgver')}")
             relation = Relation.parse(entry)
             bounded = key.endswith("depends") and relation.operator
             known = entry in have or (relation.name in _names(have) and not bounded)
