@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.git import FILE, PROGRAM, Tree
-from pkggen.pkgbuild.reading import Reading, files_in, read, script_of, version_of
+from pkggen.pkgbuild.reading import Reading, read, script_of, version_of
 from pkggen.pkgbuild.script import Script, follow
+from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve

@@ -10,31 +10,28 @@ from typing import Literal, NamedTuple
 
 from pkggen.pkgbuild import order, usage
 from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, STARTDIR, computed, is_known
+from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, computed, is_known
+from pkggen.pkgbuild.bazel import bazel_of, wheel_script_of
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.script import Script
-from pkggen.pkgbuild.srcinfo import PATCH_ENDINGS
-from pkggen.pkgbuild.trees import Tree, top_of
+from pkggen.pkgbuild.sources import source_at
+from pkggen.pkgbuild.trees import Tree
 from pkggen.pkgbuild.usage import Pipe
 from pkggen.plan.actions import (
     Action,
-    Bazel,
     Command,
     Edit,
     Export,
     Patch,
     Phase,
     Placement,
-    WheelScript,
 )
-from pkggen.plan.origin import Stated
-from pkggen.plan.source import Source
+from pkggen.plan.source import PatchFile, Source
 
 _PREFIX = f"{PKGDIR}/usr"
 _PHASES: dict[str, Phase] = {"prepare": "prepare", "check": "check"}
 # A generated PKGBUILD does this so that the Bazel on PATH is used, and so that it can start again.
 _ROUTINE = re.compile(r"rm -f \.bazelversion|rm -rf /\$srcdir/stage-[^/ ]+")
-_TARGET = re.compile(r"(//|@|:)[^=]*|[\w/.-]+(:[\w./+-]+|/\.\.\.)")
 
 
 class Done(NamedTuple):
@@ -45,24 +42,10 @@ class Done(NamedTuple):
     touched: order.Touched
 
 
-def bazel_download(script: Script, sources: Mapping[str, Source]) -> tuple[Call, Source] | None:
-    """The command that puts a source in a folder of $srcdir under the name bazel."""
-    for call in script.calls:
-        copy = usage.transfer(call)
-        if copy and call.path(copy.destination).endswith("/bazel") and not call.conditions:
-            source = source_at(call.path(copy.sources[0]), sources)
-            if source and source.url and top_of(call.path(copy.destination)):
-                return call, source
-    return None
-
-
-def source_at(path: str, sources: Mapping[str, Source]) -> Source | None:
-    folder, name = posixpath.split(path)
-    return sources.get(name) if folder in (SRCDIR, STARTDIR) else None
-
-
 @dataclass(frozen=True)
 class Interpreter:
+    """Says what the calls that reach one tree mean."""
+
     script: Script
     sources: Mapping[str, Source]
     tree: Tree
@@ -75,12 +58,8 @@ class Interpreter:
     @property
     def compile(self) -> list[Call]:
         """The commands of build() up to Bazel. The last one's environment is the run's."""
-        calls = [
-            pipe[0] for pipe in self.tree.pipes if _is_work(pipe) and pipe[0] is not self.bazel
-        ]
-        building = [
-            call for call in calls if call.phase == "build" and not usage.makes_folders(call)
-        ]
+        work = (p[0] for p in self.tree.pipes if _is_work(p) and p[0] is not self.bazel)
+        building = [c for c in work if c.phase == "build" and not usage.makes_folders(c)]
         last = next((n for n, call in enumerate(building) if usage.is_bazel_build(call)), None)
         return building[: None if last is None else last + 1]
 
@@ -154,16 +133,16 @@ class Interpreter:
         if phase == "configure" and usage.is_bazel_build(call):
             is_plain &= self.tree.inside(call.folder) == "." and call.argv[:2] == ("bazel", "build")
             if is_plain and not (pipe[1:] or call.redirections):
-                return [self._bazel(call)]
+                return [bazel_of(call, self.script)]
             # The command says how Bazel is started, and the other action what it is given.
             start = replace(call, argv=call.argv[: call.argv.index("build") + 1])
-            return [self._bazel(call), self._command((start, *pipe[1:]), phase)]
+            return [bazel_of(call, self.script), self._command((start, *pipe[1:]), phase)]
         found: Sequence[Action] = ()
         if is_plain and phase in ("prepare", "install"):
             edit = edit_of(call, self.script)
             found = [edit] if edit else self._patches(pipe, phase) or self._copied(call, phase)
         elif is_plain and phase == "build" and not pipe[1:]:
-            found = self._wheel(call)
+            found = list(filter(None, [wheel_script_of(call, self.tree, self.script)]))
         return found or [self._command(pipe, phase)]
 
     def _command(self, pipe: Pipe, phase: Phase) -> Command:
@@ -199,10 +178,10 @@ class Interpreter:
     def _copied(self, call: Call, phase: Phase) -> list[Patch]:
         """A patch that is put in the tree, for the build itself to apply."""
         copy = usage.transfer(call) if call.program in ("cp", "install") else None
-        source = (
-            copy and not copy.sources[1:] and source_at(call.path(copy.sources[0]), self.sources)
-        )
-        if not (copy and source and source.name.endswith(PATCH_ENDINGS)):
+        if not copy or copy.sources[1:]:
+            return []
+        source = source_at(call.path(copy.sources[0]), self.sources)
+        if not isinstance(source, PatchFile):
             return []
         path = call.path(copy.destination)
         # A folder and a file look alike here, but a file's name has an ending as a rule.
@@ -222,40 +201,6 @@ class Interpreter:
     def _patch(self, call: Call, source: Source, placement: Placement) -> Patch:
         origin = self.script.at(call.line)
         return Patch(source, source.name, source.name, _why(call.comment), placement, origin)
-
-    def _bazel(self, call: Call) -> Bazel:
-        configs: list[Stated] = []
-        flags: list[Stated] = []
-        targets: list[Stated] = []
-        options_ended = False
-        for word in call.argv[call.argv.index("build") + 1 :]:
-            origin = self.script.origin(word, call.line)
-            if word == "--":
-                options_ended = True
-            elif options_ended or _TARGET.fullmatch(word):
-                targets.append(Stated(word, origin))
-            elif word.startswith("--config=") and not flags:
-                # A later one stays among the flags, since it overrides those before it.
-                configs.append(Stated(word.removeprefix("--config="), origin))
-            else:
-                flags.append(Stated(word, origin))
-        return Bazel(tuple(configs), tuple(flags), tuple(targets))
-
-    def _wheel(self, call: Call) -> list[WheelScript]:
-        """A program that Bazel has built, and that is told to write to a folder of $srcdir."""
-        script, words = self.tree.inside(call.path(call.argv[0])), call.argv[1:]
-        folders = {
-            n
-            for n, word in enumerate(words)
-            if top_of(call.path(word)) and self.tree.inside(call.path(word)) is None
-        }
-        if not (script and script.startswith("bazel-bin/") and folders and is_known(*words)):
-            return []
-        if folders != {len(words) - 1}:
-            folders |= {n - 1 for n in folders}  # Each then follows an option, like --dst.
-        origin = self.script.at(call.line)
-        flags = (Stated(word, origin) for n, word in enumerate(words) if n not in folders)
-        return [WheelScript(script, tuple(flags))]
 
 
 def edit_of(call: Call, script: Script) -> Edit | None:

@@ -2,16 +2,17 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.actions import Done, Interpreter, bazel_download
+from pkggen.pkgbuild.actions import Done, Interpreter
 from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.people import people
 from pkggen.pkgbuild.script import Script, follow
-from pkggen.pkgbuild.srcinfo import PATCH_ENDINGS, Listed, SrcInfo, parse_srcinfo
+from pkggen.pkgbuild.sources import Locate, bazel_download, sources_of
+from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.pkgbuild.trees import Tree, find_trees
 from pkggen.pkgbuild.usage import Pipe
 from pkggen.pkgbuild.variants import Group, group, trees_of
@@ -20,15 +21,12 @@ from pkggen.plan.check import Check
 from pkggen.plan.origin import Origins, Stated
 from pkggen.plan.output import Plan, Upstream
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import Archive, GitTag, PatchFile, PlainFile, Repository, Source
+from pkggen.plan.source import GitTag, PlainFile, Repository, Source
 from pkggen.plan.variant import Extra, Package, Run, Variant
 from pkggen.plan.verify import Verify
 from pkggen.sources.checksums import file_pin
-from pkggen.sources.endings import archive_ending
 from pkggen.tomlfile import read_text, refuse_conflict
 from pkggen.version import Version
-
-Locate = Callable[[str], Path | None]  # gives the file of a local source, by its name
 
 
 @dataclass(frozen=True)
@@ -64,17 +62,6 @@ def _text(path: Path, label: str) -> str:
     return text
 
 
-def files_in(folder: Path) -> Locate:
-    def locate(name: str) -> Path | None:
-        return (
-            folder / name
-            if name in {path.name for path in folder.iterdir() if path.is_file()}
-            else None
-        )
-
-    return locate
-
-
 def version_of(info: SrcInfo) -> Version:
     try:
         return Version.parse(info.one("pkgver"))
@@ -85,7 +72,7 @@ def version_of(info: SrcInfo) -> Version:
 def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
     """`like` is what a recipe gives for this package. It lends its names and its `check` table."""
     info = script.info
-    sources = {s.name: _source(script, s, locate) for s in info.sources(script.machine)}
+    sources = sources_of(script, locate)
     folders = {name for name, s in sources.items() if isinstance(s, GitTag | Repository)}
     trees = find_trees(script.calls, sources.keys() - folders)
     installs_bazel, bazel = bazel_download(script, sources) or (None, None)
@@ -139,30 +126,6 @@ def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
     )
 
 
-def _source(script: Script, listed: Listed, locate: Locate) -> Source:
-    name, url = listed.name, listed.url
-    path = None if url else locate(name)
-    lines = script.text.split("\n")
-    # An entry is made of variables as a rule, so its line is found by its place in the list.
-    near = script.line_of("source")
-    line = next((n for n, text in enumerate(lines, 1) if n >= near and name in text), near)
-    line = line if ")" not in "".join(lines[near - 1 : line - 1]) else near
-    origin, pin = str(script.at(line)), file_pin(path) if path else listed.pin
-    if listed.is_repository:
-        address = (url or "").replace("?signed", "")
-        if tagged := re.fullmatch(r"(?:git\+|(?=git:))([^#]+)#tag=(.+)", address):
-            return GitTag(name, tagged[1], tag=tagged[2], pin=pin, origin=origin)
-        return Repository(name, url, origin=origin)
-    kind = (
-        Archive
-        if archive_ending(name)
-        else PatchFile
-        if name.endswith(PATCH_ENDINGS)
-        else PlainFile
-    )
-    return kind(name, url, path=path, pin=pin, origin=origin)
-
-
 @dataclass(frozen=True)
 class _Reader:
     script: Script
@@ -172,11 +135,8 @@ class _Reader:
     packages: dict[str, Work]
 
     def variant(self, group: Group, bazel: Source | None) -> Variant:
-        model = (
-            next((v for v in self.like.variants if v.name == group.name), None)
-            if self.like
-            else None
-        )
+        models = self.like.variants if self.like else ()
+        model = next((variant for variant in models if variant.name == group.name), None)
         names = _run_names([self.works[tree] for tree in group.trees], model)
         version = re.search(r"\d+(\.\d+)+", bazel.url or "") if bazel else None
         line = self.script.line_of("source")
@@ -203,7 +163,8 @@ class _Reader:
     def _run(self, variant: str, name: str, tree: Tree, model: Variant | None) -> Run:
         work = self.runs[variant, name] = self.works[tree]
         actions = [done.action for done in work.done]
-        alike = [run for run in model.runs if run.name == name] or model.runs if model else ()
+        models = model.runs if model else ()
+        alike = [run for run in models if run.name == name] or models
         return Run(
             name=name,
             actions=(Unpack(), *work.interpreter.exports(), *actions),

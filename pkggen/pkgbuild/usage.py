@@ -24,6 +24,7 @@ _OF_PATCH = (
     "unified no-backup-if-mismatch remove-empty-files binary backup ignore-whitespace reverse",
 )
 _OF_GIT = ("p:vq3R", "directory= verbose quiet index 3way whitespace= ignore-whitespace reverse")
+_SPECIAL = ("-R", "-l", "-F", "-E", "-3", "--binary")
 _SHORT = {
     "--strip": "-p",
     "--directory": "-d",
@@ -129,7 +130,7 @@ def patching(pipe: Pipe) -> Patching | None:
         files = list(map(call.path, names))
     if not (files and re.fullmatch("[0-9]{1,2}", strip) and is_known(inside, *files)):
         return None
-    special = [name + options[name] for name in ("-R", "-l", "-F", "-E", "-3") if name in options]
+    special = [name + options[name] for name in _SPECIAL if name in options]
     return Patching(tuple(files), inside, int(strip), tuple(special), is_by_git)
 
 
@@ -214,7 +215,8 @@ def files_named(call: Call) -> list[str] | None:
         words, target = operands(call)
         words = words[1:] if call.program == "chmod" else words
         return [*words, *filter(None, [target]), *redirected]
-    return redirected if _is_quiet(call) or is_export(call) else None
+    is_of_the_shell = is_export(call) or call.program in ("set", "shopt", "umask", "ulimit")
+    return redirected if is_of_the_shell or _is_quiet(call) else None
 
 
 def _parsed(

@@ -57,6 +57,7 @@ def errors(found):
         ),
         ([CD, "rm src/a.c", "patch -Np1 -t -i ../fix.patch"], ("patch", "10")),
         ([CD, "patch -Np1 -i ../unlisted.patch"], ("folder", "9")),
+        (["shopt -s extglob", "cd tiny-1.3"], ("folder", "9")),
         (["cd tiny-1.3"], ("folder", "8")),
         ([CD, "cp ../unlisted.conf ."], ("folder", "9")),
         ([CD, "sed -i s/a/b/ src/b.c"], ("edit", "9")),

@@ -68,7 +68,7 @@ def test_each_release_reaches_bazel_as_before(tmp_path, release):
     ("old", "new"),
     [
         (BAZEL, f"{BAZEL} --copt=-DMINE='a b' --config=late --define '{{version}}=1'"),
-        (BAZEL, f"{BAZEL} --config=avx_linux --config=mkl -c opt"),
+        (BAZEL, f"{BAZEL} --config=avx_linux --config=mkl --platforms //p:x -c opt"),
         (BAZEL, f"{BAZEL} --jobs=$(nproc)"),
         (BAZEL, BAZEL.replace("bazel build", f'{ARRAY}\n  bazel build "${{_a[@]}}"')),
         (BAZEL, BAZEL.replace("bazel", '_n=1; [ -z "$(nproc)" ] || { mine; _n=2; }\n  bazel -$_n')),

@@ -11,7 +11,8 @@ from pkggen.checks.tree import Tree
 from pkggen.checks.tree.source import local_tree, source_tree
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.bash.values import is_known, shown
-from pkggen.pkgbuild.reading import Reading, files_in
+from pkggen.pkgbuild.reading import Reading
+from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.sums import wrong_sums
 from pkggen.plan.source import Archive, GitTag, PatchFile, Repository, Source
 from pkggen.sources.fetch import Fetched, fetch_all

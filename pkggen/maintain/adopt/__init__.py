@@ -14,6 +14,7 @@ from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.adopt import review
+from pkggen.maintain.adopt.advice import advice
 from pkggen.maintain.adopt.building import carry_build, carry_patches
 from pkggen.maintain.adopt.clone import epoch_of, read_clone, release_of
 from pkggen.maintain.adopt.draft import Draft, Group, is_valid
@@ -24,8 +25,9 @@ from pkggen.maintain.git import Git
 from pkggen.maintain.readings import read_plan
 from pkggen.pkgbuild.bash.values import shown
 from pkggen.pkgbuild.people import people
-from pkggen.pkgbuild.reading import files_in, read
+from pkggen.pkgbuild.reading import read
 from pkggen.pkgbuild.script import Script, is_generated
+from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import Listed, SrcInfo
 from pkggen.plan.output import Plan
 from pkggen.recipe.document import parse_document
@@ -150,7 +152,7 @@ def _carry(
     ours = read_plan(adopted)
     if is_own_compile:
         draft.differs[:0] = review.in_the_compile(clone, ours)
-        draft.advice += review.advice(recipes, adopted)
+        draft.advice += advice(recipes, adopted)
         steps = f", with the steps {', '.join(draft.steps)}" if draft.steps else ""
         draft.kept.insert(
             0, f"the compile: its patches, edits, environment and Bazel arguments{steps}"

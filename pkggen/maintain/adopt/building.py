@@ -1,14 +1,11 @@
 """All that a PKGBUILD's functions do, as layers over a recipe."""
 
-from collections.abc import Sequence
-
 from pkggen.maintain.adopt.compiling import Compile
 from pkggen.maintain.adopt.draft import Draft
 from pkggen.maintain.adopt.installing import Installs
-from pkggen.maintain.adopt.patches import Patches, Place, unfit_patches
+from pkggen.maintain.adopt.patches import Patches, applied_by, unfit_patches
 from pkggen.maintain.adopt.selection import Axes
 from pkggen.pkgbuild.reading import Reading
-from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
 
 
@@ -21,9 +18,8 @@ def carry_build(
     """
     unfit = unfit_patches(reading)
     compile = Compile(reading, plan, axes, draft, unfit, original)
-    applied: dict[Place, Sequence[Patch]] = {c: each.patches for c, each in compile.sorted.items()}
-    if not applied:
-        applied = {(v.name, r.name): r.patches for v in reading.plan.variants for r in v.runs}
+    applied = applied_by(reading.plan)
+    applied |= {cell: each.patches for cell, each in compile.sorted.items()}
     for package in reading.plan.packages:
         applied[package.name] = [patch for patch in package.patches if patch not in unfit]
     Patches(plan, axes, draft).carry(applied, drop_others=True)
@@ -38,8 +34,4 @@ def carry_build(
 
 def carry_patches(reading: Reading, plan: Plan, axes: Axes, draft: Draft) -> None:
     """For a generated file, whose compile is that of some version of the recipe."""
-    applied: dict[Place, Sequence[Patch]] = {
-        (v.name, run.name): run.patches for v in reading.plan.variants for run in v.runs
-    }
-    applied |= {package.name: package.patches for package in reading.plan.packages}
-    Patches(plan, axes, draft).carry(applied, drop_others=False)
+    Patches(plan, axes, draft).carry(applied_by(reading.plan), drop_others=False)

@@ -1,23 +1,14 @@
 """The layers and steps that make the recipe compile as a PKGBUILD does."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from pkggen.maintain.adopt import overrides, steps
 from pkggen.maintain.adopt.draft import Draft, Group, literal
-from pkggen.maintain.adopt.selection import (
-    Axes,
-    Cell,
-    Words,
-    alike,
-    run_words,
-    selecting,
-    shared_start,
-    this_series,
-)
+from pkggen.maintain.adopt.runs import ABOUT, Runs, runs_of
+from pkggen.maintain.adopt.selection import Axes, Cell
 from pkggen.maintain.adopt.sorting import Sorted, Sorter
 from pkggen.maintain.adopt.steps import Block
 from pkggen.pkgbuild import usage
@@ -28,18 +19,6 @@ from pkggen.plan.origin import Stated
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive
 from pkggen.plan.variant import Run
-
-_ABOUT = {
-    "unpack": "What prepare() did before its patches.",
-    "prepare": "What prepare() did besides patching.",
-    "configure": "The variables that are computed, and what build() did before Bazel.",
-    "build": "What build() did after Bazel.",
-    "check": "What check() did.",
-}
-
-
-def runs_of(plan: Plan) -> dict[Cell, Run]:
-    return {(variant.name, run.name): run for variant in plan.variants for run in variant.runs}
 
 
 @dataclass(frozen=True)
@@ -76,43 +55,33 @@ class Compile:
         if self.is_comparable:
             self._carry_env()
             self._carry_arguments()
-            self._carry_keys(Group.STEPS, {cell: self._removals(cell) for cell in self.sorted})
-        for phase in _ABOUT if self.is_comparable else ("unpack", "prepare", "check"):
-            self._carry_steps(phase)
+            self._runs.add_keys(Group.STEPS, {cell: self._removals(cell) for cell in self.sorted})
+        for phase in ABOUT if self.is_comparable else ("unpack", "prepare", "check"):
+            first = self._archives() if phase == "unpack" and not self.original else []
+            blocks = {cell: [*first, *each.blocks[phase]] for cell, each in self.sorted.items()}
+            self._runs.add_steps(phase, blocks)
 
     @cached_property
     def _ours(self) -> dict[Cell, Run]:
         return runs_of(self.original.plan if self.original else self.plan)
 
     @cached_property
-    def _words(self) -> Words[Cell]:
-        return run_words(self.plan, self.axes)
-
-    def _layers(self, group: Group, cells: Collection[Cell]) -> Iterator[dict[str, Any]]:
+    def _runs(self) -> Runs:
         # A contributor's edit is an addition as a rule, and not an override.
-        releases = "" if group is Group.CHECK or self.original else this_series(self.plan)
-        for when in selecting(self._words, cells):
-            yield self.draft.layer(f"{when} {releases}", group)
-
-    def _carry_keys(self, group: Group, keys: Mapping[Cell, overrides.Keys]) -> None:
-        for first, cells in alike({cell: own for cell, own in keys.items() if own}):
-            for layer in self._layers(group, cells):
-                layer.update(keys[first])
+        return Runs(self.plan, self.axes, self.draft, overrides=not self.original)
 
     def _carry_env(self) -> None:
         by_key: dict[tuple[str, str], list[Cell]] = {}
         theirs = runs_of(self.reading.plan)
         for cell, each in self.sorted.items():
             ours, env = self._ours[cell], theirs[cell].env
-            kept = [
-                name for name in env if self.original and name in ours.env and name not in each.env
-            ]
+            # An edited file still computes what the original did.
+            computed = env.keys() - each.env.keys()
+            kept = computed & ours.env.keys() if self.original else ()
             for pair in overrides.env_keys(ours, each.env | self._defaults(), kept):
                 by_key.setdefault(pair, []).append(cell)
-        for (key, value), cells in sorted(
-            by_key.items(), key=lambda item: item[0][0].startswith("env")
-        ):
-            for layer in self._layers(Group.ENV, cells):
+        for (key, value), cells in by_key.items():
+            for layer in self._runs.layers(Group.ENV, cells):
                 layer[key] = [*layer.get(key, ()), value] if key.startswith("remove") else value
 
     def _defaults(self) -> dict[str, str]:
@@ -129,10 +98,8 @@ class Compile:
 
     def _with_targets(self, bazel: Bazel, cell: Cell) -> Bazel:
         """The recipe's list serves as it is, if it has the PKGBUILD's targets in their order."""
-        ours, targets = (
-            self._ours[cell].stated_bazel.targets,
-            (*bazel.targets, *self._missing_targets(cell)),
-        )
+        ours = self._ours[cell].stated_bazel.targets
+        targets = (*bazel.targets, *self._missing_targets(cell))
         left = (target.text for target in ours)
         serves = len(targets) == len(ours) and all(target.text in left for target in bazel.targets)
         return replace(bazel, targets=ours if serves else targets)
@@ -156,9 +123,9 @@ class Compile:
         ]
         # A list's shared start must come before its rests.
         for keys, cells in sorted(found, key=lambda pair: len(pair[1]) < len(old)):
-            for layer in self._layers(Group.BAZEL, cells) if keys else ():
+            for layer in self._runs.layers(Group.BAZEL, cells) if keys else ():
                 layer.update({key: [*layer.get(key, ()), *added] for key, added in keys.items()})
-        self._carry_keys(Group.BAZEL, scripts)
+        self._runs.add_keys(Group.BAZEL, scripts)
 
     def _removals(self, cell: Cell) -> overrides.Keys:
         ours = self._ours[cell]
@@ -168,50 +135,12 @@ class Compile:
                 keys[f"remove.steps.{phase}"] = files
         return keys
 
-    def _carry_steps(self, phase: str) -> None:
-        """What all the runs begin with goes in one file, and the rest in a file for each kind."""
-        blocks = {
-            cell: [*self._archives(phase), *each.blocks[phase]]
-            for cell, each in self.sorted.items()
-        }
-        shared = shared_start(blocks.values())
-        rests = {cell: own[shared:] for cell, own in blocks.items()}
-        # Each of these steps has a shell of its own, which would lose what the first exports.
-        if phase != "configure" and any(
-            b.text.startswith("export") for own in blocks.values() for b in own[:shared]
-        ):
-            shared, rests = 0, blocks
-        for own in list(blocks.values())[:1]:
-            self._add_step(phase, own[:shared], list(blocks))
-        for first, cells in alike(rests):
-            self._add_step(phase, rests[first], cells)
-
-    def _archives(self, phase: str) -> list[Block]:
-        if phase != "unpack" or self.original:
-            return []
+    def _archives(self) -> list[Block]:
         ours = {source.key for source in self.plan.inputs}
         noextract = self.reading.script.info.all("noextract")
         extras = (extra.source for extra in self.reading.plan.extras)
         others = (s for s in extras if s.key not in ours and s.name not in noextract)
         return [steps.unpacking(source) for source in others if isinstance(source, Archive)]
-
-    def _add_step(self, phase: str, blocks: list[Block], cells: list[Cell]) -> None:
-        if not blocks:
-            return
-        words = " ".join(selecting(self._words, cells)).split()
-        file = self.draft.step(
-            "-".join([phase, *dict.fromkeys(words)]), steps.step_text(_ABOUT[phase], blocks)
-        )
-        ours = runs_of(self.plan)
-        # A build step goes ahead of the recipe's, which copy what Bazel has built.
-        ahead = {
-            c: [s.file for s in ours[c].steps if s.phase == phase == "build"][:1] for c in cells
-        }
-        for first, some in alike(ahead):
-            entry = {"file": file, "before": ahead[first][0]} if ahead[first] else file
-            for layer in self._layers(Group.CHECK if phase == "check" else Group.STEPS, some):
-                layer.setdefault(f"steps.{phase}", []).append(entry)
-                self.draft.add_sources(layer, (s for each in blocks for s in each.sources))
 
 
 def _defaults(reading: Reading) -> Iterator[tuple[str, str]]:

@@ -17,8 +17,9 @@ from pkggen.maintain.history import committed_workspaces
 from pkggen.maintain.readings import read_plan
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import sentence
-from pkggen.pkgbuild.reading import Reading, files_in, read, script_of, version_of
+from pkggen.pkgbuild.reading import Reading, read, script_of, version_of
 from pkggen.pkgbuild.script import Script, is_generated
+from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import BUILD_RELATIONS, RELATIONS
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation

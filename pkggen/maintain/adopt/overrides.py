@@ -1,6 +1,6 @@
 """The keys that give a run the environment, the edits and the Bazel arguments that were read."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -53,7 +53,7 @@ def wheel_script(actions: Sequence[object]) -> WheelScript | None:
     return next((action for action in actions if isinstance(action, WheelScript)), None)
 
 
-def env_keys(ours: Run, wanted: Mapping[str, str], kept: Sequence[str]) -> list[tuple[str, Any]]:
+def env_keys(ours: Run, wanted: Mapping[str, str], kept: Collection[str]) -> list[tuple[str, Any]]:
     """Each key with its value, or with one entry to remove. Those in `kept` are left alone."""
     keys: list[tuple[str, Any]] = []
     for export in (export for export in ours.exports if export.name not in kept):

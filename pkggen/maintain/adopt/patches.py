@@ -1,12 +1,13 @@
 """Carrying a clone's patches over, with no more in pkggen.toml than the recipe lacks."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal, suggestion
+from pkggen.maintain.adopt.runs import runs_of
 from pkggen.maintain.adopt.selection import (
     Axes,
     Cell,
@@ -41,7 +42,7 @@ def unfit_patches(reading: Reading) -> set[Patch]:
     """Those that no entry of `patches` can express. An entry has a patch once, and in one way."""
     unfit = set()
     first: dict[str, Placement] = {}
-    for _, patches in _by_place(reading.plan):
+    for patches in applied_by(reading.plan).values():
         names = [patch.label for patch in patches]
         for patch in patches:
             keys = _address(patch.source) | _keys(patch.placement, Placement())
@@ -52,10 +53,9 @@ def unfit_patches(reading: Reading) -> set[Patch]:
     return {patch for patch in reading.plan.patches if patch.label in unfit}
 
 
-def _by_place(plan: Plan) -> Iterator[tuple[Place, Sequence[Patch]]]:
-    for variant in plan.variants:
-        yield from (((variant.name, run.name), run.patches) for run in variant.runs)
-    yield from ((package.name, package.patches) for package in plan.packages)
+def applied_by(plan: Plan) -> dict[Place, Sequence[Patch]]:
+    applied: dict[Place, Sequence[Patch]] = {c: run.patches for c, run in runs_of(plan).items()}
+    return applied | {package.name: package.patches for package in plan.packages}
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Patches:
 
     @cached_property
     def _ours(self) -> list[Use]:
-        return _uses(dict(_by_place(self.plan)))
+        return _uses(applied_by(self.plan))
 
     def _is_at_hand(self, use: Use) -> bool:
         if use.patch.source.is_missing and not use.patch.source.pin.sha512:

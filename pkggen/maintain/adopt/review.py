@@ -3,18 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.maintain.adopt.compiling import runs_of
-from pkggen.maintain.adopt.draft import suggestion
 from pkggen.maintain.adopt.overrides import wheel_script
 from pkggen.maintain.adopt.relations import compare_relations
 from pkggen.pkgbuild.diff import Difference, differences
-from pkggen.pkgbuild.diff.bazel import options_of
 from pkggen.pkgbuild.diff.wording import sentence
 from pkggen.pkgbuild.people import one_line
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.pkgbuild.stale import stale
-from pkggen.plan.output import Plan
 
 _OF_THE_COMPILE = ("patches", "edits", "environment", "bazel", "commands")
 _NO_KEY = ("install", "changelog", "backup", "groups", "validpgpkeys")
@@ -53,12 +49,10 @@ def in_the_packages(clone: Reading, srcinfo: SrcInfo, ours: Reading) -> Iterator
     if gone := {k: v for k, v in clone.script.switches.items() if k not in ours.script.switches}:
         settings = " and ".join(f"{name}={value}" for name, value in gone.items())
         names = " and ".join(ours.script.switches)
-        yield f"the switches were read as {settings}, and are gone" + (
-            f"; variants now have {names}" if names else ""
-        )
-    if clone.script.text.strip() and (
-        keys := dict.fromkeys(each.key for each in stale(clone.script, srcinfo))
-    ):
+        text = f"the switches were read as {settings}, and are gone"
+        yield f"{text}; variants now have {names}" if names else text
+    keys = dict.fromkeys(each.key for each in stale(clone.script, srcinfo))
+    if keys and clone.script.text.strip():
         yield f".SRCINFO was stale in {', '.join(keys)}; the PKGBUILD was followed"
 
 
@@ -74,53 +68,11 @@ def losses(clone: Reading, ours: Reading) -> Iterator[str]:
     for source in (extra.source for extra in clone.plan.extras if extra.source.key not in kept):
         if clone.script.text.strip():
             yield f"{source.name} is in `source`, but no command that was carried over uses it"
-        elif not any(
-            source.name in name or source.name.rpartition(".")[0] in name for name in ours.sources
-        ):
+        elif not any(source.name.rpartition(".")[0] in name for name in ours.sources):
             yield f"{source.name}, as no PKGBUILD says how it is used"
     for name in ("pkgver", "verify"):
         if name in clone.script.functions:
             yield f"line {clone.script.functions[name].line}: the function {name}()"
-    outside = (
-        call
-        for call in clone.script.calls
-        if not (call.phase or call.depth) and call.argv[0] in ("source", ".", "eval")
-    )
-    for call in (*outside, *(pipe[0] for pipe in clone.idle)):
-        why = (
-            "it changes a tree that nothing builds"
-            if call.phase
-            else "what it declares was not read"
-        )
-        yield f"line {call.line}: {one_line(call.passage.statement.text)} ({why})"
-
-
-def advice(recipe: Plan, adopted: Plan) -> Iterator[str]:
-    """What the recipe would do, and the adopted package does not."""
-    now = runs_of(adopted)
-    variables: dict[str, None] = {}
-    for (variant, _), run in runs_of(recipe).items():
-        others = [other for (name, _), other in now.items() if name == variant]
-        had = {word for other in others for word in options_of(other)}
-        for key, prefix in (("configs", "--config="), ("flags", "")):
-            for word in getattr(run.stated_bazel, key):
-                if prefix + word.text not in had and any(other.bazel for other in others):
-                    how = f'take "{word.text}" out of remove.bazel.{key}'
-                    yield suggestion(f"add {prefix}{word.text}", word.origin.why, how)
-        steps = "\n".join(step.text for other in others for step in other.steps)
-        for edit in (edit for edit in run.edits if edit.file not in steps):
-            if not any(edit in other.edits for other in others):
-                yield suggestion(f"edit {edit.file}", edit.why, "take that out of remove.edits")
-        for export in run.exports:
-            if export.is_tunable and not any(export in other.exports for other in others):
-                how = "take it out of remove.tunable, and of env or remove.env"
-                yield suggestion(f"let whoever builds set {export.name}", "", how)
-            elif export.value and all(
-                other.env.get(export.name) != export.value for other in others
-            ):
-                variables[export.name] = None
-    if variables:
-        what = f"give its own values to {', '.join(variables)}"
-        yield suggestion(what, "", "take them out of env or remove.env")
-    if recipe.bazel and not adopted.bazel:
-        yield suggestion("download a Bazel that suits this release", "", "delete bazel.url")
+    for call in (pipe[0] for pipe in clone.idle):
+        text = one_line(call.passage.statement.text)
+        yield f"line {call.line}: {text} (it changes a tree that nothing builds)"

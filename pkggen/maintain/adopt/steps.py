@@ -34,6 +34,7 @@ class Block:
     # Those that it reads, each with its value, and with the block that computes that, if any.
     variables: tuple[tuple[str, Value, "Block | None"], ...] = ()
     computes: tuple[tuple[str, Value], ...] = ()
+    exports: bool = False
     functions: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()  # those that it names
 
@@ -68,6 +69,7 @@ class Carrier:
                 if name not in (*_DECLARED, *exported)
             ),
             computes=tuple((name, self._value(v)) for name, v in sorted(passage.computes.items())),
+            exports=any(map(usage.is_export, passage.calls)),
             functions=tuple(_replaced(_dedented(each), moved) for each in needs.functions),
             sources=tuple(self._sources(passage)),
         )
