@@ -18,6 +18,7 @@ from tests.support import miniature
 from tests.support.arch import makepkg
 from tests.support.aur import mirror_patches
 from tests.support.building import build, manifest, package, unpack
+from tests.support.checking import write_files
 from tests.support.cli import pkggen
 from tests.support.stubbed import bazel_builds, calls
 from tests.support.tools import make_writable, need
@@ -120,6 +121,44 @@ def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
     assert "remote cache hit" in summary
     assert "local" not in summary
     assert '"GET /cas/' in (tmp_path / "nginx/access.log").read_text()
+
+
+HAND_KEPT = r"""pkgbase=tensorflow-cpu
+pkgname=(tensorflow-cpu python-tensorflow-cpu)
+pkgver=2.11.0
+pkgrel=3
+arch=(x86_64)
+source=("https://github.com/tensorflow/tensorflow/archive/v$pkgver.tar.gz")
+sha512sums=(SKIP)
+build() {
+  cd tensorflow-$pkgver
+  export PYTHON_BIN_PATH=$(command -v python) CC_OPT_FLAGS=-march=haswell
+  export USE_DEFAULT_PYTHON_LIB_PATH=1 TF_NEED_ROCM=0 TF_NEED_CUDA=0
+  ./configure
+  bazel build -c opt //tensorflow:libtensorflow{,_cc}.so \
+    //tensorflow/tools/pip_package:build_pip_package
+  bazel-bin/tensorflow/tools/pip_package/build_pip_package "$srcdir/wheel"
+}
+check() {
+  ls tensorflow-$pkgver/bazel-bin/tensorflow/libtensorflow.so >"$srcdir/tensorflow-$pkgver/tested"
+}
+package_tensorflow-cpu() {
+  install -Dm644 tensorflow-$pkgver/tested "$pkgdir/usr/share/$pkgname/tested"
+}
+package_python-tensorflow-cpu() { :; }
+"""
+
+
+def test_an_adopted_clone_builds_as_it_did_and_keeps_its_own_test_and_file(tmp_path):
+    need("bazel")
+    clone = write_files(tmp_path / "clone", {"PKGBUILD": HAND_KEPT})
+    write_files(clone, {".SRCINFO": "pkgbase = tensorflow-cpu\npkgver = 2.11.0\npkgrel = 3\n"})
+    pkggen(clone, "render")
+    build(clone, "--source", miniature.tree(tmp_path, "2.11.0"), "--no-check")
+    # Without --config=opt, which the recipe would add, CC_OPT_FLAGS does not reach the compiler.
+    assert what_reached_the_compiler(clone, "tensorflow-cpu")["bmi2"] == "0"
+    tested = clone / "tensorflow-cpu/usr/share/tensorflow-cpu/tested"
+    assert tested.read_text() == "bazel-bin/tensorflow/libtensorflow.so\n"
 
 
 def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):

@@ -241,6 +241,12 @@ def test_a_bump_lists_all_that_ends_and_keeps_what_is_the_maintainers_own(clone)
     assert "mine --test" in (clone / "PKGBUILD").read_text()
 
 
+def test_the_overrides_do_not_reach_another_output(clone):
+    pkggen(clone, "render")
+    assert "warning" not in pkggen(clone, "render", "tensorflow-cpu", "--at", "2.15.0").stderr
+    assert "TF_NEED_KAFKA" not in (clone / "out/tensorflow-cpu/PKGBUILD").read_text()
+
+
 def test_a_step_takes_no_other_files_name(clone):
     (clone / "prepare.sh").write_text("mine\n")
     assert "with the steps prepare-2.sh" in adopted(clone)

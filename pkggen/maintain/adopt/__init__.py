@@ -67,7 +67,7 @@ def _adopt(workspace: Workspace, output: str) -> Adoption | None:
     if not (clone := read_clone(workspace.root, keys.machine)):
         return None
     script, srcinfo = clone
-    draft, sources = Draft(workspace.root), script.info.sources(keys.machine)
+    draft, sources = Draft(workspace.root, output), script.info.sources(keys.machine)
     release = release_of(srcinfo, datetime.datetime.now(datetime.UTC).date())
     pins = carry_pins(sources, workspace.lock(name), draft)
     locked = replace(workspace, extra_lock=Lock(1).updated({output: release}, pins))

@@ -36,6 +36,9 @@ class Group(Enum):
     METADATA = "What the packages say of themselves."
 
 
+_OF_THE_COMPILE = (Group.TOOLS, Group.ENV, Group.BAZEL, Group.STEPS)
+
+
 @dataclass
 class Layer:
     when: str
@@ -46,6 +49,7 @@ class Layer:
 @dataclass
 class Draft:
     root: Path
+    output: str = ""  # If it is given, what overrides the compile holds for that output alone.
     top: dict[str, list[str]] = field(default_factory=dict)
     layers: list[Layer] = field(default_factory=list)
     steps: dict[str, str] = field(default_factory=dict)  # their texts, by their names
@@ -56,7 +60,8 @@ class Draft:
 
     def layer(self, when: str, group: Group, *, last: bool = False) -> dict[str, Any]:
         """The values of such a layer. With `last`, no earlier one will do, as order counts."""
-        when = " ".join(dict.fromkeys(["arch", *when.split()]))
+        scope = self.output if self.output and group in _OF_THE_COMPILE else "arch"
+        when = " ".join(dict.fromkeys([scope, *when.split()]))
         for layer in self.layers[-1:] if last else self.layers:
             if (layer.when, layer.group) == (when, group):
                 return layer.values
