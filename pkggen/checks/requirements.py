@@ -34,22 +34,20 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         yield Unchecked(NAME, f"no list of requirements can be read from {where}")
         return
     have = {name for package in packages for name in _depends(case, package)}
+    if case.plan.is_read:
+        # Arch puts a number after the name of an older series, and a PKGBUILD has no way to say so.
+        have |= {name.rstrip("0123456789") for name in have}
     names = {canonicalize_name(pypi): name for pypi, name in case.keys.python_names.items()}
     for pypi, surely in _required(listed, case).items():
         package = names.get(canonicalize_name(pypi), keys.prefix + pypi)
         if not pypi:
             yield Unchecked(NAME, f"{file} computes some of its requirements")
-        elif _has(have, package) or _has(have, keys.prefix + pypi):
+        elif {canonicalize_name(package), canonicalize_name(keys.prefix + pypi)} & have:
             continue
         elif surely:
             yield _missing(case, packages[0], file, pypi, package, named=pypi in names)
         elif not any(waiver.subject == pypi for waiver in case.keys.waive):
             yield Unchecked(NAME, f"{file} requires {pypi} only in some cases")
-
-
-def _has(have: set[str], package: str) -> bool:
-    """An older series is packaged with a number after its name."""
-    return any(canonicalize_name(package) in (name, name.rstrip("0123456789")) for name in have)
 
 
 def _missing(

@@ -86,7 +86,7 @@ class Interpreter:
     def unsteady(self) -> set[str]:
         """The variables that do not have one value for the whole compile."""
         envs = [self.env(call) for call in self.compile]
-        return {name for env in envs for name in env if len({e.get(name) for e in envs}) > 1}
+        return {name for env in envs for name, _ in env.items() ^ envs[-1].items()}
 
     def of_the_tree(self) -> Iterator[Done]:
         calls, unsteady = self.compile, self.unsteady()

@@ -16,6 +16,8 @@ from pkggen.plan.origin import Origin
 from pkggen.sources.endings import archive_ending
 from pkggen.targets.stamp import is_stamped
 
+MAX_SIZE = 256_000  # The AUR takes no larger file.
+
 _SOURCES = ("source", *(f"{kind}sums" for kind in SUMS))
 _OF_THE_BASE = ("pkgbase", "pkgname", "pkgver", "pkgrel", "epoch", "noextract", "validpgpkeys")
 _KEY = re.compile(
@@ -71,6 +73,8 @@ def is_generated(text: str) -> bool:
 
 
 def follow(text: str, label: str, srcinfo: SrcInfo, machine: str) -> Script:
+    if len(text) > MAX_SIZE:
+        raise PkggenError(f"{label}: is over the limit of {MAX_SIZE:,} characters", "shorten it")
     try:
         return _follow(text, label, srcinfo, machine)
     except (TooInvolved, RecursionError):

@@ -257,6 +257,7 @@ def test_a_recipe_with_that_pkgbase_adds_bazels_and_the_wheels_checks(tmp_path):
         '-opt-rocm"\n  bazel build --config=gone //tensorflow:none',
     )
     edit(clone / "PKGBUILD", " absl-py ", " ")
+    edit(clone / "PKGBUILD", "python-gast ", "python-gast03 ")
     edit(clone / "PKGBUILD", '(tensorflow-opt-rocm "', '(tensorflow-rocm "')
     edit(
         clone / "PKGBUILD",

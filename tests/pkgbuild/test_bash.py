@@ -139,11 +139,17 @@ def test_endless_text_is_refused(text):
         script(text)
 
 
+def test_a_text_over_the_limit_is_refused():
+    with pytest.raises(PkggenError, match="over the limit of 256,000 characters"):
+        script("#\n" * 200_000)
+
+
 def test_a_value_that_doubles_itself_stays_small():
     doubling = 'url=$url$url; groups=("${groups[@]}" "${groups[@]}")\n' * 64
     found = script(f"url=x; groups=(x)\n{doubling}").written
     assert len(shown(found.one("url"))) <= 4000
     assert len(found.all("groups")) <= 1000
+    assert not is_known(*found.all("groups"))
 
 
 SYNTAX = """

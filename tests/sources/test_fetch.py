@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import pytest
 
-from pkggen.errors import PkggenError
 from pkggen.plan.source import Archive, PatchFile, Pin, PlainFile
 from pkggen.sources.fetch import Fetched, Unavailable, fetch, fetch_all
 from pkggen.sources.network import Network, default_cache
+from pkggen.sources.pins import Mismatch
 from pkggen.sources.progress import show_progress
 from tests.support.downloads import (
     ARCHIVE,
@@ -214,7 +214,7 @@ def test_after_one_failure_only_that_one_is_fetched(serve, network):
 
 def test_sources_that_share_a_url_must_all_match(source, network):
     twins = [source, replace(source, pin=PIN), replace(source, pin=pin_of(CHANGED))]
-    assert type(fetch_all(twins, network)[source.key]) is PkggenError
+    assert type(fetch_all(twins, network)[source.key]) is Mismatch
 
 
 def test_eight_processes_download_once(serve, source, network):

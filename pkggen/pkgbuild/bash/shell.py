@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from pkggen.pkgbuild.bash.values import MAX_WORDS, SRCDIR, bounded, computed, spelled
+from pkggen.pkgbuild.bash.values import SRCDIR, at_most, bounded, computed, spelled
 
 # The environment has these already, so an assignment changes them for programs without `export`.
 INHERITED = frozenset(
@@ -53,7 +53,7 @@ class Shell:
     def set(self, name: str, value: Sequence[str]) -> None:
         if name == "PATH":  # A folder that stands on it twice counts once.
             value = [":".join(dict.fromkeys(each.split(":"))) for each in value]
-        self.variables[name] = tuple(map(bounded, value[:MAX_WORDS]))
+        self.variables[name] = tuple(map(bounded, at_most(value)))
 
     def forget(self, name: str) -> None:
         """It has been set in a way that cannot be followed."""

@@ -21,6 +21,7 @@ from pkggen.pkgbuild.bash.values import SRCDIR, STARTDIR, bounded, computed, is_
 from pkggen.pkgbuild.bash.words import Expander
 
 MAX_STEPS = 20_000
+MAX_VARIABLES = 1000
 
 _NOTHING = syntax.Block(())
 
@@ -145,7 +146,7 @@ class Tracer:
 
     def _walk(self, node: syntax.Node) -> Outcome:
         self._steps += 1
-        if self._steps > MAX_STEPS:
+        if self._steps > MAX_STEPS or len(self.shell.variables) > MAX_VARIABLES:
             raise TooInvolved
         match node:
             case syntax.Simple():

@@ -6,7 +6,8 @@ thus stays a plain string, and no splitting, joining or matching can cut into th
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import islice
 
 from pkggen.shell.bash import quote
 
@@ -37,6 +38,12 @@ def is_literal(*values: str) -> bool:
 
 def bounded(value: str) -> str:
     return value if len(value) <= MAX_LENGTH else computed("...")
+
+
+def at_most(values: Iterable[str]) -> list[str]:
+    """Whatever is past the limit is not known."""
+    some = list(islice(values, MAX_WORDS + 1))
+    return [*some[: MAX_WORDS - 1], computed("...")] if some[MAX_WORDS:] else some
 
 
 def shown(value: str) -> str:

@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from pkggen.pkgbuild.bash import patterns
 from pkggen.pkgbuild.bash.arithmetic import evaluate
 from pkggen.pkgbuild.bash.shell import Shell
 from pkggen.pkgbuild.bash.values import (
-    MAX_WORDS,
+    at_most,
     bounded,
     computed,
     in_braces,
@@ -45,7 +45,7 @@ class Expander:
     def fields(self, words: Iterable[str]) -> list[str]:
         """The arguments that the words give."""
         found = (field for word in words for each in _choices(word) for field in self._fields(each))
-        return list(islice(found, MAX_WORDS))
+        return at_most(found)
 
     def text(self, word: str) -> str:
         """A word where bash does not split it, as in an assignment."""
@@ -67,7 +67,7 @@ class Expander:
                     fields.append([])
                 if item or is_quoted:
                     fields[-1].append((item, is_quoted))
-        for parts in filter(None, fields[:MAX_WORDS]):
+        for parts in filter(None, fields):
             value = "".join(text if quoted else _with_wildcards(text) for text, quoted in parts)
             is_pattern = value != "".join(text for text, _ in parts)
             yield from (is_pattern and self.matches(_as_pattern(parts))) or [bounded(value)]

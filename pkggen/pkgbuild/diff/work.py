@@ -57,7 +57,8 @@ def _is_twin(old: _Item, new: _Item) -> bool:
 def _reordered(kept: Sequence[tuple[_Item, _Item]], before: list[_Item]) -> Iterator[Difference]:
     """Only the first two that have changed places are named, as one move shifts many."""
     places = {item: at for at, item in enumerate(before)}
-    for one, other in combinations(kept, 2):
+    in_order = [places[old] for old, _ in kept]
+    for one, other in combinations(kept, 2) if in_order != sorted(in_order) else ():
         # A patch may be at hand on just one side.
         files = (old.touched if new.touched is None else new.touched for old, new in (one, other))
         if places[one[0]] > places[other[0]] and not order.commute(*files):
