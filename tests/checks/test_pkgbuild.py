@@ -166,6 +166,7 @@ def test_a_git_tag_is_a_folder_of_its_name(tmp_path):
             "source+=(https://example.org/pull/1.patch); sha256sums+=(SKIP); x=$(cat 1.patch)",
             ("warning", "patch-url", "1.patch"),
         ),
+        ('_on=1; [ -n "$_on" ] && depends+=(a)', ("warning", "variable", "_on")),
         ("build() { cmake -B b; }", ("warning", "tool", "cmake")),
         ("makedepends=(python); build() { python -m build; }", ("warning", "tool", "python-build")),
         ("build() { export CC=gcc-11; make; }", ("error", "toolchain", "gcc11")),

@@ -26,6 +26,7 @@ def check(reading: Reading) -> Iterator[Result]:
     yield from _bazel_links(reading)
     yield from _lost_exports(reading)
     yield from _bare_exports(reading)
+    yield from _stuck_switches(reading)
     yield from _wheel_elsewhere(reading)
 
 
@@ -107,6 +108,15 @@ def _bare_exports(reading: Reading) -> Iterator[Finding]:
             yield Finding(
                 "variable", "warning", set_[1], str(reading.script.at(below.line)), message, fix
             )
+
+
+def _stuck_switches(reading: Reading) -> Iterator[Finding]:
+    script = reading.script
+    for name in (name for name, value in script.switches.items() if value in ("0", "1")):
+        if test := re.search(rf'(?m)^[^#\n]*\[ -n "?\$\{{?{name}\b', script.text):
+            origin = str(script.at(script.text.count("\n", 0, test.end()) + 1))
+            message, fix = f"-n holds for 0 too, so {name}=0 turns nothing off", f"test (({name}))"
+            yield Finding("variable", "warning", name, origin, message, fix)
 
 
 def _wheel_elsewhere(reading: Reading) -> Iterator[Finding]:
