@@ -12,7 +12,7 @@ from tests.support.cli import ROOT, start_pkggen
 ORDER = [
     {"__main__"},
     {"cli", "api"},
-    {"verify"},
+    {"verify", "fix"},
     {"build", "checks", "maintain"},
     {"pkgbuild"},
     {"targets"},
@@ -72,7 +72,10 @@ def test_what_reads_a_plan_knows_nothing_of_recipes():
         for names in imports(path)
         if names[0] == "recipe"
         and path.parts[0] != "recipe"
-        and (path.parts[0] not in ("cli", "api.py", "maintain") or names[-1] in ("Layer", "Scope"))
+        and (
+            path.parts[0] not in ("cli", "api.py", "maintain", "fix")
+            or names[-1] in ("Layer", "Scope")
+        )
     ]
     assert knowing == []
 

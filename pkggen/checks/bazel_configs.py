@@ -15,7 +15,7 @@ _WRITTEN = re.compile(rf"\b(?:{'|'.join(COMMANDS)}):([\w.+-]+|[%{{$])")
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
-    if not (asked := list(_asked(case))):
+    if not (asked := list(asked_for(case))):
         return
     rc = read_rc(tree.text)
     scripts = [step.text for step in case.steps] + [tree.text(file) or "" for file in _CONFIGURE]
@@ -23,7 +23,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     defined = written | set(rc.configs)
     doubt = _doubt(case, tree, rc, written)
     for key, entry, name in asked:
-        missing = next((used for used in _uses(rc, name) if used not in defined), None)
+        missing = next((used for used in rc.uses(name) if used not in defined), None)
         if missing is None:
             continue
         if doubt:
@@ -41,7 +41,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         yield Finding("bazel-config", "error", name, str(entry.origin), message, fix)
 
 
-def _asked(case: Case) -> Iterator[tuple[str, Stated, str]]:
+def asked_for(case: Case) -> Iterator[tuple[str, Stated, str]]:
     """Each config, after the key and the entry that ask for it."""
     own = [("bazel.configs", config) for config in case.run.stated_bazel.configs]
     for key, entry in (*own, *case.traits.more_configs(case.plan)):
@@ -49,13 +49,6 @@ def _asked(case: Case) -> Iterator[tuple[str, Stated, str]]:
     flags = case.run.stated_bazel.flags
     for place, name in configs_in([flag.text for flag in flags]):
         yield "bazel.flags", flags[place], name
-
-
-def _uses(rc: Rc, name: str) -> list[str]:
-    found = [name]
-    for config in found:
-        found += [used for used in dict.fromkeys(rc.configs.get(config, ())) if used not in found]
-    return found
 
 
 def _doubt(case: Case, tree: Tree, rc: Rc, written: set[str]) -> str:

@@ -1,20 +1,68 @@
-"""No option of Bazel's has a hyphen in its name, so one that is written so is misspelled."""
+"""Each option must be one that this Bazel takes, by the lists that real Bazels print."""
 
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result
+from pkggen.checks.case import Case, quoted
+from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.readers.bazel_options import Options, options_of
+from pkggen.checks.tree import Tree
+from pkggen.errors import nearest
+from pkggen.plan.origin import Stated
 
-_HYPHENATED = re.compile(r"--(\w+(?:-\w+)+)(?:=.*)?")
+NAME = "bazel-flag"
+# One like --//a:b or --@a//:b is the project's own.
+_OPTION = re.compile(r"--(?P<name>\w[\w:-]*)(?P<rest>[=\s].*)?", re.DOTALL)
+_ALIAS = re.compile(r"""--flag_alias[= ]+["']?(\w+)=|flag_alias\(\s*name\s*=\s*["'](\w+)""")
+# Options with these names come and go between minor versions.
+_PASSING = re.compile(r"(no)?(experimental|incompatible)_")
 
 
-def check(case: Case) -> Iterator[Result]:
-    flags = case.run.stated_bazel.flags
-    for before, flag in zip((None, *flags), flags, strict=False):
-        # After an option like --linkopt, it may be that option's value.
-        is_value = before and re.fullmatch(r"--\w+(opt|arg)", before.text)
-        if (match := _HYPHENATED.fullmatch(flag.text)) and not is_value:
-            message = f"Bazel has no option --{match[1]}"
-            fix = f"write --{match[1].replace('-', '_')}"
-            yield Finding("bazel-flag", "error", f"--{match[1]}", str(flag.origin), message, fix)
+def check(case: Case, tree: Tree | None) -> Iterator[Result]:
+    """Without the tree, which may define aliases, only what is surely wrong is an error."""
+    options, flags = options_of(case.variant.bazel_version), case.run.stated_bazel.flags
+    aliases = _aliases(case, tree)
+    is_value = False
+    for flag in flags:
+        match = None if is_value else _OPTION.fullmatch(flag.text)
+        is_value = bool(match and not match["rest"] and match["name"] in options.with_value)
+        if not match or {match["name"], match["name"].removeprefix("no")} & aliases:
+            continue
+        if match["name"] not in options.taken:
+            yield _unknown(case, flag, match["name"], options, tree is not None)
+        elif (match["rest"] or "")[:1].isspace():
+            message = f"{quoted(flag.text)} is one word, so Bazel takes it all for an option's name"
+            fix = f"write --{match['name']}={match['rest'].strip()}"
+            yield Finding(
+                "bazel-flag", "error", f"--{match['name']}", str(flag.origin), message, fix
+            )
+
+
+def _aliases(case: Case, tree: Tree | None) -> set[str]:
+    texts = [flag.text for flag in case.run.stated_bazel.flags]
+    texts += (step.text for step in case.steps)
+    if tree:
+        files = tree.paths(lambda path: path.endswith(("bazelrc", "MODULE.bazel")))
+        texts += (tree.text(file) or "" for file in files)
+    return {"".join(groups) for groups in _ALIAS.findall(" ".join(texts))}
+
+
+def _unknown(case: Case, flag: Stated, name: str, options: Options, has_tree: bool) -> Result:
+    bazel = f"Bazel {options.major}" if options.major else "Bazel"
+    message = f"{bazel} has no option --{name}"
+    fix = case.drop(flag.origin, "bazel.flags", flag.text)
+    is_sure = options.is_complete and has_tree
+    if "-" in name:  # No option has a hyphen in its name.
+        is_sure, name_meant = True, name.replace("-", "_")
+        name_meant = nearest(name_meant, options.taken, cutoff=0.85) or name_meant
+        message, fix = f"Bazel has no option --{name}", f"write --{name_meant}"
+    elif majors := options.elsewhere.get(name):
+        message += f"; Bazel {', '.join(majors)} has"
+    elif _PASSING.match(name):
+        return Unchecked(NAME, f"--{name} is in no list of options that pkggen has")
+    elif near := nearest(name, options.taken, cutoff=0.8):
+        is_sure, fix = has_tree, f'did you mean "--{near}"? If not, {fix}'
+    elif not is_sure:
+        return Unchecked(NAME, f"--{name} is in no list of options that pkggen has")
+    severity: Severity = "error" if is_sure else "warning"
+    return Finding("bazel-flag", severity, f"--{name}", str(flag.origin), message, fix)

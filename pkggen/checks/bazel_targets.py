@@ -13,6 +13,7 @@ from pkggen.checks.readers.python import parse
 from pkggen.checks.tree import Tree
 from pkggen.plan.check import Macro
 from pkggen.plan.origin import Stated
+from pkggen.version import Version
 
 NAME = "bazel-target"
 _BUILD_FILES = ("BUILD.bazel", "BUILD")
@@ -33,6 +34,8 @@ class _Package:
     named: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)  # globs, from the recipe's rules for macros
     computed: set[str] = field(default_factory=set)  # globs, for names that are expressions
+    # The names that are given to macros with no rule, which may make targets named after them.
+    of_macros: set[str] = field(default_factory=set)
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
@@ -52,18 +55,23 @@ def _real_top(tree: Tree) -> str:
     return tops.pop() if len(tops) == 1 else ""
 
 
+def parts_of(label: str) -> tuple[str, str]:
+    """A label's package and name."""
+    folder, _, name = re.sub("^(@@?)?//", "", label).partition(":")
+    return folder, name or posixpath.basename(folder)
+
+
 def _targets(case: Case, tree: Tree) -> Iterator[Result]:
     for entry in case.run.stated_bazel.targets:
-        label = re.sub("^@@?//", "//", entry.text.removeprefix("-"))
-        folder, _, name = label.removeprefix("//").partition(":")
-        if label.startswith("@"):
-            yield Unchecked(NAME, f"{label} is in another repository")
+        folder, name = parts_of(entry.text.removeprefix("-"))
+        if folder.startswith("@"):
+            yield Unchecked(NAME, f"{entry.text.removeprefix('-')} is in another repository")
         elif posixpath.basename(folder) == "...":
             below = folder.removesuffix("...")
             if not any(f"{package}/".startswith(below) for package in _packages(tree)):
                 yield _missing(case, entry, f"the tree has no package below //{below}", {})
         else:
-            yield from _target(case, tree, entry, folder, name or posixpath.basename(folder))
+            yield from _target(case, tree, entry, folder, name)
 
 
 def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> Iterator[Result]:
@@ -74,7 +82,7 @@ def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> It
         return
     if name in _EVERY or tree.has(posixpath.join(folder, name)):
         return
-    key = (NAME, tree.text(file) or "", case.keys.macros)
+    key = (NAME, tree.text(file) or "", case.keys.macros, case.plan.version)
     if key not in tree.memo:
         tree.memo[key] = _read(*key[1:])
     package = tree.memo[key]
@@ -84,9 +92,15 @@ def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> It
         return
     elif any(fnmatchcase(name, glob) for glob in package.computed):
         yield Unchecked(NAME, f"{entry.text}: {file} computes names that may match it")
+    elif any(_is_named_after(name, other) for other in package.of_macros):
+        yield Unchecked(NAME, f"{entry.text}: a macro in {file} may make it")
     else:
         near = {n: f"//{folder}:{n}" for n in package.named | package.made if "*" not in n}
         yield _missing(case, entry, f"{file} has no such target", near, name)
+
+
+def _is_named_after(name: str, other: str) -> bool:
+    return bool(re.search(rf"(?:^lib|^|[\W_]){re.escape(other)}(?:$|[\W_])", name))
 
 
 def _missing(
@@ -108,21 +122,24 @@ def _packages(tree: Tree, naming: str = "") -> set[str]:
     return {posixpath.dirname(f) for f in files if not naming or naming in (tree.text(f) or "")}
 
 
-def _read(text: str, macros: Sequence[Macro]) -> _Package | None:
+def _read(text: str, macros: Sequence[Macro], version: Version) -> _Package | None:
     if not (module := parse(text)):
         return None
     package, nodes = _Package(), list(ast.walk(module))
-    for call in (node for node in nodes if isinstance(node, ast.Call)):
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    loaded, major = _loaded(calls), version.numbers.partition(".")[0]
+    for call in calls:
         given = {keyword.arg: keyword.value for keyword in call.keywords}
         outputs = [*getattr(given.get("outs"), "elts", ()), *filter(None, [given.get("out")])]
         package.named.update(glob for glob in map(_glob, outputs) if "*" not in glob)
         if "name" not in given:
             continue
         name, rule = _glob(given["name"]), ast.unparse(call.func)
-        forms = [
-            form for m in (*_IMPLICIT, *macros) if fnmatchcase(rule, m.name) for form in m.makes
-        ]
+        rules = [macro for macro in (*_IMPLICIT, *macros) if fnmatchcase(rule, macro.name)]
+        forms = [form.replace("{major}", major) for macro in rules for form in macro.makes]
         if "*" not in name:
+            if rule in loaded and not rules:
+                package.of_macros.add(name)
             package.named.add(name)
             package.made.update(form.replace("{name}", name) for form in forms)
         else:
@@ -132,6 +149,13 @@ def _read(text: str, macros: Sequence[Macro]) -> _Package | None:
                 f.replace("{name}", n) for n in names for f in ("{name}", *forms)
             )
     return package
+
+
+def _loaded(calls: Sequence[ast.Call]) -> set[str]:
+    """The names that `load` brings in. Bazel's own rules need none."""
+    loads = [call for call in calls if ast.unparse(call.func) == "load"]
+    renamed = {keyword.arg or "" for call in loads for keyword in call.keywords}
+    return renamed | {_glob(name) for call in loads for name in call.args[1:]}
 
 
 def _texts(nodes: Sequence[ast.AST]) -> set[str]:

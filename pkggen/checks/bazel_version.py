@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pkggen.checks.case import Case, code
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.remedy import TakeBazel
 from pkggen.checks.tree import Tree
 
 NAME = "bazel-version"
@@ -30,5 +31,6 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         what, fix = "bazel.version", f'set bazel.version = "{asked}"'
         fix += ", then run `pkggen bump` to pin it" if case.plan.bazel else ""
     message = f"{what} is {version}, and the tree's .bazelversion asks for {asked}"
-    origin = str(case.variant.origins.of("bazel.version"))
-    yield Finding("bazel-version", severity, asked, origin, message, fix)
+    origin = case.variant.origins.of("bazel.version")
+    remedy = TakeBazel(asked, origin) if origin and asked[-1] not in "x*" else None
+    yield Finding("bazel-version", severity, asked, str(origin), message, fix, remedy=remedy)

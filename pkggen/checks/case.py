@@ -2,13 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import product
 
+from pkggen.checks.readers.packages import Repositories
 from pkggen.errors import nearest
 from pkggen.plan.actions import Export, Step
 from pkggen.plan.check import Check
 from pkggen.plan.origin import Origin
 from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
 from pkggen.plan.variant import Run, Variant
 from pkggen.targets.traits import Traits, traits_of
 
@@ -20,6 +25,7 @@ class Case:
     plan: Plan
     variant: Variant
     run: Run
+    repositories: Repositories
 
     @property
     def keys(self) -> Check:
@@ -42,6 +48,23 @@ class Case:
     def steps_before_bazel(self) -> list[Step]:
         return [step for step in self.run.steps if step.phase not in ("build", "check")]
 
+    @property
+    def makedepends(self) -> tuple[Relation, ...]:
+        """All that is installed for the build."""
+        return (*self.variant.makedepends, *self.traits.more_makedepends(self.plan))
+
+    def steps_name(self, text: str) -> bool:
+        """Whether a step mentions the text, and so may make or change what it stands for."""
+        return any(text in code(step.text) for step in self.steps)
+
+    def with_indirect(self, relations: Iterable[Relation]) -> set[str]:
+        """Their names, and those of the packages that they are known to bring along."""
+        names = {name for relation in relations for name in relation.names}
+        names |= {brought for name in names for brought in self.keys.brings.get(name, ())}
+        if self.traits.goes_to_aur and self.repositories.are_at_hand:
+            return self.repositories.brought_by(names)
+        return names
+
     def add(self, key: str, value: str, split: str = "") -> str:
         if self.plan.is_read:
             return f"add {value} to {key}"
@@ -58,6 +81,10 @@ class Case:
             f'drop it in a layer of your own: when = ">={self.plan.version.numbers}", '
             f"remove.{key} = [{quoted(value)}]"
         )
+
+
+def has_any(names: Iterable[str], globs: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, glob) for name, glob in product(names, globs))
 
 
 def quoted(text: str) -> str:

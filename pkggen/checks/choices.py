@@ -1,11 +1,14 @@
-"""A variable's words must be among those that a list in the tree allows."""
+"""A variable's words must be in a list that the tree has, and their packages must be there."""
 
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, did_you_mean, quoted
+from pkggen.checks.case import Case, did_you_mean, has_any, quoted
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.readers.python import values
+from pkggen.checks.remedy import AddPackage, DropWord
 from pkggen.checks.tree import Tree
+from pkggen.plan.actions import Export
+from pkggen.plan.check import Choices
 
 NAME = "choice"
 
@@ -13,18 +16,49 @@ NAME = "choice"
 def check(case: Case, tree: Tree) -> Iterator[Result]:
     for rule in case.keys.choices:
         entry = case.env.get(rule.env)
-        if not (entry and (words := entry.value.replace(",", " ").split())):
+        if not (entry and (words := words_of(entry.value))):
             continue
         valid = values(tree.text(rule.file) or "").get(rule.list)
         if not (isinstance(valid, list) and all(isinstance(word, str) for word in valid)):
             yield Unchecked(NAME, f"{rule.env}: the tree has no list {rule.list} in {rule.file}")
             continue
-        kept = ("," if "," in entry.value else " ").join(word for word in words if word in valid)
         for word in words:
-            if word not in valid:
-                message = f'{rule.env} has "{word}", which is not in {rule.list} of {rule.file}'
-                drop = "take it out"
-                if not case.plan.is_read:
-                    drop += f": env.{rule.env} = {quoted(kept)}"
-                fix = did_you_mean(word, set(valid), drop)
-                yield Finding("choice", "error", word, str(entry.origin), message, fix)
+            if word in valid:
+                yield from _packages(case, entry, word)
+            else:
+                yield _invalid(case, rule, entry, word, set(valid))
+
+
+def words_of(value: str) -> list[str]:
+    return value.replace(",", " ").split()
+
+
+def without(value: str, unwanted: set[str]) -> str:
+    kept = (word for word in words_of(value) if word not in unwanted)
+    return ("," if "," in value else " ").join(kept)
+
+
+def _invalid(case: Case, rule: Choices, entry: Export, word: str, valid: set[str]) -> Finding:
+    message = f'{rule.env} has "{word}", which is not in {rule.list} of {rule.file}'
+    drop = "take it out"
+    if not case.plan.is_read:
+        kept = without(entry.value, set(words_of(entry.value)) - valid)
+        drop += f": env.{rule.env} = {quoted(kept)}"
+    fix = did_you_mean(word, valid, drop)
+    remedy = DropWord(rule.env, entry.value, word, entry.origin, looks_misspelt=fix != drop)
+    return Finding("choice", "error", word, str(entry.origin), message, fix, remedy=remedy)
+
+
+def _packages(case: Case, entry: Export, word: str) -> Iterator[Finding]:
+    depends = [relation for package in case.variant.packages for relation in package.depends]
+    for key, table, relations in (
+        ("depends", case.keys.choice_depends, depends),
+        ("makedepends", case.keys.choice_makedepends, case.makedepends),
+    ):
+        packages = table.get(word, "").split()
+        if packages and not has_any(case.with_indirect(relations), packages):
+            message = f'{entry.name} has "{word}", and {key} lacks {packages[0]}'
+            fix, remedy = case.add(key, packages[0]), AddPackage(key, packages[0])
+            yield Finding(
+                "choice", "error", packages[0], str(entry.origin), message, fix, remedy=remedy
+            )

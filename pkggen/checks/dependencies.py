@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from pkggen.checks.case import Case, did_you_mean
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked
-from pkggen.checks.readers.packages import Offer, Repositories
+from pkggen.checks.readers.packages import Offer
 from pkggen.errors import PkggenError
 from pkggen.plan.relation import Relation
 
 NAME = "dependency"
 
 
-def check(case: Case, repositories: Repositories) -> Iterator[Result]:
+def check(case: Case) -> Iterator[Result]:
+    repositories = case.repositories
     wanted = _wanted(case) if case.traits.goes_to_aur else {}
     if not wanted:
         return

@@ -1,8 +1,9 @@
 """What checks say."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from pkggen.checks.remedy import Remedy
 from pkggen.plan.check import CheckName
 
 Severity = Literal["error", "warning"]
@@ -19,6 +20,10 @@ class Finding:
     fix: str
     output: str = ""
     variants: tuple[str, ...] = ()
+    remedy: Remedy | None = field(default=None, compare=False)
+
+    def as_json(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if key != "remedy"}
 
 
 @dataclass(frozen=True)

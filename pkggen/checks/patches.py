@@ -12,6 +12,7 @@ from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit, Patch
 from pkggen.plan.origin import Origin
+from pkggen.shell.bash import quote
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.network import MIB
 
@@ -57,11 +58,10 @@ def unusable(case: Case, downloads: Downloads) -> Iterator[Result]:
 
 
 def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> Prepared:
-    name, got = patch.label, downloads.get(patch.source.key)
-    file = got.path if isinstance(got, Fetched) else patch.source.path
+    name, file = patch.label, file_of(patch, downloads)
     results: list[Result] = []
     try:
-        trial = _try(state.tree, patch, file) if file else Trial("not tried")
+        trial = try_on(state.tree, patch, file) if file else Trial("not tried")
     except PkggenError as error:
         trial = Trial("not tried")
         message, fix = f"{name} was not tried: {error.message}", error.fix or "try it by hand"
@@ -70,7 +70,8 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
         results.append(Unchecked("patch", f"{name} is only copied, for the build to apply"))
     else:
         version, retire = str(case.plan.version), _retire(case, patch)
-        found = explain(trial, name, patch.origin, version, retire, _after(state))
+        rebase = f"rebase it with `pkggen patch edit {quote(name)}`"
+        found = explain(trial, name, patch.origin, version, retire, _after(state), rebase)
         results += [Verdict(name, trial.outcome), *found]
     left_out = state.left_out
     if trial.outcome in ("fails", "not tried"):
@@ -78,12 +79,17 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
     return Prepared(state.tree.changed(trial.changes), (*state.results, *results), left_out)
 
 
-def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
+def file_of(patch: Patch, downloads: Downloads) -> Path | None:
+    got = downloads.get(patch.source.key)
+    return got.path if isinstance(got, Fetched) else patch.source.path
+
+
+def try_on(tree: Tree, patch: Patch, file: Path) -> Trial:
     if patch.placement.copy_to:
         return Trial("applies", changes={patch.placement.copy_to: file.read_bytes()})
     folder = (patch.placement.dir or "").rstrip("/")
     real = tree.resolve(folder)
-    if real is None or (real and not tree.paths(lambda path: path.startswith(f"{real}/"))):
+    if real is None or not tree.holds(real):
         return Trial("fails", (f"the tree has no folder {folder}",))
     if file.stat().st_size > MAX_FILE:
         raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
@@ -91,7 +97,13 @@ def _try(tree: Tree, patch: Patch, file: Path) -> Trial:
 
 
 def explain(
-    trial: Trial, name: str, origin: Origin, version: str, retire: str, notes: Sequence[str] = ()
+    trial: Trial,
+    name: str,
+    origin: Origin,
+    version: str,
+    retire: str,
+    notes: Sequence[str] = (),
+    rebase: str = "rebase it",
 ) -> Iterator[Finding]:
     """`retire` says how to be rid of the patch, and the `notes` follow a failure's details."""
     details = list(trial.details[:_SHOWN])
@@ -102,7 +114,7 @@ def explain(
         head, fix = f"{name} is already applied in {version}", retire
     elif trial.outcome == "fails":
         head = f"{name} does not apply to {version}"
-        fix = trial.fix or f"rebase it, or {retire}"
+        fix = trial.fix or f"{rebase}, or {retire}"
         details += notes
     elif trial.outcome == "applies with fuzz":
         head, fix = f"{name} applies with fuzz", "see that it lands where it should, and refresh it"

@@ -1,69 +1,74 @@
 """What the wheel requires must be in its package's `depends`."""
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from pkggen.checks import wheel
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result, Unchecked
-from pkggen.checks.readers.python import Either, values
+from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.remedy import AddPackage
 from pkggen.checks.tree import Tree
 from pkggen.plan.variant import Package
 
 NAME = "requirement"
-# The target's Python is not known, so a marker must hold for all of these.
-_PYTHONS = [f"3.{minor}" for minor in range(8, 16)]
-
-# Whether each PyPI name is surely required. "" stands for an entry that cannot be read.
-Required = dict[str, bool]
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
-    keys = case.keys.requirements
+    keys, prefix = case.keys.requirements, wheel.prefix_of(case)
     packages = [p for p in case.variant.packages if keys.split in (None, p.split)]
-    if not (keys.files and packages and (keys.prefix or case.keys.python_names)):
+    if not (packages and (prefix or case.keys.python_names)):
         return
-    file = next(filter(tree.has, keys.files), None)
-    found = values((file and tree.text(file)) or "", _facts(case))
-    listed = found.get(keys.list or "setup(install_requires)")
-    if not (file and isinstance(listed, list)):
-        where = file or " or ".join(keys.files)
-        yield Unchecked(NAME, f"no list of requirements can be read from {where}")
+    if not (project := wheel.listing(case, tree)):
+        if files := [each.file for each in wheel.projects(case, tree)] or keys.files:
+            yield Unchecked(NAME, f"no list of requirements can be read from {' or '.join(files)}")
         return
+    file, needs = project.file, wheel.required(project.requirements, case)
     have = {name for package in packages for name in _depends(case, package)}
     if case.plan.is_read:
         # Arch puts a number after the name of an older series, and a PKGBUILD has no way to say so.
         have |= {name.rstrip("0123456789") for name in have}
-    names = {canonicalize_name(pypi): name for pypi, name in case.keys.python_names.items()}
-    for pypi, surely in _required(listed, case).items():
-        package = names.get(canonicalize_name(pypi), keys.prefix + pypi)
+    spellings = {pypi: _spellings(case, pypi) for pypi in needs}
+    # Where a recipe says nothing of Python, one of these may be a requirement by another name.
+    strays = {name for name in have if name.startswith(prefix)}.difference(*spellings.values())
+    doubt = "" if keys.files else ", ".join(sorted(strays))
+    for pypi, need in needs.items():
         if not pypi:
             yield Unchecked(NAME, f"{file} computes some of its requirements")
-        elif {canonicalize_name(package), canonicalize_name(keys.prefix + pypi)} & have:
+        elif spellings[pypi] & have:
             continue
-        elif surely:
-            yield _missing(case, packages[0], file, pypi, package, named=pypi in names)
+        elif need.is_sure:
+            yield _missing(case, packages[0], file, pypi, doubt)
         elif not any(waiver.subject == pypi for waiver in case.keys.waive):
             yield Unchecked(NAME, f"{file} requires {pypi} only in some cases")
 
 
-def _missing(
-    case: Case, owner: Package, file: str, pypi: str, package: str, named: bool
-) -> Finding:
-    origin = str(owner.origins.of("depends") or case.run.origins.of("check.requirements.files"))
+def _spellings(case: Case, pypi: str) -> set[str]:
+    """Distributions call PyYAML python-yaml, and python-dateutil just that."""
+    prefix = wheel.prefix_of(case)
+    names = [wheel.package_of(case, pypi), prefix + pypi]
+    if not case.keys.requirements.files:
+        names += [pypi, prefix + re.sub(r"^py(thon)?-?|-?py(thon)?$", "", pypi)]
+    return {canonicalize_name(name) for name in names}
+
+
+def _missing(case: Case, owner: Package, file: str, pypi: str, doubt: str) -> Finding:
+    origin = owner.origins.of("depends") or case.run.origins.of("check.requirements.files")
+    where, package = str(origin or case.plan.source.origin), wheel.package_of(case, pypi)
     mapping = f'check.python_names = {{ "{pypi}" = "PACKAGE" }}'
     if not package:
         message = f"{file} requires {pypi}, and no {case.plan.target} package of it is known"
         fix = f"users must install it with pip; if there is a package, say so: {mapping}"
-        return Finding("requirement", "warning", pypi, origin, message, fix)
+        return Finding("requirement", "warning", pypi, where, message, fix)
+    is_named = pypi in {canonicalize_name(name) for name in case.keys.python_names}
     message = f"{file} requires {pypi}, and depends lacks {package}"
     fix = case.add("depends", package, owner.split)
-    if not (named or case.plan.is_read):
-        fix += f"\nif another package has it, say so: {mapping}"
-    return Finding("requirement", "error", pypi, origin, message, fix)
+    if not (is_named or case.plan.is_read):
+        fix += f"\nif {f'one of {doubt}' if doubt else 'another package'} has it, say so: {mapping}"
+    severity: Severity = "warning" if doubt and not is_named else "error"
+    remedy = AddPackage("depends", package, owner.split) if severity == "error" else None
+    return Finding("requirement", severity, pypi, where, message, fix, remedy=remedy)
 
 
 def _depends(case: Case, package: Package) -> set[str]:
@@ -73,48 +78,3 @@ def _depends(case: Case, package: Package) -> set[str]:
     relations = [r for p in family for r in (*p.depends, *p.optdepends, *more(case.plan, p))]
     names = [name for relation in relations for name in relation.names]
     return {canonicalize_name(name) for name in (*names, *(p.name for p in family))}
-
-
-def _facts(case: Case) -> dict[str, object]:
-    linux = {"platform.system()": "Linux", "sys.platform": "linux"}
-    return {
-        "__name__": "__main__",
-        "os.environ": case.run.env,
-        "os.name": "posix",
-        "platform.machine()": case.plan.machine,
-        "sys.argv": ["setup.py"],
-        "sys.byteorder": "big" if case.plan.machine == "s390x" else "little",
-        "sys.version_info.major": 3,
-        **(linux if case.traits.systems == ("Linux",) else {}),
-    }
-
-
-def _required(value: object, case: Case) -> Required:
-    if isinstance(value, list):
-        found: Required = {}
-        for item in value:
-            for name, surely in _required(item, case).items():
-                found[name] = surely or found.get(name, False)
-        return found
-    if isinstance(value, Either):
-        options = [_required(option, case) for option in value.options]
-        return {n: all(other.get(n) for other in options) for option in options for n in option}
-    if isinstance(value, str):
-        with suppress(InvalidRequirement, UndefinedComparison, UndefinedEnvironmentName):
-            requirement = Requirement(value)
-            marker = requirement.marker
-            holds = [marker.evaluate(env) for env in _platforms(case)] if marker else [True]
-            return {canonicalize_name(requirement.name): all(holds)} if any(holds) else {}
-    return {} if value is None else {"": False}
-
-
-def _platforms(case: Case) -> Iterator[dict[str, str]]:
-    for system in case.traits.systems:
-        for python in _PYTHONS:
-            yield {
-                "platform_system": system,
-                "sys_platform": system.lower(),
-                "platform_machine": case.plan.machine,
-                "python_version": python,
-                "python_full_version": f"{python}.0",
-            }

@@ -10,14 +10,20 @@ from pkggen.checks import (
     bazel_flags,
     bazel_targets,
     bazel_version,
+    bounds,
     choices,
     dependencies,
+    layout,
+    native,
     patches,
+    python_version,
     requirements,
     sources,
+    steps,
     toolchain,
     variables,
     wheel_flags,
+    wheel_script,
 )
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, Report, Result, Unchecked, Verdict
@@ -28,17 +34,21 @@ from pkggen.errors import PkggenError
 from pkggen.plan.check import Waiver
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive, Checkout, GitTag
-from pkggen.sources.fetch import Unavailable, fetch_all
+from pkggen.sources.fetch import Fetched, Unavailable, fetch_all
 from pkggen.sources.network import Network
 
 # These see what the patches and edits leave.
 _ON_THE_TREE = (
+    layout,
+    python_version,
     bazel_version,
     bazel_configs,
     bazel_targets,
+    wheel_script,
     wheel_flags,
     choices,
     requirements,
+    bounds,
     variables,
 )
 
@@ -52,26 +62,10 @@ def check_plans(
     need_source: bool = False,
     download: bool = True,
 ) -> Report:
-    """`source` is an archive or a folder that stands in for each plan's main source.
-
-    A main source that cannot be had goes unchecked, or with `need_source` is an error.
-    Without `download`, sources come only from the cache.
-    """
+    """See Checker. Without `download`, sources come only from the cache."""
     repositories = Repositories(dbpath, network)
     network = network if download else replace(network, cache_only=True)
-    remote = (patch.source for plan in _with_components(plans) for patch in plan.patches)
-    checker = _Checker(network, repositories, fetch_all(remote, network))
-    report = Report()
-    for plan in plans:
-        results = list(checker.check(plan, source, need_source))
-        for component in plan.components:
-            results += [
-                (case, _of_component(result, component))
-                for case, result in checker.check(component, None, need_source=False)
-            ]
-        add_results(report, plan, results)
-    report.findings.sort(key=lambda finding: finding.severity)
-    return report
+    return Checker(network, repositories, source, need_source).report(plans)
 
 
 def _with_components(plans: Sequence[Plan]) -> list[Plan]:
@@ -79,29 +73,59 @@ def _with_components(plans: Sequence[Plan]) -> list[Plan]:
 
 
 @dataclass(frozen=True)
-class _Checker:
+class Checker:
+    """It keeps the trees and patches that it has read, for the next report."""
+
     network: Network
     repositories: Repositories
-    downloads: patches.Downloads
-    trees: dict[object, Tree | PkggenError] = field(default_factory=dict)
+    source: Path | None = None  # an archive or a folder that stands in for each main source
+    need_source: bool = False  # whether a main source that cannot be had is an error
+    _downloads: dict[str, Fetched | PkggenError] = field(default_factory=dict)
+    _trees: dict[object, Tree | PkggenError] = field(default_factory=dict)
 
-    def check(
+    def report(self, plans: Sequence[Plan]) -> Report:
+        self.downloads(_with_components(plans))
+        report = Report()
+        for plan in plans:
+            results = list(self._check(plan, self.source, self.need_source))
+            for component in plan.components:
+                results += [
+                    (case, _of_component(result, component))
+                    for case, result in self._check(component, None, need_source=False)
+                ]
+            add_results(report, plan, results)
+        report.findings.sort(key=lambda finding: finding.severity)
+        return report
+
+    def downloads(self, plans: Sequence[Plan]) -> patches.Downloads:
+        """Every remote patch so far, those of these plans among them."""
+        remote = (patch.source for plan in plans for patch in plan.patches)
+        new = [source for source in remote if source.key not in self._downloads]
+        self._downloads.update(fetch_all(new, self.network))
+        return self._downloads
+
+    def _check(
         self, plan: Plan, stand_in: Path | None, need_source: bool
     ) -> Iterator[tuple[Case, Result]]:
-        tree = self._tree(plan, stand_in)
+        tree = self.tree(plan, stand_in)
         if stand_in:
             plan = replace(plan, source=replace(plan.source, path=stand_in))
-        for case in (Case(plan, v, run) for v in plan.variants for run in v.runs):
-            results = [*sources.check(case), *patches.unusable(case, self.downloads)]
-            if isinstance(tree, Tree):
-                results += self._check_tree(case, tree)
+        for case in (
+            Case(plan, v, run, self.repositories) for v in plan.variants for run in v.runs
+        ):
+            results = [*sources.check(case), *patches.unusable(case, self._downloads)]
+            if not isinstance(tree, Tree):
+                results += [*_no_tree(plan, tree, need_source), *of_the_arguments(case, None)]
+            elif finding := layout.wrong_tree(case, tree):
+                results.append(finding)
             else:
-                results += _no_tree(plan, tree, need_source)
-            results += [*bazel_flags.check(case), *toolchain.check(case)]
-            results += dependencies.check(case, self.repositories)
+                prepared = patches.prepare(case, tree, self._downloads)
+                results += [*prepared.results, *on_the_tree(case, prepared.tree)]
+                results += of_the_arguments(case, prepared.tree)
+            results += [*toolchain.check(case), *steps.check(case), *dependencies.check(case)]
             yield from ((case, result) for result in results)
 
-    def _tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
+    def tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
         source = plan.source
         if stand_in:
             strip = stand_in_strip(source)
@@ -114,21 +138,25 @@ class _Checker:
         return self._once(key, lambda: source_tree(source, self.network))
 
     def _once(self, key: object, read: Callable[[], Tree]) -> Tree | PkggenError:
-        if key not in self.trees:
+        if key not in self._trees:
             try:
-                self.trees[key] = read()
+                self._trees[key] = read()
             except PkggenError as error:
-                self.trees[key] = error
-        return self.trees[key]
-
-    def _check_tree(self, case: Case, tree: Tree) -> Iterator[Result]:
-        prepared = patches.prepare(case, tree, self.downloads)
-        yield from prepared.results
-        yield from on_the_tree(case, prepared.tree)
+                self._trees[key] = error
+        return self._trees[key]
 
 
 def on_the_tree(case: Case, tree: Tree) -> Iterator[Result]:
     for module in _ON_THE_TREE:
+        try:
+            yield from module.check(case, tree)
+        except PkggenError as error:
+            yield Unchecked(module.NAME, error.message)
+
+
+def of_the_arguments(case: Case, tree: Tree | None) -> Iterator[Result]:
+    """These can do without the tree, but know more with it."""
+    for module in (bazel_flags, native):
         try:
             yield from module.check(case, tree)
         except PkggenError as error:
@@ -150,6 +178,8 @@ def _no_tree(plan: Plan, error: PkggenError, need_source: bool) -> Iterator[Resu
 def _of_component(result: Result, component: Plan) -> Result:
     if isinstance(result, Verdict):
         return result
+    if isinstance(result, Finding):  # `--fix` changes only the output's own recipe.
+        result = replace(result, remedy=None)
     return replace(result, message=f"{component.recipe} {component.version}: {result.message}")
 
 
@@ -169,7 +199,7 @@ def add_results(report: Report, plan: Plan, results: Sequence[tuple[Case, Result
                 waivers += tuple(waiver for each in plan.variants for waiver in each.waivers)
             waived = any(_covers(waiver, result) for waiver in waivers)
             # One line mends a missing package, however many layers need it.
-            is_package = result.check in ("requirement", "toolchain")
+            is_package = result.check in ("requirement", "toolchain", "tool")
             which = None if is_package else (result.origin, result.message.partition("\n")[0])
             cause = (case.plan.recipe, result.check, result.subject, which, waived)
             _, first = causes.get(cause, (waived, result))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from pkggen.checks.case import Case, code
+from pkggen.checks.case import Case, code, has_any
 from pkggen.checks.finding import Finding, Result
+from pkggen.checks.remedy import AddPackage
 
 _WORD = r"[\w./+-]+"
 # In a step: a command, or what a variable is set to. `command -v clang` is neither.
@@ -15,18 +16,14 @@ _MAY_FAIL = re.compile(r"""(?m)^([ \t]*(?:export|local) +\w+=)"?\$\(.*""")
 
 
 def check(case: Case) -> Iterator[Result]:
-    have = _installed(case)
+    have = {name for relation in case.makedepends for name in relation.names}
     for origin, user, word in _words(case):
         packages = _packages(case, word)
-        if packages and not any(fnmatchcase(name, glob) for name in have for glob in packages):
+        if packages and not has_any(have, packages):
             message = f"{user} {word}, and makedepends lacks {packages[0]}"
             fix = case.add("makedepends", packages[0])
-            yield Finding("toolchain", "error", packages[0], origin, message, fix)
-
-
-def _installed(case: Case) -> set[str]:
-    relations = (*case.variant.makedepends, *case.traits.more_makedepends(case.plan))
-    return {name for relation in relations for name in relation.names}
+            remedy = AddPackage("makedepends", packages[0])
+            yield Finding("toolchain", "error", packages[0], origin, message, fix, remedy=remedy)
 
 
 def _words(case: Case) -> Iterator[tuple[str, str, str]]:

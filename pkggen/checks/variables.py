@@ -6,6 +6,7 @@ from fnmatch import translate
 
 from pkggen.checks.case import Case, did_you_mean
 from pkggen.checks.finding import Finding, Result
+from pkggen.checks.remedy import DropVariable
 from pkggen.checks.tree import Tree
 from pkggen.sources.network import MIB
 
@@ -43,7 +44,9 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         known = set(re.findall(r"\b[A-Z][A-Z0-9_]{3,}\b", configure)) - set(env)
         message = f"nothing in the tree or the steps reads {name}"
         fix = did_you_mean(name, known, fix, cutoff=0.9)
-        yield Finding("variable", "warning", name, str(env[name].origin), message, fix)
+        origin = env[name].origin
+        remedy = DropVariable(name, origin)
+        yield Finding("variable", "warning", name, str(origin), message, fix, remedy=remedy)
 
 
 def _globs(globs: Iterable[str]) -> re.Pattern[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, code
+from pkggen.checks.case import Case, code, quoted
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.tree import Tree
 from pkggen.plan.actions import WheelScript
@@ -22,13 +22,26 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     # Bazel names a script's program after its source.
     stem = wheel.script.removeprefix("bazel-bin/")
     file = next(filter(tree.has, (stem, f"{stem}.sh", f"{stem}.py")), stem)
-    taken = {"".join(groups) for groups in _TAKEN.findall(code(tree.text(file) or ""))}
+    script = code(tree.text(file) or "")
+    taken = {"".join(groups) for groups in _TAKEN.findall(script)}
     taken.discard("--help")
     for entry in flags:
-        flag = entry.text.partition("=")[0]
+        flag, equals, value = entry.text.partition("=")
         if not taken:
             yield Unchecked(NAME, f"{flag}: the tree does not show which flags {stem} takes")
         elif flag not in taken:
             message = f"{file} has no {flag}\nit takes {', '.join(sorted(taken))}"
             fix = f"use one of those, or {case.drop(entry.origin, 'wheel.flags', entry.text)}"
             yield Finding("wheel-flag", "error", flag, str(entry.origin), message, fix)
+        elif equals and _wants_two_words(script, flag):
+            message = f"{file} takes {flag} and its value as two words"
+            fix = f"write {quoted(flag)}, {quoted(value)}"
+            yield Finding("wheel-flag", "error", flag, str(entry.origin), message, fix)
+
+
+def _wants_two_words(script: str, flag: str) -> bool:
+    """Whether a shell script compares whole words with the flag, and cuts none at its =."""
+    is_compared = re.search(
+        rf"""(?:= +["']?{re.escape(flag)}["']? +\]|{re.escape(flag)} *[|)])""", script
+    )
+    return bool(is_compared) and not re.search(rf"{re.escape(flag)}=|getopt|\*=|=\*", script)

@@ -68,6 +68,11 @@ class App:
                 "`pkggen init --new NAME` starts a recipe; for a bundled one, use another folder",
             )
 
+    def refuse_unadopted(self) -> None:
+        """For a command that writes to pkggen.toml, which an adoption has yet to make."""
+        if self.adoption:
+            raise PkggenError("this clone is not adopted yet", "run `pkggen render` first")
+
     @property
     def _has_package(self) -> bool:
         return any((self.root / name).is_file() for name in (".SRCINFO", "PKGBUILD"))

@@ -27,11 +27,22 @@ def advise(plans: Sequence[Plan], network: Network) -> None:
     except (PkggenError, OSError) as error:
         report("note", f"the checks did not run: {error}")
         return
+    echo_advice(found, plans)
+    offer_fix(found)
+
+
+def echo_advice(found: Report, plans: Sequence[Plan]) -> None:
     echo_verdicts(found, plans)
     echo_findings(found, plans)
     if found.findings:
         click.echo(summary(found, plans))
     echo_unchecked(found)
+
+
+def offer_fix(found: Report) -> None:
+    has_drifted = any(v.outcome not in ("applies", "not tried") for v in found.verdicts)
+    if (has_drifted and found.findings) or any(finding.remedy for finding in found.errors):
+        report("note", "`pkggen check --fix` makes the fixes that need no judgement")
 
 
 def require_clean(plan: Plan, network: Network, source: Path | None = None) -> None:

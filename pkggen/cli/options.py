@@ -69,10 +69,16 @@ python_option = click.option(
     callback=program,
     help="The Python that has the packages' dependencies, if not the system's.",
 )
+fix_option = click.option(
+    "--fix", is_flag=True, help="Make the fixes that need no judgement, and check again."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+source_option = click.option(
+    "--source", type=EXISTING, help="An archive or tree in place of the main source."
+)
 dbpath_option = click.option(
     "--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if not the system's."
 )

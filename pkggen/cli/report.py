@@ -49,7 +49,10 @@ def echo_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def echo_diff(name: str, old: bytes | None, new: bytes) -> None:
+def echo_diff(
+    name: str, old: bytes | None, new: bytes, *, old_name: str = "", err: bool = False
+) -> None:
     before, after = (text.decode(errors="replace").splitlines(True) for text in (old or b"", new))
-    for line in unified_diff(before, after, "/dev/null" if old is None else name, name):
-        click.echo(paint(line.rstrip("\n"), _DIFF_COLOURS.get(line[0])))
+    for line in unified_diff(before, after, "/dev/null" if old is None else old_name or name, name):
+        text = "\t".join(map(plain, line.rstrip("\r\n").split("\t")))
+        click.echo(paint(text, _DIFF_COLOURS.get(line[0])), err=err)

@@ -60,13 +60,14 @@ def _at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -
 
 def _patches(old: Plan, new: Plan) -> Iterator[str]:
     now = {source.key for source in new.sources}
+    replaced = {patch.replaces for patch in new.patches}
     yield from dict.fromkeys(
         f"{new.output} {new.version} no longer applies {patch.source.name}: "
-        f'{patch.origin} is for "{patch.origin.when}"'
+        f'{patch.origin} is for "{when}"'
         for patch in old.patches
         if (patch.origin.file == SETTINGS_FILE or patch.source.path)
-        and patch.source.key not in now
-        and patch.origin.when
+        and not (patch.source.key in now or patch.handle in replaced)
+        and (when := f"{patch.origin.when} {patch.when}".strip())
     )
 
 

@@ -132,6 +132,18 @@ def lock_files(workspace: Workspace, locks: Mapping[Path, Lock]) -> dict[Path, F
     }
 
 
+def pin_files(
+    workspace: Workspace, plans: Sequence[Plan], pins: Mapping[str, Pin]
+) -> dict[Path, File]:
+    """The locks with these pins too, and no output moved."""
+    locks: dict[Path, Lock] = {}
+    for plan in plans:
+        path = workspace.lock_path(plan.recipe)
+        if used := {source.key: pins[source.key] for source in plan.sources if source.key in pins}:
+            locks[path] = (locks.get(path) or workspace.own_lock(plan.recipe)).updated({}, used)
+    return lock_files(workspace, locks)
+
+
 def with_locks(workspace: Workspace, locks: Mapping[Path, Lock]) -> Workspace:
     """The workspace as it will be once the locks are written."""
     merged = Lock(1)

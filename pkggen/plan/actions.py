@@ -36,6 +36,8 @@ class Patch:
     placement: Placement
     origin: Origin
     file: str | None = None  # a file of this name in the workspace is used, if there is one
+    when: str = ""  # its own, beyond its layer's
+    replaces: str = ""  # the handle of the patch whose place it took
 
 
 @dataclass(frozen=True)

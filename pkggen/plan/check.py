@@ -26,6 +26,11 @@ CheckName = Literal[
     "srcinfo",
     "folder",
     "tool",
+    "python",
+    "bound",
+    "native",
+    "submodule",
+    "wheel-script",
 ]
 
 
@@ -38,7 +43,7 @@ class Waiver(Table, frozen=True):
 
 class Macro(Table, frozen=True):
     name: Annotated[Line, doc("A Bazel macro; * matches any text")]
-    makes: Annotated[Lines, doc('Its targets, like "lib{name}.so"; * matches any text')]
+    makes: Annotated[Lines, doc('Its targets, like "lib{name}.so.{major}"; * matches any text')]
 
 
 class Choices(Table, frozen=True):
@@ -48,10 +53,17 @@ class Choices(Table, frozen=True):
 
 
 class Requirements(Table, frozen=True):
-    files: Annotated[tuple[Inside, ...], doc("setup.py; the first that exists is read")] = ()
+    files: Annotated[tuple[Inside, ...], doc("Like setup.py; the first that exists is read")] = ()
     list: Annotated[Variable | None, doc("Its list, if not setup()'s install_requires")] = None
     split: Annotated[Word | None, doc("The split that holds the wheel")] = None
     prefix: Annotated[Line, doc('Makes a package name of a PyPI name, like "python-"')] = ""
+
+
+class Python(Table, frozen=True):
+    files: Annotated[
+        Lines, doc("The tree has one for each Python that it takes; * is the minor version")
+    ] = ()
+    env: Annotated[tuple[Variable, ...], doc("Variables that choose the Python's version")] = ()
 
 
 class Variables(Table, frozen=True):
@@ -64,6 +76,13 @@ class Check(Table, frozen=True):
     waive: Annotated[tuple[Waiver, ...], doc("Findings to accept, each with its reason")] = ()
     macros: Annotated[tuple[Macro, ...], doc("Targets that have no literal name")] = ()
     choices: Annotated[tuple[Choices, ...], doc("Variables whose words the tree lists")] = ()
+    choice_depends: Annotated[
+        dict[Line, Line], doc("The package that a word of `choices` links to")
+    ] = field(default_factory=dict)
+    choice_makedepends: Annotated[
+        dict[Line, Line], doc("The package that a word of `choices` needs only to build")
+    ] = field(default_factory=dict)
+    python: Python = Python()
     requirements: Requirements = Requirements()
     variables: Variables = Variables()
     python_names: Annotated[

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 from pkggen.errors import PkggenError, unknown
 from pkggen.plan.origin import Origin
@@ -37,6 +39,12 @@ class ParsedLayer:
             # What a placeholder brought in has to pass the same checks.
             decode(values, Layer, str(self.origin))
         return values
+
+    def at(self, release: Version) -> "ParsedLayer":
+        """Without the patches whose own `when` leaves this release out."""
+        patches = self.values.get("patches", [])
+        kept = [p for p in patches if not parse_when(p.get("when", ""), "").left_at(release)]
+        return self if kept == patches else replace(self, values={**self.values, "patches": kept})
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,11 @@ def _check_patch(patch: PatchKeys, where: str) -> None:
     if patch.url and patch.sha512:
         raise PkggenError(
             f"{where}: sha512 is for a local file", "delete it: `pkggen bump` pins a url"
+        )
+    if words := parse_when(patch.when, f"{where}, when").words:
+        raise PkggenError(
+            f'{where}: when has "{words[0]}", and a patch\'s own takes only versions',
+            "put the patch in a layer that has this `when`",
         )
 
 

@@ -149,12 +149,18 @@ def _add(held: _List, rule: Merge, new: Entry, key: Key) -> None:
 
 def _amend(held: _List, new: Entry) -> None:
     identities = [(name, new.value[name]) for name in _IDENTITY if name in new.value]
-    slots = (held.slots.get(identity) for identity in identities)
+    slots = [held.slots.get(identity) for identity in identities]
+    if replaced := new.value.get("replaces"):
+        slots += (slot for slot, entry in held.entries.items() if replaced in _names(entry.value))
     slot = next((slot for slot in slots if slot in held.entries), object())
     old = held.entries[slot].value if slot in held.entries else {}
     # An entry that comes from another place keeps only its position.
     moved = any(old.get(name) != value for name, value in identities if name in _PLACES)
     held.entries[slot] = Entry(new.value if moved else old | new.value, new.origin)
+    if replaced:
+        held.slots = {
+            identity: other for identity, other in held.slots.items() if other is not slot
+        }
     held.slots |= dict.fromkeys(identities, slot)
 
 

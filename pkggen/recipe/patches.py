@@ -14,7 +14,7 @@ from pkggen.recipe.keys.layer import PatchKeys, SourceKeys
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.sources import Sources
 
-_ADDRESS = ("file", "url", "name", "sha512", "left_out")
+_ADDRESS = ("file", "url", "name", "sha512", "left_out", "when", "replaces")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,17 @@ def _declared(
     source = _chosen(download, local, keys.sha512)
     label = keys.file or keys.name or source.name
     handle = keys.file or keys.name or keys.url or ""
-    patch = Patch(source, label, handle, keys.why, _placement(keys), origin, keys.file)
+    patch = Patch(
+        source,
+        label,
+        handle,
+        keys.why,
+        _placement(keys),
+        origin,
+        keys.file,
+        keys.when,
+        keys.replaces,
+    )
     return Declared(patch, keys)
 
 

@@ -61,4 +61,6 @@ class Layering:
         """The layers that can hold at this version, each with what its words must still meet."""
         release = self.version.release
         layers = ((layer, layer.when.left_at(release)) for layer in self.recipe.layers)
-        return [(layer, terms) for layer, terms in layers if all(term.words for term in terms)]
+        return [
+            (layer.at(release), terms) for layer, terms in layers if all(t.words for t in terms)
+        ]

@@ -34,6 +34,7 @@ class Header:
     name: str
     target: str  # A link points here.
     size: int  # The archive claims this size, or 0 if it does not know it yet.
+    is_executable: bool = False
 
 
 class Reader:
@@ -75,7 +76,10 @@ class Reader:
             return Header("hardlink", name, os.fsdecode(target), size)
         if stat.S_ISLNK(mode):
             return Header("symlink", name, os.fsdecode(ffi.entry_symlink(entry) or b""), size)
-        return Header("file" if name and stat.S_ISREG(mode) else "other", name, "", size)
+        is_executable = bool(ffi.entry_mode(entry) & stat.S_IXUSR)
+        return Header(
+            "file" if name and stat.S_ISREG(mode) else "other", name, "", size, is_executable
+        )
 
 
 @contextmanager

@@ -23,6 +23,15 @@ class Traits:
     # By a pattern for a program or a path: the packages that have it, the one to suggest first.
     compilers: Mapping[str, str] = field(default_factory=dict)
 
+    # The same, by the name of a program that a step runs.
+    tools: Mapping[str, str] = field(default_factory=dict)
+    # What makes a package's name of a PyPI name, if `depends` must list a wheel's requirements.
+    python_prefix: str = ""
+
+    # The version of the Python that builds, where the target's own keys choose it.
+    python: Callable[[Plan], Stated | None] = lambda _plan: None
+    expects: Callable[[Plan], Iterable[Stated]] = lambda _plan: ()  # files that the tree must have
+
     # These give what the target adds to a variant's makedepends, to a package's depends, and to
     # the configs of Bazel. A config comes with its key.
     more_makedepends: Callable[[Plan], Iterable[Relation]] = lambda _plan: ()

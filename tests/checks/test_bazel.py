@@ -124,7 +124,7 @@ def test_version(tmp_path, asked, severities):
 
 def test_wheel_flags(tmp_path):
     script = 'echo "use --old"\ncase $1 in\n--a|--b) ;;\n--c=*) ;;\nesac\n[[ $1 == "--older" ]]'
-    layer = 'wheel = { script = "bazel-bin/w", flags = ["--a", "x", "--b", "--c=1", "--old"] }'
+    layer = 'wheel = { script = "w.sh", flags = ["--a", "x", "--b", "--c=1", "--old"] }'
     assert check_tiny(tmp_path, {"w.sh": script}, layer).brief == [("error", "wheel-flag", "--old")]
     found = check_tiny(tmp_path, {"w.sh": 'exec other "$@"'}, layer)
     assert found.brief == []
@@ -150,7 +150,7 @@ def test_quoted_words_come_back(words):
 
 def test_import_loops_and_long_lines_end():
     files = {".bazelrc": "import a\n" + '"\\' * 100_000, "a": "import .bazelrc\nbuild:x -s"}
-    assert read_rc(files.get).configs == {"x": []}
+    assert read_rc(files.get).configs == {"x": ["-s"]}
 
 
 def test_implicit_outputs_and_a_package_that_moved(tmp_path):

@@ -45,10 +45,33 @@ def test_libraries_that_upstreams_guides_build_are_known(tmp_path, tree):
         "//tensorflow/lite/c:libtensorflowlite_c.so",
         "//tensorflow/java:libtensorflow_jni.so",
         "//tensorflow/core:protos_all_cc",
+        "//tensorflow/python:_pywrap_tensorflow_internal.so",
+        "//tensorflow:libtensorflow.so.2",
         "//tensorflow/tools/lib_package:libtensorflow.tar.gz",
     ]
     (tmp_path / "pkggen.toml").write_text(f"[[layer]]\nbazel.targets = {json.dumps(labels)}")
     assert checked(tmp_path, ARCH[1], *tree).brief == []
+
+
+def test_mistakes_that_only_this_tree_shows(tmp_path, tree):
+    layer = """[[layer]]
+    bazel.targets = ["//tensorflow:libtensorflow.so.1"]
+    wheel.flags = ["--project_name=foo"]
+    env.TF_SYSTEM_LIBS = "org_sqlite"
+    homebrew.python = "3.13"
+    """
+    write_files(tmp_path, {"pkggen.toml": layer})
+    packages = ["python 3.13.7-1", "python-wrapt 1.17.3-1"]
+    dbpath = sync_database(tmp_path / "db", "extra", packages)
+    found = checked(tmp_path, ARCH[1], *tree, "--dbpath", dbpath)
+    assert found.brief == [
+        ("error", "bazel-target", "//tensorflow:libtensorflow.so.1"),
+        ("error", "choice", "sqlite"),
+        ("error", "python", "3.13"),
+        ("error", "wheel-flag", "--project_name"),
+        ("warning", "bound", "tensorflow/tools/pip_package/setup.py"),
+    ]
+    assert "takes only 3.9, 3.10, 3.11" in checked(tmp_path, "libtensorflow", *tree).about("3.13")
 
 
 def test_each_planted_fault_is_named_with_its_fix(tmp_path, datadir, tree):
@@ -76,6 +99,7 @@ def test_each_planted_fault_is_named_with_its_fix(tmp_path, datadir, tree):
         ("error", "choice", "pcre"): 'env.TF_SYSTEM_LIBS = "curl"',
         ("error", "bazel-target", "//tensorflow:libtensorflow_gone.so"): "no such target",
         ("error", "bazel-version", "6.1.0"): 'set bazel.version = "6.1.0"',
+        ("warning", "bound", "tensorflow/tools/pip_package/setup.py"): "python-numpy is 2",
         ("warning", "variable", "TF_NEED_KAFKA"): "remove it",
         ("error", "edit", ".bazelrc"): 'does not contain "c++98"',
         ("error", "source", "absent.patch"): "put it beside",

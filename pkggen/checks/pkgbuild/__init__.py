@@ -1,13 +1,12 @@
 """Judging a PKGBUILD as it is written. What was not understood is unchecked, and never an error."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from pkggen.checks import bazel_flags, dependencies, toolchain
+from pkggen.checks import dependencies, toolchain
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Report, Result, Unchecked
 from pkggen.checks.pkgbuild import declarations, slips, tools
@@ -15,14 +14,13 @@ from pkggen.checks.pkgbuild.downloads import obtain
 from pkggen.checks.pkgbuild.rehearsal import rehearse
 from pkggen.checks.pkgbuild.srcdir import Srcdir
 from pkggen.checks.readers.packages import Repositories
-from pkggen.checks.run import add_results, on_the_tree
-from pkggen.errors import PkggenError
+from pkggen.checks.run import add_results, of_the_arguments, on_the_tree
 from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.actions import Bazel, Export
 from pkggen.plan.relation import Relation
-from pkggen.plan.variant import Run, Variant
+from pkggen.plan.variant import Run
 from pkggen.sources.network import Network
 
 
@@ -49,10 +47,10 @@ def check_pkgbuild(
     results = []
     for variant in plan.variants:
         for run in variant.runs:
-            case = Case(plan, variant, _known_part(run, reading))
-            own = [*bazel_flags.check(case), *dependencies.check(case, repositories)]
-            case = replace(case, variant=_with_indirect(variant, run, repositories))
-            own += [*toolchain.check(case), *_of_the_recipe(case, reading, srcdir)]
+            case = Case(plan, variant, _known_part(run, reading), repositories)
+            own = list(dependencies.check(case))
+            case = _with_indirect(case)
+            own += [*toolchain.check(case), *_in_its_tree(case, reading, srcdir)]
             results += [(case, result) for result in (*shared, *own)]
     report = Report()
     add_results(report, plan, results)
@@ -60,12 +58,13 @@ def check_pkgbuild(
     return report
 
 
-def _of_the_recipe(case: Case, reading: Reading, srcdir: Srcdir) -> Iterator[Result]:
-    """These need the recipe's `check` table: without it, they would find faults that are none."""
+def _in_its_tree(case: Case, reading: Reading, srcdir: Srcdir) -> Iterator[Result]:
     names = reading.runs[case.variant.name, case.run.name].interpreter.tree.names
+    tree = srcdir.tree_at(names[0], names[-1]) if names else ""
+    yield from of_the_arguments(case, None if isinstance(tree, str) else tree)
+    # The others need the recipe's `check` table: without it, they would find faults that are none.
     if not (case.plan.recipe and names):
         return
-    tree = srcdir.tree_at(names[0], names[-1])
     if not isinstance(tree, str):
         yield from on_the_tree(case, tree)
     else:
@@ -94,15 +93,13 @@ def _known_part(run: Run, reading: Reading) -> Run:
     )
 
 
-def _with_indirect(variant: Variant, run: Run, repositories: Repositories) -> Variant:
+def _with_indirect(case: Case) -> Case:
     """A hand-written list leaves out what its entries bring along, as a rule."""
 
     def closed(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
-        names = {relation.name for relation in relations}
-        names |= {brought for name in names for brought in run.check.brings.get(name, ())}
-        with suppress(PkggenError):
-            names = repositories.brought_by(names)
-        return tuple(map(Relation.parse, sorted(names)))
+        return tuple(map(Relation.parse, sorted(case.with_indirect(relations))))
 
+    variant = case.variant
     packages = tuple(replace(each, depends=closed(each.depends)) for each in variant.packages)
-    return replace(variant, makedepends=closed(variant.makedepends), packages=packages)
+    makedepends = closed(variant.makedepends)
+    return replace(case, variant=replace(variant, makedepends=makedepends, packages=packages))

@@ -1,12 +1,11 @@
 """What makepkg or the AUR would refuse before anything is built."""
 
-import re
-import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.checks.readers.bash import complaint_about
+from pkggen.errors import PkggenError
 from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.srcinfo import SUMS, SrcInfo
@@ -27,15 +26,13 @@ def check(script: Script, srcinfo: SrcInfo, path: Path) -> Iterator[Result]:
 
 
 def _syntax(script: Script) -> Iterator[Result]:
-    if not (bash := shutil.which("bash")):
-        yield Unchecked("syntax", "bash is not installed")
+    try:
+        complaint = complaint_about(script.text)
+    except PkggenError as error:
+        yield Unchecked("syntax", error.message)
         return
-    # With -n, bash only parses.
-    argv = [bash, "-O", "extglob", "-n"]
-    done = subprocess.run(argv, input=script.text.encode(), capture_output=True, env={})
-    said = re.search(r"line (\d+): (?!warning)(.*)", done.stderr.decode(errors="replace"))
-    if done.returncode and said:
-        origin, message = str(script.at(int(said[1]))), f"bash cannot read it: {said[2]}"
+    if complaint:
+        origin, message = str(script.at(complaint.line)), f"bash cannot read it: {complaint.text}"
         yield Finding("syntax", "error", "PKGBUILD", origin, message, "correct that line")
 
 

@@ -55,6 +55,10 @@ class _Gathered:
         place = self.places[path]
         return place.read_bytes() if isinstance(place, Path) else place[0].read(place[1])
 
+    def is_executable(self, path: str) -> bool:
+        place = self.places[path]
+        return not isinstance(place, Path) and place[0].is_executable(place[1])
+
 
 def is_under(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")

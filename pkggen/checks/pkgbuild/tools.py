@@ -8,24 +8,8 @@ from pkggen.checks.readers.packages import Repositories
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.reading import Reading
 from pkggen.plan.relation import Relation
+from pkggen.targets.arch.traits import TOOLS
 
-# For each program: its package, and then others that surely bring it.
-_PACKAGES = {
-    **{name: name for name in ("patchelf", "unzip", "zip", "rsync", "scons", "doxygen")},
-    **{name: name for name in ("chrpath", "dos2unix", "wget", "npm", "yarn", "swig", "ant")},
-    **dict.fromkeys(("cmake", "ctest"), "cmake *-cmake extra-cmake-modules"),
-    **dict.fromkeys(("meson", "arch-meson"), "meson meson-python"),
-    **dict.fromkeys(("python", "python3"), "python python-* cython meson scons"),
-    "ninja": "ninja meson",
-    "git": "git",
-    "svn": "subversion",
-    "hg": "mercurial",
-    "bazel": "bazel bazel* bazelisk*",
-    "cargo": "cargo rust rustup cargo-*",
-    "go": "go gcc-go go-*",
-    "pip": "python-pip",
-    "mvn": "maven",
-}
 _MODULES = ("build", "installer", "pip", "pytest")  # as in `python -m build`
 
 
@@ -55,15 +39,15 @@ def _needs(reading: Reading) -> Iterator[tuple[str, str, str]]:
     """The packages that would do, what needs one of them, and where."""
     for source in reading.script.info.sources(reading.script.machine):
         system = (source.url or "").partition("+")[0].partition(":")[0]
-        if source.is_repository and system in _PACKAGES:
+        if source.is_repository and system in TOOLS:
             origin = reading.sources[source.name].origin
-            yield _PACKAGES[system], f"{source.name} is fetched with {system}", origin
+            yield TOOLS[system], f"{source.name} is fetched with {system}", origin
     for call in reading.script.calls:
         is_downloaded = call.program == "bazel" and reading.plan.bazel
-        if call.conditions or call.may_fail or is_downloaded or call.program not in _PACKAGES:
+        if call.conditions or call.may_fail or is_downloaded or call.program not in TOOLS:
             continue
         origin = str(reading.script.at(call.line))
-        yield _PACKAGES[call.program], f"the build runs {call.program}", origin
+        yield TOOLS[call.program], f"the build runs {call.program}", origin
         match call.argv:
             case [_, "-m", module, *_] if module in _MODULES and call.program.startswith("python"):
                 packages = f"python-{module} python-{module}-*"

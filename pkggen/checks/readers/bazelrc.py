@@ -14,10 +14,18 @@ _PIECE = re.compile(r"""\\(.?)|"((?:\\.?|[^"\\])*+)"?|'((?:\\.?|[^'\\])*+)'?""")
 
 @dataclass
 class Rc:
-    configs: dict[str, list[str]] = field(default_factory=dict)  # Each lists the configs it uses.
+    configs: dict[str, list[str]] = field(default_factory=dict)  # Each lists its options.
     # These configs are defined only for another command, such as test.
     elsewhere: dict[str, str] = field(default_factory=dict)
     unread: list[str] = field(default_factory=list)  # These imports may define more.
+
+    def uses(self, config: str) -> list[str]:
+        """The config, and all that it asks for in turn."""
+        found = [config]
+        for each in found:
+            asked = dict.fromkeys(name for _, name in configs_in(self.configs.get(each, ())))
+            found += [name for name in asked if name not in found]
+        return found
 
 
 def read_rc(read: Callable[[str], str | None], first: str = ".bazelrc") -> Rc:
@@ -33,7 +41,7 @@ def read_rc(read: Callable[[str], str | None], first: str = ".bazelrc") -> Rc:
                 elif path not in files:
                     files.append(path)
             elif config and rest and command in COMMANDS:
-                rc.configs.setdefault(config, []).extend(name for _, name in configs_in(rest))
+                rc.configs.setdefault(config, []).extend(rest)
             elif config and rest:
                 rc.elsewhere[config] = command
     return rc

@@ -76,9 +76,22 @@ class Repositories:
         return _offers(self._packages)
 
     @cached_property
+    def are_at_hand(self) -> bool:
+        """If not, the check of dependencies says why."""
+        try:
+            return bool(self.official)
+        except PkggenError:
+            return False
+
+    @cached_property
     def _packages(self) -> list[pacman.Package]:
         dbpath = self._dbpath or _system_dbpath()
         return pacman.sync_packages(dbpath, pacman.repositories(dbpath))
+
+    def version_of(self, name: str) -> str:
+        """Upstream's version of a package in the repositories, or nothing if they lack it."""
+        offers = sorted(self.official.get(name, []), key=lambda offer: offer.package != name)
+        return offers[0].version.rpartition(":")[2].partition("-")[0] if offers else ""
 
     def brought_by(self, names: Iterable[str]) -> set[str]:
         """The names, and all that pacman may install with them from the repositories."""

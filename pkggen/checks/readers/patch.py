@@ -5,11 +5,13 @@ import os
 import posixpath
 import re
 import shutil
+import stat
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from pkggen.checks.finding import Outcome
 from pkggen.checks.tree import Tree
@@ -41,29 +43,45 @@ class Trial:
     changes: Mapping[str, bytes | None] = field(default_factory=dict)
     fix: str = ""  # It is set if the patch is at fault, so that no other version would take it.
     skipped: tuple[str, ...] = ()  # patch passes over these binary files in silence.
+    executables: frozenset[str] = frozenset()  # It gives these changed files the run bit.
+
+
+class _Done(NamedTuple):
+    status: int
+    log: str
+    changes: dict[str, bytes | None]
+    executables: frozenset[str]
 
 
 def try_patch(
     tree: Tree, patch: bytes, strip: int, folder: str, options: Sequence[str] = ()
 ) -> Trial:
-    status, log, changes = _run(tree, folder, patch, strip, (*_AS_THE_BUILD, *options))
+    status, log, changes, executables = _run(tree, folder, patch, strip, (*_AS_THE_BUILD, *options))
     details = tuple(dict.fromkeys(_details(log, tree, strip, folder)))
     if status == 0:
         fuzz = tuple(line for line in details if "needs fuzz" in line)
         skipped = tuple(os.fsdecode(names) for names in _BINARY.findall(patch))
-        return Trial("applies with fuzz" if fuzz else "applies", fuzz, changes, skipped=skipped)
+        outcome: Outcome = "applies with fuzz" if fuzz else "applies"
+        return Trial(outcome, fuzz, changes, skipped=skipped, executables=executables)
     # patch judges by a file's first hunk. A patch is wholly applied only if it can be reversed.
     if _SEEN_BEFORE.search(log) or len(_COMMIT.findall(patch)) > 1:
         backwards = b"".join(reversed(_COMMIT.split(patch)))
-        if _run(tree, folder, backwards, strip, ("-R", "--force"))[0] == 0:
+        if _run(tree, folder, backwards, strip, ("-R", "--force")).status == 0:
             return Trial("already applied")
     problems = tuple(line for line in details if "needs fuzz" not in line)
     for other in (level for level in _LEVELS if level != strip):
-        if _files(tree, folder, patch, other) and _run(tree, folder, patch, other)[0] == 0:
+        if _files(tree, folder, patch, other) and _run(tree, folder, patch, other).status == 0:
             reason = f"it is made for patch -p{other}, not -p{strip}"
             return Trial("fails", (reason,), fix=f"give it strip = {other}")
     fix = next((fix for words, fix in _FIXES.items() if re.search(words, log)), "")
     return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix)
+
+
+def merge_patch(tree: Tree, patch: bytes, strip: int, folder: str) -> Trial:
+    """As much of it as applies. A hunk that does not is left between conflict markers."""
+    done = _run(tree, folder, patch, strip, ("--merge", "--force", "--reject-file=-"))
+    details = tuple(dict.fromkeys(_details(done.log, tree, strip, folder)))
+    return Trial("fails", details, done.changes, executables=done.executables)
 
 
 def files_of(patch: bytes, strip: int, folder: str) -> set[str]:
@@ -99,7 +117,7 @@ def _unescaped(name: bytes) -> bytes:
 
 def _run(
     tree: Tree, folder: str, patch: bytes, strip: int, options: Sequence[str] = _AS_THE_BUILD
-) -> tuple[int, str, dict[str, bytes | None]]:
+) -> _Done:
     program = shutil.which("gpatch") or shutil.which("patch")
     if not program:
         raise PkggenError("patch is not installed", "install GNU patch")
@@ -127,10 +145,11 @@ def _run(
         except subprocess.TimeoutExpired:
             raise PkggenError(f"patch took more than {_SECONDS} s") from None
         changes: dict[str, bytes | None] = dict.fromkeys(paths - tree.store.links.keys())
-        for found in root.rglob("*"):
-            if found.is_file() and not found.is_symlink():
-                changes[str(found.relative_to(root))] = found.read_bytes()
-    return result.returncode, result.stdout.decode(errors="replace"), changes
+        files = [found for found in root.rglob("*") if found.is_file() and not found.is_symlink()]
+        changes |= {str(found.relative_to(root)): found.read_bytes() for found in files}
+        executables = [str(f.relative_to(root)) for f in files if f.stat().st_mode & stat.S_IXUSR]
+    log = result.stdout.decode(errors="replace")
+    return _Done(result.returncode, log, changes, frozenset(executables))
 
 
 def _details(log: str, tree: Tree, strip: int, folder: str) -> Iterator[str]:

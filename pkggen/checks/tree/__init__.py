@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import stat
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -26,6 +27,8 @@ class Store(Protocol):
         """What each symbolic link holds."""
 
     def read(self, path: str) -> bytes: ...
+
+    def is_executable(self, path: str) -> bool: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,13 @@ class Tree:
     def has(self, path: str) -> bool:
         real = self.resolve(path) or ""
         return self.changes[real] is not None if real in self.changes else real in self.store.sizes
+
+    def holds(self, path: str) -> bool:
+        """Whether it is a file, or a folder with a file in it."""
+        real = self.resolve(path)
+        if real is None:
+            return False
+        return not real or self.has(real) or bool(self.paths(lambda p: p.startswith(f"{real}/")))
 
     def read(self, path: str) -> bytes | None:
         real = self.resolve(path) or ""
@@ -114,3 +124,6 @@ class Folder:
 
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
+
+    def is_executable(self, path: str) -> bool:
+        return bool((self._root / path).stat().st_mode & stat.S_IXUSR)

@@ -33,6 +33,7 @@ class _Contents(msgspec.Struct, array_like=True):
     block_ends: list[int]
     files: list[tuple[bytes, int, int]]  # Each has its name, offset and size.
     links: list[tuple[bytes, bytes]]
+    executables: list[bytes]
 
 
 class _Damaged(Exception):
@@ -59,6 +60,9 @@ class Index:
             self._block(n)[max(0, start - n * BLOCK) : start + size - n * BLOCK] for n in numbers
         )
         return b"".join(parts)
+
+    def is_executable(self, path: str) -> bool:
+        return path in self._executables
 
     def _block(self, number: int) -> bytes:
         if self._last[0] != number:
@@ -91,6 +95,7 @@ class Index:
         self._offsets = {os.fsdecode(name): offset for name, offset, _ in contents.files}
         self.sizes = {os.fsdecode(name): size for name, _, size in contents.files}
         self.links = {os.fsdecode(name): os.fsdecode(target) for name, target in contents.links}
+        self._executables = set(map(os.fsdecode, contents.executables))
 
     def _make(self) -> IO[bytes]:
         try:
@@ -124,6 +129,11 @@ class Index:
                 blocks.ends,
                 [(os.fsencode(name), at.offset, at.size) for name, at in listing.files.items()],
                 [(os.fsencode(name), os.fsencode(to)) for name, to in listing.links.items()],
+                [
+                    os.fsencode(name)
+                    for name, at in listing.files.items()
+                    if at.header.is_executable
+                ],
             )
             start = file.tell()
             file.write(_deflated(msgspec.msgpack.encode(contents)) + start.to_bytes(8))

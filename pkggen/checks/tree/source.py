@@ -18,7 +18,7 @@ from pkggen.sources.git import export
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 
-_FORMAT = 3
+_FORMAT = 4
 
 
 def local_tree(path: Path, network: Network, strip: int | None) -> Tree:

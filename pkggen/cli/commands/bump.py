@@ -1,17 +1,23 @@
 import datetime
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
 
+from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.run import Checker
 from pkggen.cli.adoption import REPORT_FILE, adoption_files, echo_preview, echo_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written
-from pkggen.cli.findings import advise
-from pkggen.cli.options import complete_outputs, parse_version, set_option
+from pkggen.cli.findings import advise, echo_advice
+from pkggen.cli.fixes import echo_fixes, edit_options
+from pkggen.cli.options import complete_outputs, fix_option, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
 from pkggen.files import File, exclusive
+from pkggen.fix import Fixed, fix_outputs
+from pkggen.fix.draft import Draft, drafting
 from pkggen.maintain import bump
 from pkggen.maintain.adopt.sources import confirm_sums
 from pkggen.maintain.aftermath import left_behind, summaries
@@ -22,6 +28,7 @@ from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch_all
+from pkggen.sources.lock import Lock
 from pkggen.sources.progress import show_progress
 from pkggen.targets.output import render_warnings
 
@@ -33,6 +40,7 @@ from pkggen.targets.output import render_warnings
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 @click.option("--repin", is_flag=True, help="Download anew, and accept what differs from its pin.")
 @click.option("--no-check", is_flag=True, help="Do not try the recipe on the new sources.")
+@fix_option
 @set_option
 @pass_app
 def command(
@@ -43,6 +51,7 @@ def command(
     dry_run: bool,
     repin: bool,
     no_check: bool,
+    fix: bool,
     settings: Mapping[str, str],
 ) -> None:
     """Move outputs to a version, and pin their sources.
@@ -54,9 +63,11 @@ def command(
     Examples:
       pkggen bump 2.11.0
       pkggen bump 2.12.0-rc0 tensorflow-cpu --render
-      pkggen bump latest --render
+      pkggen bump latest --fix --render
       pkggen bump --rebuild
     """
+    if fix and no_check:
+        raise click.UsageError("--fix mends what the checks find, so it cannot go with --no-check")
     moves = _moves(app, words, rebuild, settings)
     with show_progress() as progress:
         sources = (source for move in moves for source in move.plan.sources)
@@ -64,12 +75,14 @@ def command(
     if app.adoption and not repin:
         confirm_sums(app.adoption.sources, results)
     pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
-    with exclusive(app.root):
-        # Another pkggen may have adopted the clone during the downloads.
-        app = replace(app) if app.adoption else app
-        outcome = _outcome(app, moves, pinned, settings, render)
-        if not dry_run:
-            write(outcome.rendered, outcome.files)
+    with ExitStack() as stack:
+        fixing = _fixing(app, moves, pinned, settings, stack) if fix else None
+        with exclusive(app.root):
+            # Another pkggen may have adopted the clone during the downloads.
+            app = replace(app) if app.adoption else app
+            outcome = _outcome(app, moves, pinned, settings, render, fixing)
+            if not dry_run:
+                write(outcome.rendered, outcome.files)
 
     (echo_preview if dry_run else echo_report)(app)
     for note in (*outcome.gains, *left_behind(app.workspace, moves, settings)):
@@ -77,8 +90,12 @@ def command(
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
     _echo_pins([move.plan for move in moves], pinned.pins)
+    if fixing:
+        _echo_fixing(app, fixing, settings, dry_run)
     _echo_files(outcome, dry_run)
-    if not no_check:
+    if fixing:
+        echo_advice(fixing.fixed.after, outcome.plans)
+    elif not no_check:
         advise(outcome.plans, app.network)
     for text in outcome.summaries:
         click.echo(text)
@@ -106,9 +123,41 @@ def _moves(
 
 
 @dataclass(frozen=True)
+class _Fixing:
+    draft: Draft
+    fixed: Fixed
+
+
+def _fixing(
+    app: App,
+    moves: Sequence[bump.Move],
+    pinned: bump.Pinned,
+    settings: Mapping[str, str],
+    stack: ExitStack,
+) -> _Fixing:
+    """The draft lasts as long as the stack."""
+    lock = (app.workspace.extra_lock or Lock(1)).updated({}, dict(pinned.pins))
+    draft = stack.enter_context(drafting(app.root, lock, adoption_files(app)))
+    versions = {move.plan.output: move.plan.version for move in moves}
+    checker = Checker(app.network, Repositories(None, app.network))
+    return _Fixing(draft, fix_outputs(draft, app.workspace, versions, settings, checker))
+
+
+def _echo_fixing(app: App, fixing: _Fixing, settings: Mapping[str, str], dry_run: bool) -> None:
+    for key in fixing.fixed.pins:
+        click.echo(f"pinned {key}")
+    clone = app.workspace.clone
+    options = {
+        plan.output: edit_options(plan.output, clone, dry_run and plan.version, settings, None)
+        for plan in fixing.fixed.plans
+    }
+    echo_fixes(fixing.fixed, fixing.draft, dry_run, options)
+
+
+@dataclass(frozen=True)
 class _Outcome:
     plans: list[Plan]  # with the new locks
-    files: dict[Path, File]  # the locks, and what adoption writes
+    files: dict[Path, File]  # what adoption and --fix write, and then the locks
     rendered: list[Update]
     warnings: list[str]
     gains: list[str]
@@ -121,17 +170,24 @@ def _outcome(
     pinned: bump.Pinned,
     settings: Mapping[str, str],
     render: bool,
+    fixing: _Fixing | None,
 ) -> _Outcome:
     workspace, today = app.workspace, datetime.datetime.now(datetime.UTC).date()
-    locks = bump.new_locks(workspace, moves, pinned.pins, today)
-    after = bump.with_locks(workspace, locks)
+    files, pins, recipes = adoption_files(app), pinned.pins, workspace
+    if fixing:
+        fixing.draft.refuse_if_outdated(files)
+        files, pins = files | fixing.draft.files(), {**pins, **fixing.fixed.pins}
+        recipes = fixing.draft.workspace
+        moves = [replace(m, plan=p) for m, p in zip(moves, fixing.fixed.plans, strict=True)]
+    locks = bump.new_locks(workspace, moves, pins, today)
+    after = bump.with_locks(recipes, locks)
     plans = [resolve(after, move.plan.output, settings=settings) for move in moves]
-    folders = [(plan, after.output_folder(plan.output)) for plan in plans if render]
+    folders = [(plan, workspace.output_folder(plan.output)) for plan in plans if render]
     warnings = [*pinned.warnings, *bump.downgrades(workspace, moves)]
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
     return _Outcome(
         plans,
-        {**adoption_files(app), **bump.lock_files(workspace, locks)},
+        files | bump.lock_files(workspace, locks),
         [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders],
         warnings,
         [note for plan, folder in folders for note in gained_fixes(plan, folder)],

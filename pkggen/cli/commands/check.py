@@ -1,16 +1,24 @@
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
+from pkggen.checks.finding import Report
 from pkggen.checks.pkgbuild import check_pkgbuild
-from pkggen.checks.run import check_plans
+from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.run import Checker
 from pkggen.cli import findings, options
 from pkggen.cli.app import App, pass_app
+from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import echo_json, shown, warn
+from pkggen.files import exclusive, write_together
+from pkggen.fix import fix_outputs
+from pkggen.fix.draft import drafting
+from pkggen.maintain.bump import pin_files
 from pkggen.maintain.readings import pkgbuild_in, read_file
+from pkggen.plan.output import Plan
+from pkggen.sources.lock import Lock
 from pkggen.version import Version
 
 
@@ -18,9 +26,11 @@ from pkggen.version import Version
 @options.outputs_argument
 @options.at_option
 @options.set_option
-@click.option("--source", type=EXISTING, help="An archive or tree in place of the main source.")
+@options.source_option
 @click.option("--pkgbuild", type=EXISTING, help="Judge this PKGBUILD, or folder, as it is written.")
 @click.option("--dbpath", metavar="DIR", type=FOLDER, help="pacman's, if not the system's.")
+@options.fix_option
+@click.option("--dry-run", is_flag=True, help="With --fix: show the fixes, and write nothing.")
 @options.json_option
 @pass_app
 def command(
@@ -31,38 +41,86 @@ def command(
     source: Path | None,
     pkgbuild: Path | None,
     dbpath: Path | None,
+    fix: bool,
+    dry_run: bool,
     as_json: bool,
 ) -> None:
     """Compare the recipe, or any PKGBUILD, with its sources, and find what would break the build.
 
     It tries the patches and edits, and looks up configs, targets, variables and dependencies.
-    Nothing is run or changed. In a clone that no recipe covers, it judges the PKGBUILD there.
-    Errors exit 1.
+    Nothing is run, and only --fix changes anything. In a clone that no recipe covers, it judges
+    the PKGBUILD there. Errors exit 1.
 
     \b
     Examples:
       pkggen check --pkgbuild PKGBUILD
       pkggen check tensorflow-rocm
+      pkggen check --fix --dry-run
       pkggen check tensorflow-cpu --at 2.14.1 --source ~/src/tensorflow
     """
     if pkgbuild and (outputs or at or settings):
         raise click.UsageError("--pkgbuild judges a file as it is: give no OUTPUT, --at or --set")
+    if dry_run and not fix:
+        raise click.UsageError("--dry-run goes with --fix, since nothing else is written")
     if pkgbuild or (app.is_foreign and not (outputs or at or settings)):
+        if fix:
+            raise click.UsageError("--fix changes a recipe, and never a hand-written PKGBUILD")
         file = pkgbuild_in(pkgbuild or app.root)
         reading, srcinfo = read_file(file, shown(file), app.on_disk)
-        plans = [reading.plan]
         found = check_pkgbuild(reading, srcinfo, file, app.network, source=source, dbpath=dbpath)
+        _echo(found, [reading.plan], as_json)
     else:
         plans = app.plans(outputs, at, settings)
         warn(warning for plan in plans for warning in plan.warnings)
-        found = check_plans(plans, app.network, source=source, dbpath=dbpath, need_source=True)
+        checker = Checker(app.network, Repositories(dbpath, app.network), source, need_source=True)
+        if fix:
+            found = _fix(app, plans, at, settings, checker, dry_run, as_json)
+        else:
+            found = checker.report(plans)
+            _echo(found, plans, as_json)
+            if not (as_json or app.adoption):
+                findings.offer_fix(found)
+    if found.errors:
+        raise click.exceptions.Exit(1)
+
+
+def _fix(
+    app: App,
+    plans: Sequence[Plan],
+    at: Version | None,
+    settings: Mapping[str, str],
+    checker: Checker,
+    dry_run: bool,
+    as_json: bool,
+) -> Report:
+    """Give the findings of the files as they are afterwards."""
+    app.refuse_unadopted()
+    workspace, versions = app.workspace, {plan.output: plan.version for plan in plans}
+    with drafting(app.root, Lock(1), {}) as draft:
+        fixed = fix_outputs(draft, workspace, versions, settings, checker)
+        with exclusive(app.root):
+            draft.refuse_if_outdated({})
+            # A pin without its recipe does no harm, so a kill may come between the two.
+            files = {**pin_files(workspace, fixed.plans, fixed.pins), **draft.files()}
+            if not dry_run:
+                write_together(files)
+        words = {
+            o: edit_options(o, workspace.clone, at, settings, checker.source) for o in versions
+        }
+        echo_fixes(fixed, draft, dry_run, words, err=as_json)
+    _echo(fixed.after, fixed.plans, as_json)
+    if files and not (dry_run or as_json):
+        named = "" if list(versions) == [workspace.clone] else f" {' '.join(versions)}"
+        click.echo(f"next: pkggen render{named}")
+    return fixed.before if dry_run else fixed.after
+
+
+def _echo(found: Report, plans: Sequence[Plan], as_json: bool) -> None:
     if as_json:
-        echo_json([asdict(finding) for finding in found.findings])
+        echo_json([finding.as_json() for finding in found.findings])
         findings.echo_unchecked(found)
     else:
         findings.echo_verdicts(found, plans)
         findings.echo_findings(found, plans)
         findings.echo_unchecked(found)
         click.echo(findings.summary(found, plans))
-    if found.errors:
-        raise click.exceptions.Exit(1)

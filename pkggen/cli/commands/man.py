@@ -1,5 +1,6 @@
 import inspect
 import re
+from collections.abc import Iterator
 
 import click
 
@@ -19,16 +20,25 @@ def command(ctx: click.Context) -> None:
       pkggen man | man -l -
     """
     root = ctx.find_root()
-    group = root.command
-    assert isinstance(group, click.Group)
-    commands = filter(None, (group.get_command(root, name) for name in group.list_commands(root)))
-    sections = [_section(click.Context(each, root, each.name)) for each in commands]
+    sections = [_section(each) for each in _below(root)]
     values = {"version": __version__, "main": _section(root), "commands": sections}
     click.echo(render_template("pkggen.1.j2", values), nl=False)
 
 
+def _below(ctx: click.Context) -> Iterator[click.Context]:
+    """Each command of a group, followed by its own."""
+    if isinstance(group := ctx.command, click.Group):
+        for each in filter(None, (group.get_command(ctx, n) for n in group.list_commands(ctx))):
+            yield (inner := click.Context(each, ctx, each.name))
+            yield from _below(inner)
+
+
+def _names(ctx: click.Context) -> list[str]:
+    return [*_names(ctx.parent), ctx.info_name or ""] if ctx.parent else ["pkggen"]
+
+
 def _section(ctx: click.Context) -> dict[str, object]:
-    names = ["pkggen", ctx.info_name or ""] if ctx.parent else ["pkggen"]
+    names = _names(ctx)
     options = (param for param in ctx.command.params if isinstance(param, click.Option))
     records = (option.get_help_record(ctx) for option in options)
     paragraphs = inspect.cleandoc(ctx.command.help or "").split("\n\n")

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pkggen.maintain.adopt import overrides, steps
-from pkggen.maintain.adopt.draft import Draft, Group, literal
+from pkggen.maintain.adopt.draft import Draft, Group
 from pkggen.maintain.adopt.runs import ABOUT, Runs, runs_of
 from pkggen.maintain.adopt.selection import Axes, Cell
 from pkggen.maintain.adopt.sorting import Sorted, Sorter
 from pkggen.maintain.adopt.steps import Block
+from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.bash.values import shown
 from pkggen.pkgbuild.reading import Reading

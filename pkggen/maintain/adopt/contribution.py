@@ -9,12 +9,13 @@ from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
 from pkggen.maintain.adopt import carry_people, carry_variants, with_draft
 from pkggen.maintain.adopt.building import carry_build
-from pkggen.maintain.adopt.draft import Draft, Group, literal
+from pkggen.maintain.adopt.draft import Draft, Group
 from pkggen.maintain.adopt.relations import as_entry
 from pkggen.maintain.adopt.selection import Axes, package_words, selecting
 from pkggen.maintain.adopt.sources import carry_bazel, carry_tree
 from pkggen.maintain.history import committed_workspaces
 from pkggen.maintain.readings import read_plan
+from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import sentence
 from pkggen.pkgbuild.reading import Reading, read, script_of, version_of

@@ -1,7 +1,6 @@
 """The pkggen.toml and the steps that adoption writes, and its account of what it did."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -9,14 +8,10 @@ from itertools import chain, count, groupby
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from tomlkit.items import Array, Item
-
 from pkggen.errors import PkggenError
+from pkggen.maintain.toml_text import assignments, layer_text, literal
 from pkggen.plan.source import GitTag, Source
 from pkggen.recipe.document import parse_document
-
-_WIDTH = 100
 
 
 class Group(Enum):
@@ -96,10 +91,11 @@ class Draft:
                 layer["sources"].append(entry)
 
     def text(self, heading: str) -> str:
-        paragraphs = [_assignments({key: value for key, value in self.top.items() if value})]
+        paragraphs = [assignments({key: value for key, value in self.top.items() if value})]
         in_order = sorted(self.layers, key=lambda layer: list(Group).index(layer.group))
         for group, layers in groupby(in_order, lambda layer: layer.group):
-            paragraphs.append(f"# {group.value}\n" + "\n\n".join(map(_layer_text, layers)))
+            texts = (layer_text(layer.when, layer.values) for layer in layers)
+            paragraphs.append(f"# {group.value}\n" + "\n\n".join(texts))
         return "\n\n".join(filter(None, [heading, *paragraphs])) + "\n"
 
     @property
@@ -120,44 +116,3 @@ def is_valid(data: Mapping[str, Any]) -> bool:
     except PkggenError:
         return False
     return True
-
-
-def literal(text: str) -> str:
-    """The text as a layer must spell it, for its braces not to be placeholders."""
-    return re.sub(r"(?<!\$)\{[a-z][a-z0-9_]*\}", r"{\g<0>}", text)
-
-
-def _layer_text(layer: Layer) -> str:
-    """Removals come first, as they do when the layer is merged."""
-    keys = sorted(layer.values, key=lambda key: not key.startswith("remove."))
-    env = {key: value for key, value in layer.values.items() if key.startswith("env.")}
-    env = env if len(env) > 3 else {}
-    values = {key: layer.values[key] for key in keys if key not in env}
-    text = "[[layer]]\n" + _assignments({"when": layer.when, **values})
-    table = _assignments({key.removeprefix("env."): value for key, value in env.items()})
-    return f"{text}\n\n[layer.env]\n{table}" if env else text
-
-
-def _assignments(values: Mapping[str, object]) -> str:
-    """Tables stay inline. A list of tables, or one too long for a line, gets a line an entry."""
-    document = tomlkit.document()
-    for key, value in values.items():
-        item = _inline(value)
-        if isinstance(item, Array):
-            too_long = len(f"{key} = {item.as_string()}") > _WIDTH
-            item.multiline(too_long or any(isinstance(entry, dict) for entry in item))
-        document.add(tomlkit.key(key.split(".")), item)
-    return document.as_string().strip()
-
-
-def _inline(value: Any) -> Item:
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update({key: _inline(entry) for key, entry in value.items()})
-        return table
-    if isinstance(value, list):
-        array = tomlkit.array()
-        array.extend(map(_inline, value))
-        return array
-    item: Item = tomlkit.item(value)
-    return item

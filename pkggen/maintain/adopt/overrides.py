@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from pkggen.maintain.adopt.draft import literal
 from pkggen.maintain.adopt.selection import Cell, alike, shared_start
+from pkggen.maintain.toml_text import literal
 from pkggen.plan.actions import Bazel, Edit, WheelScript
 from pkggen.plan.variant import Run
 

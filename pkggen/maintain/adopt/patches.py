@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal, suggestion
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid, suggestion
 from pkggen.maintain.adopt.runs import runs_of
 from pkggen.maintain.adopt.selection import (
     Axes,
@@ -16,6 +16,7 @@ from pkggen.maintain.adopt.selection import (
     selecting,
     this_series,
 )
+from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild.bash.values import is_literal
 from pkggen.pkgbuild.people import one_line
 from pkggen.pkgbuild.reading import Reading

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid
 from pkggen.maintain.adopt.selection import package_words, selecting, this_series
+from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild.bash.values import is_literal, shown
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.output import Plan

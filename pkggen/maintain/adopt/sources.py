@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.adopt.draft import Draft, Group, is_valid, literal
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid
 from pkggen.maintain.adopt.selection import this_series
+from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import Listed
 from pkggen.pkgbuild.sums import wrong_sums

@@ -8,6 +8,7 @@ from pkggen.plan.relation import Relation
 from pkggen.plan.source import Archive, Checkout, GitTag, PlainFile, Source
 from pkggen.plan.variant import Package, Variant
 from pkggen.targets.arch.lint import lint
+from pkggen.targets.arch.traits import own_tools
 
 # In the order of a .SRCINFO.
 RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
@@ -90,12 +91,7 @@ def metadata(plan: Plan) -> Base:
 
 def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
     """The recipe's, and the tools that the PKGBUILD itself calls."""
-    needed = {*_entries(variant.makedepends)}
-    if plan.uses_bazel and plan.bazel is None:
-        needed.add("bazel")
-    if any(isinstance(source, GitTag | Checkout) for source in plan.sources):
-        needed.add("git")
-    return tuple(sorted(needed))
+    return tuple(sorted({*_entries(variant.makedepends), *own_tools(plan)}))
 
 
 def source_entry(source: Source) -> str:

@@ -2,12 +2,42 @@
 
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
+from pkggen.plan.source import Checkout, GitTag
 from pkggen.targets.traits import Traits
 
+# For each program outside base-devel: its package, and then others that surely bring it.
+TOOLS = {
+    **{name: name for name in ("patchelf", "unzip", "zip", "rsync", "scons", "doxygen")},
+    **{name: name for name in ("chrpath", "dos2unix", "wget", "npm", "yarn", "swig", "ant")},
+    **dict.fromkeys(("cmake", "ctest"), "cmake *-cmake extra-cmake-modules"),
+    **dict.fromkeys(("meson", "arch-meson"), "meson meson-python"),
+    **dict.fromkeys(("python", "python3"), "python python-* cython meson scons"),
+    "ninja": "ninja meson",
+    "git": "git",
+    "svn": "subversion",
+    "hg": "mercurial",
+    "bazel": "bazel bazel* bazelisk*",
+    "cargo": "cargo rust rustup cargo-*",
+    "go": "go gcc-go go-*",
+    "pip": "python-pip",
+    "mvn": "maven",
+}
 
-def _shared_depends(plan: Plan) -> set[Relation]:
+
+def own_tools(plan: Plan) -> list[str]:
+    """The packages of the programs that the PKGBUILD itself calls."""
+    needed = []
+    if plan.uses_bazel and plan.bazel is None:
+        needed.append("bazel")
+    if any(isinstance(source, GitTag | Checkout) for source in plan.sources):
+        needed.append("git")
+    return needed
+
+
+def _more_makedepends(plan: Plan) -> set[Relation]:
     """For the build, makepkg installs only the `depends` that all the packages share."""
-    return set.intersection(*(set(package.depends) for package in plan.packages))
+    shared = set.intersection(*(set(package.depends) for package in plan.packages))
+    return shared if plan.is_read else shared | set(map(Relation.parse, own_tools(plan)))
 
 
 TRAITS = Traits(
@@ -25,5 +55,7 @@ TRAITS = Traits(
         r"/usr/lib/jvm/java-(\d+)-openjdk.*": r"jdk\1-openjdk",
         r"bazel_nojdk-.*": "java-environment jdk* java-environment* bazel",
     },
-    more_makedepends=_shared_depends,
+    tools=TOOLS,
+    python_prefix="python-",
+    more_makedepends=_more_makedepends,
 )

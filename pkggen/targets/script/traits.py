@@ -14,9 +14,15 @@ def _macos_configs(plan: Plan) -> Iterator[tuple[str, Stated]]:
         yield key, Stated(config, plan.origins.of_entries[key, config])
 
 
+def _expects(plan: Plan) -> Iterator[Stated]:
+    for path in plan.table(OutputKeys).expects:
+        yield Stated(path, plan.origins.of_entries["script.expects", path])
+
+
 TRAITS = Traits(
     systems=("Linux", "Darwin"),
     takes_checkouts=True,
     makes_wheels=True,
+    expects=_expects,
     more_configs=_macos_configs,
 )

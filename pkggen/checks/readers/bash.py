@@ -1,0 +1,28 @@
+"""Asking bash whether it can parse a text. With -n, it runs nothing."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pkggen.errors import PkggenError
+
+# An open here-document is only a warning to bash, though it swallows all that follows.
+_COMPLAINT = re.compile(r"line (\d+): (?:(?!warning)|warning: (?=here-document))(.*)")
+
+
+@dataclass(frozen=True)
+class Complaint:
+    line: int
+    text: str
+
+
+@lru_cache(maxsize=256)
+def complaint_about(text: str) -> Complaint | None:
+    if not (bash := shutil.which("bash")):
+        raise PkggenError("bash is not installed", "install bash")
+    argv = [bash, "-O", "extglob", "-n"]  # makepkg turns extglob on.
+    done = subprocess.run(argv, input=text.encode(), capture_output=True, env={})
+    said = _COMPLAINT.search(done.stderr.decode(errors="replace"))
+    return Complaint(min(int(said[1]), len(text.splitlines())), said[2]) if said else None

@@ -1,0 +1,97 @@
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.run import Checker
+from pkggen.cli import options
+from pkggen.cli.app import App, pass_app
+from pkggen.cli.report import echo_diff, plain, report, shown
+from pkggen.errors import PkggenError
+from pkggen.files import exclusive, write_together
+from pkggen.fix.draft import drafting
+from pkggen.fix.opening import open_patch, worktree_for
+from pkggen.fix.saving import save_patch
+from pkggen.fix.worktree import FOLDER
+from pkggen.shell.bash import quote
+from pkggen.sources.lock import Lock
+from pkggen.version import Version
+
+
+@click.group("patch")
+def command() -> None:
+    """Edit a patch, or start one, in a git repository of the source tree.
+
+    \b
+    Examples:
+      cd "$(pkggen patch edit fix-build.patch)"
+      pkggen patch save fix-build.patch
+    """
+
+
+@command.command("edit")
+@click.argument("name")
+@options.output_argument
+@options.at_option
+@options.set_option
+@options.source_option
+@pass_app
+def edit(
+    app: App,
+    name: str,
+    output: str | None,
+    at: Version | None,
+    settings: Mapping[str, str],
+    source: Path | None,
+) -> None:
+    """Unpack the tree with this patch applied as far as it goes, and print its path.
+
+    The earlier patches are commits there, so `git diff` shows this one. A new NAME starts a patch.
+    """
+    app = _of_the_workspace(app)
+    app.refuse_unadopted()
+    [plan] = app.plans([output] if output else [], at, settings)
+    checker = Checker(app.network, Repositories(None, app.network), source)
+    with exclusive(app.root):
+        opened = open_patch(app.workspace, plan, name, settings, checker)
+    for note in (*opened.notes, f"when its files are right, run `pkggen patch save {quote(name)}`"):
+        report("note", plain(note))
+    click.echo(opened.path)
+
+
+@command.command("save")
+@click.argument("name")
+@click.option("--why", metavar="TEXT", default="", help="Of a new patch: what it is for.")
+@pass_app
+def save(app: App, name: str, why: str) -> None:
+    """Write an open patch back, and declare it in pkggen.toml.
+
+    One that no longer applied gets a successor, so that earlier releases keep the old file.
+    """
+    app = _of_the_workspace(app)
+    worktree = worktree_for(app.root, name)
+    if not (state := worktree.state):
+        raise PkggenError(f"{name} is not open", f"run `pkggen patch edit {quote(name)}` first")
+    with exclusive(app.root), drafting(app.root, Lock(1), {}) as draft:
+        saved = save_patch(draft, worktree, state, why, app.network)
+        write_together(files := draft.files())
+        worktree.keep(saved.state)
+    for path in files:
+        file = str(path.relative_to(app.root))
+        if draft.before[file] is not None or path.suffix == ".toml":
+            echo_diff(file, draft.before[file], draft.changed[file])
+    for note in saved.notes:
+        report("note", plain(note))
+    for path in files:
+        click.echo(f"wrote {shown(path)}")
+    if files:
+        named = "" if state.output == app.workspace.clone else f" {state.output}"
+        click.echo(f"next: pkggen check{named}")
+
+
+def _of_the_workspace(app: App) -> App:
+    """Whoever edits a patch is likely to stand in its tree."""
+    above = next((folder for folder in app.root.parents if folder.name == FOLDER), None)
+    return replace(app, root=above.parent) if above else app
