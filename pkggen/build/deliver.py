@@ -10,6 +10,7 @@ import msgspec
 from pkggen import __version__
 from pkggen.build.manifest import Linked, manifest_path
 from pkggen.build.request import Built, Request
+from pkggen.build.tally import Tally
 from pkggen.files import File, copy_whole, exclusive, write_together
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
@@ -24,6 +25,7 @@ def deliver(
     local: Mapping[str, Path | None],
     linked: Mapping[str, Linked],
     results: Sequence[Mapping[str, str]],
+    actions: Tally | None,
 ) -> list[Path]:
     """`local` is what the command line put in place of the pinned things."""
     files = {path.name: path for path in (*built.packages, *built.others)}
@@ -40,6 +42,9 @@ def deliver(
         "local": {option: str(path) for option, path in local.items() if path},
         "remote_cache": request.remote_cache and redact(request.remote_cache),
         "remote_executor": request.remote_executor and redact(request.remote_executor),
+        "actions": actions and vars(actions),
+        "chroot": built.root and str(built.root),
+        "installed": [path.name for path in request.chroot.packages] if request.chroot else [],
         "tools": dict(built.tools),
         "sources": [
             {"name": source.name, "url": source.url and source.key, **_known(source.pin)}

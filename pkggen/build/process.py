@@ -6,21 +6,32 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
 from pkggen.build import user
-from pkggen.build.log import Reader
+from pkggen.build.log import NO_NETWORK, Reader
 from pkggen.build.request import Request
 from pkggen.build.status import show_status
 from pkggen.errors import PkggenError
 
 _POLL = 0.1
-# Each signal, and the seconds that it gets. Only on SIGINT does fakeroot end its daemon.
-_ENDINGS = {signal.SIGINT: 1, signal.SIGTERM: 5, signal.SIGKILL: 5}
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a program is started and ended."""
+
+    as_caller: bool = False  # for a tool that changes to an ordinary user by itself
+    on_terminal: bool = False  # sudo remembers a password only for the terminal that gave it
+    patience: float = 5  # the seconds that it gets to clear up after SIGTERM
+
+
+_PLAINLY = Launch()
 
 
 @contextmanager
@@ -45,6 +56,7 @@ def run_builder(
     request: Request,
     title: str,
     on_stage: Callable[[str], None] = lambda _stage: None,
+    launch: Launch = _PLAINLY,
 ) -> None:
     """Start `env` from `user.environment`. A failure raises, with its first real error."""
     reader = Reader()
@@ -53,9 +65,10 @@ def run_builder(
     with request.log.open("ab", buffering=0) as log, request.log.open("rb") as tail:
         log.write(f"$ {shlex.join(argv)}\n".encode())
         tail.seek(0, 2)
-        options = {"cwd": folder, "env": env, "stdout": log, "stderr": log, **user.identity()}
+        options = {"cwd": folder, "env": env, "stdout": log, "stderr": log}
+        options |= {} if launch.as_caller else user.identity()
         with (
-            _started(argv, request.work, umask=0o022, **options) as child,
+            _started(argv, request.work, launch, umask=0o022, **options) as child,
             show_status(title) as show,
         ):
             for line in _follow(tail, child):
@@ -64,10 +77,22 @@ def run_builder(
                 show(reader)
     if child.returncode:
         stage = f" in {reader.stage}" if reader.stage else ""
+        lines = reader.first_error()
         raise PkggenError(
             f"{title}: {Path(argv[0]).name} failed{stage}",
-            "\n".join([*reader.first_error(), f"the whole log is {request.log}"]),
+            "\n".join([*_explained(lines), f"the whole log is {request.log}"]),
         )
+
+
+def _explained(lines: Sequence[str]) -> list[str]:
+    """An error that names the stand-in proxy is a download that Bazel was denied."""
+    if not any(NO_NETWORK in line for line in lines):
+        return list(lines)
+    refusal = f"Proxy address {NO_NETWORK} is not a valid URL"
+    return [
+        *(line.replace(refusal, "it is not in the cache") for line in lines),
+        "this build has no network: run `pkggen build --analyze` with one first",
+    ]
 
 
 def run_tool(
@@ -75,7 +100,7 @@ def run_tool(
 ) -> "subprocess.CompletedProcess[str]":
     """`subprocess.run` for text, but a timeout or an interrupt ends the tool's children too."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    with _started(argv, None, errors="replace", **options) as child:
+    with _started(argv, None, _PLAINLY, errors="replace", **options) as child:
         stdout, stderr = child.communicate(timeout=timeout)
     return subprocess.CompletedProcess(argv, child.returncode, stdout, stderr)
 
@@ -106,17 +131,17 @@ def _follow(log: IO[bytes], child: "subprocess.Popen[bytes]") -> Iterator[str]:
 
 @contextmanager
 def _started(
-    argv: Sequence[str | Path], work: Path | None, **options: Any
+    argv: Sequence[str | Path], work: Path | None, launch: Launch, **options: Any
 ) -> Iterator["subprocess.Popen[Any]"]:
     # In a session of its own, so that its family is still whole when Ctrl-C gets here.
     with subprocess.Popen(
-        argv, stdin=subprocess.DEVNULL, start_new_session=True, **options
+        argv, stdin=subprocess.DEVNULL, start_new_session=not launch.on_terminal, **options
     ) as child:
         try:
             yield child
         finally:
             handlers = {number: signal.signal(number, signal.SIG_IGN) for number in _INTERRUPTS}
-            _end(_family(child, work))
+            _end(_family(child, work), launch.patience)
             for number, handler in handlers.items():
                 signal.signal(number, handler)
 
@@ -136,8 +161,9 @@ def _family(child: "subprocess.Popen[Any]", work: Path | None) -> list[psutil.Pr
     return found
 
 
-def _end(processes: Sequence[psutil.Process]) -> None:
-    for number, grace in _ENDINGS.items():
+def _end(processes: Sequence[psutil.Process], patience: float) -> None:
+    # Each signal, and the seconds that it gets. Only on SIGINT does fakeroot end its daemon.
+    for number, grace in {signal.SIGINT: 1, signal.SIGTERM: patience, signal.SIGKILL: 5}.items():
         for process in processes:
             with suppress(psutil.Error):
                 process.send_signal(number)

@@ -10,6 +10,14 @@ from pathlib import Path
 from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
 
+Release = tuple[int, int]  # of Bazel, like (7, 4)
+
+
+@dataclass(frozen=True)
+class Chroot:
+    root: Path | None  # None for where the distribution's tool keeps its own
+    packages: tuple[Path, ...] = ()  # to install first
+
 
 @dataclass(frozen=True)
 class Request:
@@ -23,12 +31,16 @@ class Request:
     # Of "jobs" and "ram", those that the command line gave; the rest suit the machine.
     chosen: frozenset[str] = frozenset()
     bazel: Path | None = None
+    bazel_releases: frozenset[Release] = frozenset()  # of the Bazels that may run
     python: Path | None = None
     remote_cache: str | None = None
     remote_executor: str | None = None
     # The plan's main source is already the local archive that --source or --prebuilt gave.
     prebuilt: bool = False
     source_only: bool = False
+    # True stops after the analysis, and False leaves it out. None has it first where that helps.
+    analyze: bool | None = None
+    chroot: Chroot | None = None
 
 
 @dataclass(frozen=True)
@@ -39,11 +51,12 @@ class Built:
     others: tuple[Path, ...] = ()  # wheels, a source package, ...
     by_variant: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)  # to DIR/VARIANT/
     tools: Mapping[str, str] = field(default_factory=dict)  # versions, for the manifest
+    root: Path | None = None  # the clean root that they were built in
 
 
 @dataclass(frozen=True)
 class Builder:
     build: Callable[[Plan, Request], Built]
     # Which of these it honours; the command refuses the rest: prebuilt, source, source_only,
-    # bazel, python, remote_cache, remote_executor.
+    # bazel, python, remote_cache, remote_executor, analyze, chroot.
     options: frozenset[str]

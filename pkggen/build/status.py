@@ -11,6 +11,7 @@ _SECONDS_BETWEEN_LINES = 30
 _HOUSEKEEPING = (
     *("Making", "Retrieving", "Validating", "Extracting", "Removing", "Checking"),
     *("Entering", "Leaving", "Tidying", "Finished", "dh_"),
+    *("Locking", "Synchronizing"),
 )
 
 

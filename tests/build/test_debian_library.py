@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 import tomlkit
 
-from pkggen.build.debian import limits
+from pkggen.build.debian.host import limits
 from tests.support import debian, real
 from tests.support.cli import ROOT, pkggen
 from tests.support.debian import run

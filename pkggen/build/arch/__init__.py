@@ -4,91 +4,113 @@ import hashlib
 import os
 import shutil
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from pkggen.build import user
+from pkggen.build import analysis, user
+from pkggen.build.arch import folder as makepkg
+from pkggen.build.arch.chroot import build_in_root
 from pkggen.build.arch.config import arch_settings
 from pkggen.build.arch.host import Host, environment, inspect_host
 from pkggen.build.process import run_builder
 from pkggen.build.request import Builder, Built, Request
 from pkggen.build.status import say
 from pkggen.build.work import remove
+from pkggen.files import File
 from pkggen.plan.output import Plan
-from pkggen.plan.source import GitTag
 from pkggen.plan.variant import Variant
 from pkggen.shell import actions
-from pkggen.sources.gather import gather, place
 from pkggen.targets.arch.places import stage_name
 from pkggen.targets.output import render
 
 
 def _build(plan: Plan, request: Request) -> Built:
+    if request.chroot:
+        return build_in_root(plan, request, request.chroot)
     host = inspect_host(plan, request)
     rendered = {v.name: render(plan.only([v.name])) for v in plan.variants}
     folder = user.make_folder(request.work / "makepkg")
-    _lay_out_sources(plan, request, folder)
+    makepkg.lay_out_sources(plan, request, folder)
     remove(request.work / "packages")
     packages = user.make_folder(request.work / "packages")
     env = environment(plan, host, request) | {"PKGDEST": str(packages)}
     env |= dict.fromkeys(("BUILDDIR", "SRCDEST", "LOGDEST"), str(folder))
+    job = _Job(plan, request, host, folder, env)
+    job.analyse()
+    if request.analyze:
+        return Built()
     by_variant = {}
     for variant in plan.variants:
-        (folder / "PKGBUILD").write_bytes(rendered[variant.name]["PKGBUILD"].content)
-        user.hand_over(folder / "PKGBUILD")
-        _makepkg(plan, variant, request, host, folder, env)
-        stage = folder / "src" / stage_name(variant.name)
-        debug = _set_debug_aside(plan, packages, user.make_folder(packages / variant.name))
-        by_variant[variant.name] = (*sorted(stage.glob("wheel/*.whl")), *debug)
+        job.build(variant, rendered[variant.name])
+        # makepkg names a debug package after the base, so the next variant's would replace it.
+        aside = user.make_folder(packages / variant.name)
+        debug = [path.rename(aside / path.name) for path in makepkg.debug_packages(plan, packages)]
+        by_variant[variant.name] = (*makepkg.wheels_of(variant.name, folder / "src"), *debug)
     remove(folder / "pkg")
-    made = tuple(sorted(path for path in packages.glob("*.pkg.tar*") if path.suffix != ".sig"))
     signatures = tuple(sorted(packages.glob("*.sig")))
     tools = {"makepkg": host.makepkg, "python": host.python_version}
-    return Built(made, signatures, by_variant, tools)
+    return Built(makepkg.packages_in(packages), signatures, by_variant, tools)
 
 
-def _set_debug_aside(plan: Plan, packages: Path, folder: Path) -> list[Path]:
-    """makepkg names a debug package after the base, so the next variant's would replace it."""
-    name = f"{plan.name}-debug"
-    if any(package.name == name for package in plan.packages):
-        return []
-    found = (path for path in packages.iterdir() if path.name.rsplit("-", 3)[0] == name)
-    return [path.rename(folder / path.name) for path in sorted(found) if path.is_file()]
+@dataclass(frozen=True)
+class _Job:
+    plan: Plan
+    request: Request
+    host: Host
+    folder: Path
+    env: Mapping[str, str]
 
+    def analyse(self) -> None:
+        """A variant that is compiled has passed already, and its $STAGE must stay."""
+        compiled = [variant.name for variant in self.plan.variants if self._is_compiled(variant)]
+        if self.request.analyze and compiled:
+            say(f"note: nothing is left to analyse in what is compiled: {', '.join(compiled)}")
+        pending = self.plan.only({variant.name for variant in self.plan.variants} - {*compiled})
+        if not analysis.is_wanted(pending, self.request):
+            return
+        say(f"{self.plan.output}: analysing, before anything is compiled")
+        pending = analysis.up_to_analysis(pending)
+        for variant in pending.variants:
+            self._stamp(variant).unlink(missing_ok=True)
+            makepkg.write_files(self.plan, render(pending.only([variant.name])), self.folder)
+            argv = self._command(*makepkg.ANALYSIS_FLAGS)
+            run_builder(argv, self.folder, self.env, self.request, variant.name)
 
-def _lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:
-    """makepkg finds every source in place, verified, and so downloads nothing."""
-    gathered = gather(plan.sources, request.network)
-    src = user.make_folder(folder / "src")
-    for source in gathered:
-        remove(folder / source.name)
-        remove(src / source.name)
-    place(gathered, folder)
-    for source in gathered:
-        user.hand_over(folder / source.name)
-        if not isinstance(source, GitTag):
-            # As makepkg would; but it does not when it only repackages.
-            (src / source.name).symlink_to(folder / source.name)
+    def build(self, variant: Variant, files: Mapping[str, File]) -> None:
+        makepkg.write_files(self.plan, files, self.folder)
+        argv, stamp = self._command(), self._stamp(variant)
+        if self._is_compiled(variant):
+            say(f"{variant.name}: already compiled; repackaging")
+            argv.append("--repackage")
+        else:
+            stamp.unlink(missing_ok=True)
 
+        def on_stage(stage: str) -> None:
+            # makepkg cannot stop after build(), but this is the next thing that it says.
+            if stage.startswith("Entering fakeroot") and not stamp.exists():
+                stamp.write_text(_compile_inputs(self.plan, variant, self.request, self.host))
 
-def _makepkg(
-    plan: Plan, variant: Variant, request: Request, host: Host, folder: Path, env: Mapping[str, str]
-) -> None:
-    stamp = folder / "src" / stage_name(variant.name) / ".compiled"
-    inputs = _compile_inputs(plan, variant, request, host)
-    argv = [shutil.which("makepkg", path=env["PATH"]) or "makepkg", "--force", "--holdver"]
-    argv += ["--nocolor", "--noconfirm", *host.flags]
-    if stamp.is_file() and stamp.read_text() == inputs:
-        say(f"{variant.name}: already compiled; repackaging")
-        argv.append("--repackage")
-    else:
-        stamp.unlink(missing_ok=True)
+        run_builder(argv, self.folder, self.env, self.request, variant.name, on_stage)
 
-    def on_stage(stage: str) -> None:
-        # makepkg cannot stop after build(), but this is the next thing that it says.
-        if stage.startswith("Entering fakeroot") and not stamp.exists():
-            stamp.write_text(inputs)
+    def _command(self, *flags: str) -> list[str]:
+        program = shutil.which("makepkg", path=self.env["PATH"]) or "makepkg"
+        return [
+            program,
+            "--force",
+            "--holdver",
+            "--nocolor",
+            "--noconfirm",
+            *self.host.flags,
+            *flags,
+        ]
 
-    run_builder(argv, folder, env, request, variant.name, on_stage)
+    def _stamp(self, variant: Variant) -> Path:
+        return self.folder / "src" / stage_name(variant.name) / ".compiled"
+
+    def _is_compiled(self, variant: Variant) -> bool:
+        stamp = self._stamp(variant)
+        inputs = _compile_inputs(self.plan, variant, self.request, self.host)
+        return stamp.is_file() and stamp.read_text() == inputs
 
 
 def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) -> str:
@@ -108,5 +130,6 @@ def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) 
 
 BUILDER = Builder(
     _build,
-    frozenset({"prebuilt", "source", "bazel", "python", "remote_cache", "remote_executor"}),
+    frozenset({"prebuilt", "source", "bazel", "python", "remote_cache", "remote_executor"})
+    | {"analyze", "chroot"},
 )

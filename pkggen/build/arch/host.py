@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import installer
@@ -14,7 +14,7 @@ from pkggen import bundled
 from pkggen.build import user
 from pkggen.build.arch.config import differences, write_config
 from pkggen.build.arch.pacman import is_arch, not_installed
-from pkggen.build.bazel import with_bazel
+from pkggen.build.bazel import installed_release, with_bazel
 from pkggen.build.machine import missing_programs
 from pkggen.build.process import output_of
 from pkggen.build.python import python_for_builder, python_version
@@ -47,18 +47,27 @@ def inspect_host(plan: Plan, request: Request) -> Host:
         say("note: pacman does not manage this machine, so dependencies are not checked")
     for difference in differences():
         say(f"note: {difference}")
-    version = re.search(r"(\d+)\.(\d+)\S*", output_of(["makepkg", "--version"]))
-    if not version:
-        raise PkggenError("makepkg does not say its version", "reinstall it")
+    version = makepkg_version()
     flags = [] if checks_packages and not request.bazel else ["--nodeps"]
-    has_git = any(isinstance(source, GitTag) for source in plan.sources)
-    if has_git and (int(version[1]), int(version[2])) < _SUMS_GIT_SINCE:
-        # It would stop at the tag's sum. Every source was verified when it was fetched.
-        flags.append("--skipchecksums")
+    flags += checksum_flags(plan, version)
     python = python_for_builder(request.python)
     if request.python not in (None, python) and not request.prebuilt:
         say(f"note: the user that builds, nobody, cannot run {request.python}; it gets {python}")
-    return Host(version[0], tuple(flags), python, python_version(python))
+    return Host(version, tuple(flags), python, python_version(python))
+
+
+def makepkg_version() -> str:
+    version = re.search(r"\d+\.\d+\S*", output_of(["makepkg", "--version"]))
+    if not version:
+        raise PkggenError("makepkg does not say its version", "reinstall it")
+    return version[0]
+
+
+def checksum_flags(plan: Plan, makepkg: str) -> list[str]:
+    """An old makepkg would stop at a tag's sum. Every source was verified when it was fetched."""
+    has_git = any(isinstance(source, GitTag) for source in plan.sources)
+    is_old = tuple(map(int, re.findall(r"\d+", makepkg)[:2])) < _SUMS_GIT_SINCE
+    return ["--skipchecksums"] if has_git and is_old else []
 
 
 def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
@@ -78,6 +87,12 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
         wanted |= {*metadata(plan).relations["depends"]}
         if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
             lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
+    return lacking + plan_faults(plan)
+
+
+def plan_faults(plan: Plan) -> list[str]:
+    """What rules a build out on this machine, in a clean root too."""
+    lacking = []
     if isinstance(plan.source, Checkout):
         lacking.append("name the checkout with --source")
     if plan.machine not in ("any", platform.machine()):
@@ -86,6 +101,8 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
 
 
 def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
+    if plan.uses_bazel and not (plan.bazel or request.bazel):
+        request = replace(request, bazel_releases=installed_release(Path("bazel"), request.work))
     env = with_bazel(user.environment(request.work), request)
     env |= {"PYTHON": str(host.python), "JOBS": str(request.jobs)}
     if not user.drops_root():

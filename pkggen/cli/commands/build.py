@@ -8,13 +8,15 @@ from typing import Any
 import click
 
 from pkggen.build import machine
+from pkggen.build.bazel import possible_releases
 from pkggen.build.deliver import deliver
 from pkggen.build.local import with_archive, with_tree
 from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
 from pkggen.build.process import interruptible
 from pkggen.build.python import python_for_builder, python_version
-from pkggen.build.request import Builder, Request
+from pkggen.build.request import Builder, Chroot, Request
 from pkggen.build.status import say
+from pkggen.build.tally import Tally, tally
 from pkggen.build.work import held, remove, work_folder
 from pkggen.checks.tree.source import strip_of
 from pkggen.cli import options
@@ -37,7 +39,15 @@ from pkggen.version import Version
 
 _NOT_FOR_EVERY_TARGET = (
     *("prebuilt", "source", "source_only", "bazel", "python", "remote_cache", "remote_executor"),
+    *("analyze", "chroot"),
 )
+# An option, those that it rules out, and why.
+_CLASHES = (
+    ("prebuilt", ("source", "bazel", "analyze", "chroot"), "compiles nothing"),
+    ("source_only", ("analyze", "chroot"), "compiles nothing"),
+    ("chroot", ("bazel",), "builds with what the package declares"),
+)
+_USUAL_ROOT = "\0"  # what --chroot gives without a PATH; no argument can be this
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,8 @@ class _Options:
     ram: int | None
     remote_cache: str | None
     remote_executor: str | None
+    analyze: bool | None
+    chroot: Chroot | None
     clean: bool
     no_check: bool
     no_verify: bool
@@ -75,12 +87,33 @@ class _Options:
 @click.option("--ram", type=click.IntRange(1), metavar="MIB", help="Memory for them to share.")
 @click.option("--remote-cache", metavar="URL", help="Bazel's --remote_cache.")
 @click.option("--remote-executor", metavar="URL", help="Bazel's --remote_executor.")
+@click.option(
+    "--analyze/--no-analyze",
+    default=None,
+    help="Stop after configure and Bazel's analysis; or compile without that first.",
+)
+@click.option(
+    "--chroot",
+    metavar="[PATH]",
+    is_flag=False,
+    flag_value=_USUAL_ROOT,
+    help="Build in a clean root, with makechrootpkg or sbuild.",
+)
+@click.option(
+    "--install",
+    metavar="PACKAGE",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    multiple=True,
+    help="With --chroot: a built dependency that no repository has. Repeatable.",
+)
 @click.option("--clean", is_flag=True, help="Do not go on from an earlier build.")
 @click.option("--no-check", is_flag=True, help="Do not run `check` first.")
 @click.option("--no-verify", is_flag=True, help="Do not run `verify` afterwards.")
 @pass_app
 @interruptible()
-def command(app: App, /, output: str | None, **given: Any) -> None:
+def command(
+    app: App, /, output: str | None, chroot: str | None, install: tuple[Path, ...], **given: Any
+) -> None:
     """Build an output with its real builder, then verify the packages.
 
     Run again after a failure, it goes on; a finished compile is only repackaged.
@@ -88,9 +121,13 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
     \b
     Examples:
       pkggen build tensorflow-rocm --variant opt-rocm --jobs 16
+      pkggen build tensorflow-rocm --analyze
+      pkggen build tensorflow-rocm --chroot
       pkggen build tensorflow-cpu --variant cpu --prebuilt tensorflow_cpu-2.15.0-*.whl
     """
-    opts = _Options(**given)
+    if not output and chroot in app.workspace.outputs() and not Path(chroot or "").exists():
+        output, chroot = chroot, _USUAL_ROOT  # as in `build --chroot OUTPUT`
+    opts = _Options(chroot=_chroot(chroot, install), **given)
     [output] = app.named([output] if output else [])
     builder = _builder(app, output, opts)
     prebuilt = read_prebuilt(opts.prebuilt) if opts.prebuilt else None
@@ -109,7 +146,15 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
             plan = with_tree(plan, opts.source, request)
         elif opts.source:
             plan = with_archive(plan, opts.source, strip_of(opts.source, plan.source))
-        warn([*render_warnings(plan), *machine.shortages(plan, work)])
+        warn(render_warnings(plan))
+        request.log.unlink(missing_ok=True)
+        if opts.analyze:
+            builder.build(plan, request)
+            click.echo(f"{output}: the analysis found no error, and its downloads are in the cache")
+            return
+        warn(machine.shortages(plan, work))
+        if app.network.offline and plan.uses_bazel and "bazel" not in builder.options:
+            warn([f"--offline does not reach the Bazel that the {plan.target} target runs"])
         _build(builder, plan, request, opts)
         if prebuilt:
             _empty(work)
@@ -117,20 +162,37 @@ def command(app: App, /, output: str | None, **given: Any) -> None:
             report("note", f"the next build goes on from {work}; delete it to free the space")
 
 
+def _chroot(root: str | None, packages: tuple[Path, ...]) -> Chroot | None:
+    if root is None:
+        if packages:
+            raise click.UsageError(
+                "--install is for --chroot; on this machine, install it yourself"
+            )
+        return None
+    return Chroot(
+        None if root in ("", _USUAL_ROOT) else Path(root).expanduser().resolve(), packages
+    )
+
+
 def _builder(app: App, output: str, opts: _Options) -> Builder:
     target = app.workspace.output(output)[1].target
     builder: Builder = import_module(f"pkggen.build.{target}").BUILDER
     for name in _NOT_FOR_EVERY_TARGET:
         if getattr(opts, name) and name not in builder.options:
-            raise click.UsageError(f"the {target} target has no --{name.replace('_', '-')}")
-    if opts.prebuilt and (opts.source or opts.bazel):
-        raise click.UsageError("--prebuilt compiles nothing, so it takes no --source or --bazel")
+            raise click.UsageError(f"the {target} target has no {_flag(name)}")
+    for name, others, why in _CLASHES:
+        if getattr(opts, name) and (given := [_flag(o) for o in others if getattr(opts, o)]):
+            raise click.UsageError(f"{_flag(name)} {why}, so it takes no {' or '.join(given)}")
     if opts.prebuilt and len(set(opts.variants)) > 1:
         raise click.UsageError("a wheel is one variant's: give --prebuilt just one --variant")
     for url in filter(None, (opts.remote_cache, opts.remote_executor)):
         if not url.isprintable() or " " in url:
             raise click.UsageError("a remote's URL has no spaces or control characters")
     return builder
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> Plan:
@@ -167,17 +229,21 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
         ram=ram,
         chosen=frozenset(name for name in ("jobs", "ram") if getattr(opts, name)),
         bazel=opts.bazel,
+        bazel_releases=possible_releases(plan, opts.bazel, work),
         python=opts.python,
         remote_cache=opts.remote_cache,
         remote_executor=opts.remote_executor,
         prebuilt=bool(opts.prebuilt),
         source_only=opts.source_only,
+        analyze=opts.analyze,
+        chroot=opts.chroot,
     )
 
 
 def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> None:
-    request.log.unlink(missing_ok=True)
     built = builder.build(plan, request)
+    actions = tally(request.log) if request.log.exists() else None
+    _report_actions(actions, request)
     packages = [verifier_of(path).read(path) for path in built.packages]
     results = _verify(plan, packages, request, opts) if packages and not opts.no_verify else []
     if any(result.status == "failed" for result in results):
@@ -189,8 +255,20 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
         ]
         raise PkggenError("the packages failed verification", "\n".join(lines))
     local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
-    for path in deliver(plan, request, built, local, linked(packages), list(map(vars, results))):
+    verdicts = list(map(vars, results))
+    for path in deliver(plan, request, built, local, linked(packages), verdicts, actions):
         click.echo(f"wrote {shown(path)}")
+
+
+def _report_actions(actions: Tally | None, request: Request) -> None:
+    if actions:
+        say(f"Bazel's actions: {actions}")
+    if not request.remote_executor or (actions and (actions.remote or actions.remote_cache)):
+        return
+    why = "Bazel had nothing to compile; --clean starts anew"
+    if actions and actions.here:
+        why = "the tree's rules or flags keep them here, as no-remote does"
+    warn([f"no action ran on the remote executor or came from its cache: {why}"])
 
 
 def _verify(

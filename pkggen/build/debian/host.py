@@ -1,4 +1,4 @@
-"""Building with dpkg-buildpackage, natively or cross."""
+"""What dpkg-buildpackage needs of this machine, natively or cross."""
 
 import os
 import platform
@@ -9,23 +9,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pkggen.build import user
-from pkggen.build.bazel import with_bazel
+from pkggen.build.bazel import memory_flag, with_bazel
 from pkggen.build.elf import elf_or_none
 from pkggen.build.machine import missing_programs
-from pkggen.build.process import output_of, run_builder
 from pkggen.build.python import python_for_builder, python_version
-from pkggen.build.request import Builder, Built, Request
+from pkggen.build.request import Request
 from pkggen.build.status import say
-from pkggen.build.work import remove
 from pkggen.errors import PkggenError
-from pkggen.files import write_together
 from pkggen.plan.output import Plan
-from pkggen.sources.gather import gather, place
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.keys import OutputKeys
 from pkggen.targets.debian.names import architecture, cross_compiler_package, triplet
-from pkggen.targets.output import reader, render
 
 # These give the package that has each program.
 _TO_PACK = {"dpkg-buildpackage": "dpkg-dev"}
@@ -33,7 +27,7 @@ _TO_COMPILE = {"dh": "debhelper", "make": "make"}
 
 
 def is_cross(plan: Plan) -> bool:
-    return plan.machine != platform.machine()
+    return plan.machine not in ("any", platform.machine())
 
 
 def is_foreign_program(path: Path) -> bool:
@@ -41,50 +35,13 @@ def is_foreign_program(path: Path) -> bool:
     return elf is not None and elf.machine != platform.machine()
 
 
-def _build(plan: Plan, request: Request) -> Built:
-    files = render(plan, reader(request.rendered))
-    _require_programs(plan, request)
-    # The path is the same each time, so that Bazel finds what it compiled before.
-    folder = request.work / "dpkg"
-    remove(folder)
-    write_together({folder / n: file for n, file in files.items() if n.startswith("debian/")})
-    env = user.environment(request.work)
-    if not request.source_only:
-        _check_build_depends(plan, folder)
-        env = _for_compiling(env, plan, request)
-
-    place(gather(plan.sources, request.network), folder / "downloads")
-    user.hand_over(folder)
-    lay_out = [str(folder / "debian/lay-out"), "downloads"]
-    run_builder(lay_out, folder, env | {"PKGGEN_OFFLINE": "1"}, request, plan.name)
-    remove(folder / "downloads")
-    tree = folder / layout.tree_name(plan)
-    run_builder(_command(plan, request), tree, env, request, plan.name)
-    remove(tree)
-
-    made = sorted(path for path in folder.iterdir() if path.is_file())
-    names = {package.name for package in plan.packages}
-    packages = tuple(p for p in made if p.suffix == ".deb" and p.name.partition("_")[0] in names)
-    version = re.search(r"\d[\w.]*\w", output_of(["dpkg-buildpackage", "--version"]))
-    tools = {"dpkg": version[0]} if version else {}
-    return Built(packages, tuple(path for path in made if path not in packages), tools=tools)
+def cross_flags(plan: Plan) -> list[str]:
+    return [f"-a{architecture(plan)}", "-Pcross,nocheck"] if is_cross(plan) else []
 
 
-def _command(plan: Plan, request: Request) -> list[str]:
-    # -sa: a private repository or a PPA may not have the upstream tarballs yet.
-    argv = ["dpkg-buildpackage", "--no-sign", "--no-check-builddeps", "-sa"]
-    if request.source_only:
-        return [*argv, "--build=source", "--no-pre-clean"]
-    return argv + (_cross_flags(plan) if is_cross(plan) else [])
-
-
-def _cross_flags(plan: Plan) -> list[str]:
-    return [f"-a{architecture(plan)}", "-Pcross,nocheck"]
-
-
-def _require_programs(plan: Plan, request: Request) -> None:
+def require_programs(plan: Plan, request: Request, *, compiles: bool) -> None:
     packages = dict(_TO_PACK)
-    if not request.source_only:
+    if compiles:
         packages |= _TO_COMPILE
         if is_cross(plan) and "CC" not in os.environ:
             packages |= _cross_compiler(plan)
@@ -106,13 +63,16 @@ def _cross_compiler(plan: Plan) -> dict[str, str]:
     return {f"{triplet(plan)}-gcc": f"crossbuild-essential-{architecture(plan)}"}
 
 
-def _check_build_depends(plan: Plan, folder: Path) -> None:
+def check_build_depends(plan: Plan, request: Request, folder: Path) -> None:
     """This comes before any download, so that a build that cannot start fails at once."""
-    argv = ["dpkg-checkbuilddeps", *(_cross_flags(plan) if is_cross(plan) else [])]
+    argv = ["dpkg-checkbuilddeps", *cross_flags(plan)]
     done = subprocess.run(argv, cwd=folder, capture_output=True, text=True, errors="replace")
     if not done.returncode:
         return
     unmet = done.stderr.strip().rpartition(": ")[2]
+    if request.chroot:
+        say(f"warning: the analysis runs outside the root, and goes on without: {unmet}")
+        return
     if not is_cross(plan):
         raise PkggenError(
             f"{plan.output} has unmet build dependencies: {unmet}",
@@ -122,21 +82,30 @@ def _check_build_depends(plan: Plan, folder: Path) -> None:
     say(f"warning: this cross build goes on without these build dependencies: {unmet}")
 
 
-def _for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict[str, str]:
-    options = env.get("DEB_BUILD_OPTIONS", "").split()
-    jobs, ram = limits(options, request)
-    options = [option for option in options if not option.startswith(("parallel=", "ram="))]
-    options += [f"parallel={jobs}", f"ram={ram}"]
-    if is_cross(plan):
-        options.append("nocheck")
-    env = {**env, "DEB_BUILD_OPTIONS": " ".join(options)}
+def for_compiling(env: Mapping[str, str], plan: Plan, request: Request) -> dict[str, str]:
+    options, request = build_options(env, plan, request)
+    env = {**env, "DEB_BUILD_OPTIONS": options}
     if python := _python(plan, request, env):
         env["PYTHON"] = str(python)
-    if not plan.uses_bazel:
+    if not any(part.uses_bazel for part in (plan, *plan.components)):
         return env
     if request.bazel:
         env["BAZEL"] = str(request.bazel)
-    return with_bazel(env, replace(request, jobs=jobs, ram=ram))
+    return with_bazel(env, request)
+
+
+def build_options(env: Mapping[str, str], plan: Plan, request: Request) -> tuple[str, Request]:
+    """DEB_BUILD_OPTIONS, and the request with the same limits."""
+    options = env.get("DEB_BUILD_OPTIONS", "").split()
+    jobs, ram = limits(options, request)
+    options = [option for option in options if not option.startswith(("parallel=", "ram="))]
+    options.append(f"parallel={jobs}")
+    # debian/steps makes this flag of it. Any other Bazel has the limit from pkggen's .bazelrc.
+    if not plan.uses_bazel or memory_flag(request.bazel_releases) == "--local_ram_resources":
+        options.append(f"ram={ram}")
+    if is_cross(plan):
+        options.append("nocheck")
+    return " ".join(options), replace(request, jobs=jobs, ram=ram)
 
 
 def limits(options: list[str], request: Request) -> tuple[int, int]:
@@ -164,9 +133,3 @@ def _python(plan: Plan, request: Request, env: Mapping[str, str]) -> Path | None
             f"see `pkggen explain {plan.output} settings`",
         )
     return python_for_builder(Path(found))
-
-
-BUILDER = Builder(
-    _build,
-    frozenset({"source", "source_only", "bazel", "python", "remote_cache", "remote_executor"}),
-)

@@ -1,0 +1,98 @@
+"""A Plan that stops where Bazel has analysed each run, and so compiles nothing.
+
+Any builder can build such a Plan. Its trees lie where the full build's will, so Bazel finds
+what it downloaded and worked out there.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from pkggen.build.request import Request
+from pkggen.build.status import say
+from pkggen.plan.actions import Action, Bazel, Step, WheelFolder, WheelScript
+from pkggen.plan.origin import Origin, Stated
+from pkggen.plan.output import Plan
+from pkggen.plan.variant import Run, Variant
+from pkggen.shell import bash
+from pkggen.shell.helpers import called
+
+_ORIGIN = Origin("pkggen's analysis", 0)
+# With these a step can reach what an earlier run compiled, or what a component did.
+_OF_EARLIER_RUNS = (r"\$\{?(STAGE|TREES|srcdir)\b", r"(?<![\w./])\.\./")
+_OF_COMPONENTS = (r"\$\{?COMPONENTS\b",)
+
+
+def is_wanted(plan: Plan, request: Request) -> bool:
+    """Unless the command line decides: whether a Bazel run would wait for another's compile."""
+    if request.analyze is not None:
+        return request.analyze
+    runs = [run for part in (*plan.components, plan) for run in part.runs]
+    compiles = [run for run in runs if run.bazel or run in plan.runs]
+    return any(run.bazel for run in compiles[1:])
+
+
+def up_to_analysis(plan: Plan) -> Plan:
+    """It says which runs it has to leave unanalysed."""
+    return replace(
+        plan,
+        variants=tuple(_variant(plan, variant) for variant in plan.variants),
+        components=tuple(map(up_to_analysis, plan.components)),
+    )
+
+
+def _variant(plan: Plan, variant: Variant) -> Variant:
+    runs: list[Run] = []
+    for run in variant.runs:
+        not_built = [
+            *(_OF_EARLIER_RUNS if runs else ()),
+            *(_OF_COMPONENTS if plan.components else ()),
+        ]
+        runs.append(_run(plan, variant, run, not_built))
+    packages = tuple(replace(package, install=(), patches=()) for package in variant.packages)
+    return replace(variant, runs=tuple(runs), packages=packages)
+
+
+def _run(plan: Plan, variant: Variant, run: Run, not_built: Collection[str]) -> Run:
+    words = (plan.recipe, "" if variant.name == "default" else variant.name, run.name)
+    name = " ".join(filter(None, words))
+    actions = [_without_building(action) for action in run.actions if not _needs_a_compile(action)]
+    helpers = {step.function: step.text for step in variant.helpers}
+
+    def can_run(action: Action) -> bool:
+        if not isinstance(action, Step):
+            return True
+        code = "\n".join([action.text, *called(action.text, helpers).values()])
+        if not any(re.search(pattern, code) for pattern in not_built):
+            return True
+        say(f"note: {name} is not analysed, since {action.file} may need what is compiled before")
+        return False
+
+    possible = tuple(takewhile(can_run, actions))
+    if possible != tuple(actions):
+        return replace(run, actions=possible)
+    if not run.bazel:
+        say(f"note: {name} has no Bazel targets, so it is only prepared and configured")
+    start = len(run.preparation)
+    return replace(run, actions=(*possible[:start], _announcement(name), *possible[start:]))
+
+
+def _needs_a_compile(action: Action) -> bool:
+    if isinstance(action, Step):
+        return action.phase in ("build", "check")
+    return isinstance(action, WheelScript | WheelFolder)
+
+
+def _without_building(action: Action) -> Action:
+    if isinstance(action, Bazel):
+        return replace(action, flags=(*action.flags, Stated("--nobuild", _ORIGIN)))
+    return action
+
+
+def _announcement(name: str) -> Step:
+    """The log's reader takes its line for a stage, so progress and errors name the run."""
+    function = f"_announce_{name.encode().hex()}"
+    text = f"echo {bash.quote(f'==> Starting the analysis of {name}...')}\n"
+    return Step("configure", function, function, text, Path(function), _ORIGIN)
