@@ -104,6 +104,8 @@ def _goes_on(error: list[str], line: str) -> bool:
 
 
 def _is_aside(error: list[str], line: str) -> bool:
+    if line.startswith("\tat "):  # a frame of Java's
+        return True
     return _is_bazels(error) and len(error) == 1 and _BAZEL_ASIDE.match(line) is not None
 
 

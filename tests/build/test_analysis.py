@@ -32,7 +32,8 @@ def miniature_with(folder, url, sha256=SHA256):
 
 
 def workspace(folder, last_target):
-    fixes = [patch.label for patch in plan_of(folder, at="2.20.0").variants[0].runs[1].patches]
+    fixes = [patch.label for patch in plan_of(folder.parent, at="2.20.0").patches]
+    fixes = list(dict.fromkeys(fixes))
     layers = [{"remove": {"patches": fixes}}, {"when": "libs", "bazel": {"targets": [last_target]}}]
     return configure(folder, {"set": {"bazel": "system"}, "layer": layers})
 
@@ -83,7 +84,6 @@ def test_a_stale_sum_in_a_debian_packages_tests_is_named_with_both_sums(tmp_path
         url = server.add("/notice.tar.gz", NOTICE)
         # The second mirror's fault is the only one that Bazel's error gives.
         tree = miniature_with(tmp_path, f'{url}", "{server.url}/gone.tar.gz', stale)
-        (tree / ".bazelrc").write_text((tree / ".bazelrc").read_text().replace("-c opt", ""))
         args = ("small", "--source", tree, "--no-check", "--analyze")
         said = build(work, *args, mirror="", status=1).stderr
     assert "the fetch of repository 'notice'" in said

@@ -38,6 +38,8 @@ def tf_cc_shared_library(name, deps, framework_so = ["libtensorflow_framework.so
             outs = [link],
             cmd = "ln -sf %s $@" % target,
             output_to_bindir = True,
+            # The tests' executor does not return links.
+            tags = ["no-remote-exec"],
         )
     native.filegroup(name = name, srcs = [plain])
 
@@ -50,7 +52,8 @@ def _folder(ctx):
     ctx.actions.run_shell(
         inputs = ctx.files.srcs,
         outputs = [out],
-        command = ctx.attr.cmd,
+        # A remote executor need not make the folder, as Bazel itself does.
+        command = 'mkdir -p "$1"\n' + ctx.attr.cmd,
         arguments = [out.path, ctx.bin_dir.path] + ctx.attr.arguments,
         use_default_shell_env = True,
     )
