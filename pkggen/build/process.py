@@ -27,7 +27,7 @@ class Launch:
     """How a program is started and ended."""
 
     as_caller: bool = False  # for a tool that changes to an ordinary user by itself
-    on_terminal: bool = False  # sudo remembers a password only for the terminal that gave it
+    through_sudo: bool = False
     patience: float = 5  # the seconds that it gets to clear up after SIGTERM
 
 
@@ -133,9 +133,10 @@ def _follow(log: IO[bytes], child: "subprocess.Popen[bytes]") -> Iterator[str]:
 def _started(
     argv: Sequence[str | Path], work: Path | None, launch: Launch, **options: Any
 ) -> Iterator["subprocess.Popen[Any]"]:
-    # In a session of its own, so that its family is still whole when Ctrl-C gets here.
+    # In a session of its own, so that its family is still whole when Ctrl-C gets here. But sudo
+    # remembers a password only for the terminal that gave it.
     with subprocess.Popen(
-        argv, stdin=subprocess.DEVNULL, start_new_session=not launch.on_terminal, **options
+        argv, stdin=subprocess.DEVNULL, start_new_session=not launch.through_sudo, **options
     ) as child:
         try:
             yield child

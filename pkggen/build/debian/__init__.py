@@ -10,7 +10,7 @@ from msgspec import structs
 from pkggen.build import analysis, user
 from pkggen.build.debian import host
 from pkggen.build.debian.host import is_cross, is_foreign_program
-from pkggen.build.debian.sbuild import require_root, sbuild
+from pkggen.build.debian.sbuild import require_root, run_sbuild
 from pkggen.build.process import output_of, run_builder
 from pkggen.build.request import Builder, Built, Chroot, Request
 from pkggen.build.status import say
@@ -58,7 +58,7 @@ def _build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
         return Built()
     folder = _dpkg(plan, request, _SOURCE_ONLY)
     [dsc] = folder.glob("*.dsc")
-    sbuild(plan, request, chroot, root, dsc)
+    run_sbuild(plan, request, chroot, root, dsc)
     return replace(_results(plan, folder), tools=_version("sbuild"), root=root)
 
 

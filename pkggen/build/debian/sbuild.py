@@ -17,10 +17,11 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from pkggen.build import bazel
-from pkggen.build.chroot import kept_home, tunables
 from pkggen.build.debian.host import build_options, is_cross
 from pkggen.build.process import Launch, run_builder
 from pkggen.build.request import Chroot, Request
+from pkggen.build.status import say
+from pkggen.build.tunables import tunables
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.targets.debian.keys import OutputKeys
@@ -79,7 +80,7 @@ def _ranges(file: Path) -> Iterator[tuple[str, int]]:
             yield owner, int(first) + int(count)
 
 
-def sbuild(plan: Plan, request: Request, chroot: Chroot, root: Path, dsc: Path) -> None:
+def run_sbuild(plan: Plan, request: Request, chroot: Chroot, root: Path, dsc: Path) -> None:
     """The results replace the source package's own list of changes, beside it."""
     argv = ["sbuild", "--chroot-mode=unshare", f"--chroot={root}", "--nolog", "--verbose"]
     argv += [f"--dist={plan.table(OutputKeys).distribution}", f"--build-dir={dsc.parent}"]
@@ -91,10 +92,11 @@ def sbuild(plan: Plan, request: Request, chroot: Chroot, root: Path, dsc: Path) 
         argv += [f"--host={architecture(plan)}", "--profiles=cross,nocheck"]
     if request.network.offline:
         argv += ["--no-apt-update", "--no-apt-distupgrade"]
+        say("note: the root is not updated, so it should have the build dependencies already")
     options, request = build_options(os.environ, plan, request)
     variables = {"DEB_BUILD_OPTIONS": options, **tunables(plan)}
     if any(part.uses_bazel for part in (plan, *plan.components)):
-        argv += _carrying_caches(plan, request)
+        argv += _carrying_caches(request)
         variables["HOME"] = str(_HOME)
     config = request.work / "sbuild.conf"
     config.write_text("".join(f"{line}\n" for line in _config(variables)))
@@ -105,28 +107,33 @@ def sbuild(plan: Plan, request: Request, chroot: Chroot, root: Path, dsc: Path) 
     run_builder([*argv, str(dsc)], dsc.parent, env, request, plan.name, launch=_LAUNCH)
 
 
-def _carrying_caches(plan: Plan, request: Request) -> list[str]:
+def _carrying_caches(request: Request) -> list[str]:
     """sbuild's options that bring the downloads and the compiled actions in, and the latter out."""
-    variants = (variant for part in (plan, *plan.components) for variant in part.variants)
-    wanted = {each.name for v in variants for each in (*v.makedepends, *v.checkdepends)}
-    home, downloads = kept_home(request.work, sorted(wanted)), bazel.repository_cache(request)
+    home, downloads = request.work / "root-home", bazel.repository_cache(request)
+    home.mkdir(exist_ok=True)
     offline = replace(request, network=replace(request.network, offline=True))
-    flags = bazel.flags_for(offline, _HOME / downloads.name, _HOME / "bazel-actions")
+    flags = bazel.flags_for(offline, _HOME / downloads.name, _HOME / "actions")
     bazel.write_rc(home / ".bazelrc", flags)
-    (home / "bazel-actions").mkdir(exist_ok=True)
-
-    def tar(*words: str | Path) -> str:
-        return shlex.join(["tar", "--no-same-owner", *map(str, words)])
-
-    inside = "%SBUILD_CHROOT_EXEC"
-    pack = tar(
-        "-c", "-C", home, ".bazelrc", "bazel-actions", "-C", downloads.parent, downloads.name
-    )
-    unpack = f"mkdir {_HOME} && {tar('-x', '-C', _HOME)} && chmod -R a+rwX {_HOME}"
-    save = f"{inside} {tar('-c', '-C', _HOME, 'bazel-actions')}"
-    save += f" | {tar('-x', '--no-same-permissions', '--skip-old-files', '-C', home)} || true"
+    # A work folder's path has nothing that needs quoting, for the shell or for sbuild.
+    saved, inside = home / "actions.tar", "%SBUILD_CHROOT_EXEC"
+    unpack = f"{inside} tar -x --no-same-owner -C {_HOME}"
+    bring = [
+        f"{inside} mkdir -p {_HOME}/actions",
+        f"tar -c -C {home} .bazelrc -C {downloads.parent} {downloads.name} | {unpack}",
+        *([f"{unpack} <{saved}"] if saved.exists() else []),
+    ]
+    # Bazel does not watch the system's files, so it would not miss a library that has gone.
+    compare = [
+        f"cd {_HOME}",
+        "dpkg-query --show >installed",
+        "{ cmp -s installed actions/installed || rm -rf actions/*; }",
+        "mv installed actions",
+        "chmod -R a+rwX .",
+    ]
+    save = f"{inside} tar -c -C {_HOME} actions >{saved}.part && mv {saved}.part {saved} || true"
     return [
-        f"--pre-build-commands={pack} | {inside} sh -c {shlex.quote(unpack)}",
+        f"--pre-build-commands={' && '.join(bring)}",
+        f"--starting-build-commands={' && '.join(compare)}",
         f"--post-build-commands={save}",
         f"--post-build-failed-commands={save}",
     ]
