@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from pkggen.build.log import ANALYSIS
 from pkggen.build.request import Request
 from pkggen.build.status import say
 from pkggen.plan.actions import Action, Bazel, Step, WheelFolder, WheelScript
@@ -94,5 +95,5 @@ def _without_building(action: Action) -> Action:
 def _announcement(name: str) -> Step:
     """The log's reader takes its line for a stage, so progress and errors name the run."""
     function = f"_announce_{name.encode().hex()}"
-    text = f"echo {bash.quote(f'==> Starting the analysis of {name}...')}\n"
+    text = f"echo {bash.quote(f'==> Starting {ANALYSIS} {name}...')}\n"
     return Step("configure", function, function, text, Path(function), _ORIGIN)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 # The proxy of a Bazel that must not download. Its name in an error shows what the cause is.
 NO_NETWORK = "offline://pkggen"
+ANALYSIS = "the analysis of"  # how the name of such a stage starts
 
 # makepkg, Homebrew and pkggen's scripts announce stages so; debhelper names its commands, and
 # sbuild draws a box.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pkggen.build.log import Reader
+from pkggen.build.log import ANALYSIS, Reader
 
 _SECONDS_BETWEEN_LINES = 30
 _HOUSEKEEPING = (
@@ -19,14 +19,16 @@ _HOUSEKEEPING = (
 def show_status(title: str) -> Iterator[Callable[[Reader], None]]:
     """A line for each stage. The action count is live on a terminal, and else a line at times."""
     stage, summary, counted = "", "", -float("inf")
+    said = ""  # the last stage that got a line
 
     with _live_line() as live:
 
         def show(reader: Reader) -> None:
-            nonlocal stage, summary, counted
+            nonlocal stage, said, summary, counted
             if reader.stage != stage:
                 stage = reader.stage
-                if not stage.startswith(_HOUSEKEEPING):
+                if _is_news(stage, said):
+                    said = stage
                     say(f"{title}: {stage}")
             if reader.summary != summary:
                 summary, counted = reader.summary, -float("inf")
@@ -38,6 +40,13 @@ def show_status(title: str) -> Iterator[Callable[[Reader], None]]:
                 say(f"{title}: {reader.actions}")
 
         yield show
+
+
+def _is_news(stage: str, previous: str) -> bool:
+    if previous.startswith(ANALYSIS):
+        # After it makepkg goes through the packages, which are empty.
+        return stage.startswith(ANALYSIS)
+    return stage != previous and not stage.startswith(_HOUSEKEEPING)
 
 
 def say(line: str) -> None:

@@ -95,11 +95,12 @@ def run_sbuild(plan: Plan, request: Request, chroot: Chroot, root: Path, dsc: Pa
         say("note: the root is not updated, so it should have the build dependencies already")
     options, request = build_options(os.environ, plan, request)
     variables = {"DEB_BUILD_OPTIONS": options, **tunables(plan)}
+    settings = {f"build_environment->{{{_perl(name)}}}": text for name, text in variables.items()}
     if any(part.uses_bazel for part in (plan, *plan.components)):
         argv += _carrying_caches(request)
-        variables["HOME"] = str(_HOME)
+        settings["build_env_cmnd"] = str(_HOME / "at-home")
     config = request.work / "sbuild.conf"
-    config.write_text("".join(f"{line}\n" for line in _config(variables)))
+    config.write_text("".join(f"{line}\n" for line in _config(settings)))
     for stale in dsc.parent.glob("*_source.*"):
         if stale.suffix in (".changes", ".buildinfo"):
             stale.unlink()
@@ -114,12 +115,15 @@ def _carrying_caches(request: Request) -> list[str]:
     offline = replace(request, network=replace(request.network, offline=True))
     flags = bazel.flags_for(offline, _HOME / downloads.name, _HOME / "actions")
     bazel.write_rc(home / ".bazelrc", flags)
+    # sbuild resets HOME after it has applied $build_environment.
+    (home / "at-home").write_text(f'#!/bin/sh\nHOME={_HOME} exec "$@"\n')
+    (home / "at-home").chmod(0o755)
     # A work folder's path has nothing that needs quoting, for the shell or for sbuild.
     saved, inside = home / "actions.tar", "%SBUILD_CHROOT_EXEC"
     unpack = f"{inside} tar -x --no-same-owner -C {_HOME}"
     bring = [
         f"{inside} mkdir -p {_HOME}/actions",
-        f"tar -c -C {home} .bazelrc -C {downloads.parent} {downloads.name} | {unpack}",
+        f"tar -c -C {home} .bazelrc at-home -C {downloads.parent} {downloads.name} | {unpack}",
         *([f"{unpack} <{saved}"] if saved.exists() else []),
     ]
     # Bazel does not watch the system's files, so it would not miss a library that has gone.
@@ -139,14 +143,14 @@ def _carrying_caches(request: Request) -> list[str]:
     ]
 
 
-def _config(variables: Mapping[str, str]) -> Sequence[str]:
+def _config(settings: Mapping[str, str]) -> Sequence[str]:
     """Perl, for the settings that have no option. sbuild reads it after the user's ~/.sbuildrc."""
     own = os.environ.get("SBUILD_CONFIG")
     return [
         # The default is /tmp, which is often too small for a tree.
         "$unshare_tmpdir_template //= '/var/tmp/tmp.sbuild.XXXXXXXXXX';",
         *([Path(own).read_text()] if own and Path(own).is_file() else []),
-        *(f"$build_environment->{{{_perl(k)}}} = {_perl(v)};" for k, v in variables.items()),
+        *(f"${name} = {_perl(text)};" for name, text in settings.items()),
         "1;",
     ]
 
