@@ -7,9 +7,10 @@ import sysconfig
 import tomllib
 
 import pytest
+from alpm.alpm_srcinfo import source_info_from_str
 
 from pkggen import __version__
-from tests.support.arch import assert_accepted, makepkg
+from tests.support.arch import makepkg
 from tests.support.cli import ROOT, pkggen, snapshot
 from tests.support.tools import make_reachable, need
 
@@ -60,27 +61,34 @@ def test_it_works_from_an_empty_folder(repository, tmp_path, way):
     assert snapshot(installed) == snapshot(checkout)
 
 
-def test_its_own_pkgbuild_is_current():
-    folder = ROOT / "packaging/pkggen"
-    pkggen(folder, "render", "--check")
-    info = (folder / ".SRCINFO").read_text()
+def test_its_own_pkgbuild_is_current_and_sound(tmp_path):
+    need("shellcheck")
+    folder = shutil.copytree(ROOT / "packaging/pkggen", tmp_path / "packaging/pkggen")
+    info = makepkg(folder, "--printsrcinfo").stdout
+    assert source_info_from_str(info).base.url
     assert f"pkgver = {__version__}\n" in info
-    for requirement in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
-        "dependencies"
-    ]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert f"pkgdesc = {project['description']}\n" in info
+    for requirement in project["dependencies"]:
         name = requirement.partition(">")[0].removeprefix("python-").removesuffix("2")
         assert f"depends = python-{name}\n" in info
+    run("shellcheck", folder / "PKGBUILD")
+    assert "no errors, no warnings" in pkggen(folder, "check").output
 
 
-def test_its_own_pkgbuild_builds(repository, tmp_path):
-    folder = shutil.copytree(repository, tmp_path / "checkout") / "packaging/pkggen"
-    assert_accepted(folder)
+def test_its_own_pkgbuild_builds_with_only_what_a_clean_root_gets(repository, tmp_path):
+    """As makechrootpkg has it: the sources are fetched outside, and then the folder is alone."""
+    checkout = shutil.copytree(repository, tmp_path / "checkout")
+    makepkg(checkout / "packaging/pkggen", "--verifysource")
+    folder = (checkout / "packaging/pkggen").rename(tmp_path / "startdir")
+    shutil.rmtree(checkout)
     # The builder's user may not reach this environment, so it gets a copy of the libraries.
     libraries = tmp_path / "libraries"
     ignored = shutil.ignore_patterns("mypy*", "ruff*", "*.pyc", "pip", "crypto*", "alpm", "*.pth")
     shutil.copytree(sysconfig.get_path("purelib"), libraries, ignore=ignored)
     make_reachable(libraries)
-    makepkg(folder, "--nodeps", env={"PYTHONPATH": libraries})
+    makepkg(folder, "--nodeps", "--holdver", "--skipinteg", env={"PYTHONPATH": libraries})
     listing = run("bsdtar", "-tf", *folder.glob("pkggen-*-any.pkg.tar*"))
     for name in ("bin/pkggen", "man1/pkggen.1.gz", "_pkggen", "variants/tensorflow/recipe.toml"):
         assert f"/{name}\n" in listing
+    assert "usr/share/doc/pkggen/README.md\n" in listing  # which is its url

@@ -5,9 +5,7 @@ what it downloaded and worked out there.
 """
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 from pkggen.build.log import ANALYSIS
@@ -22,8 +20,10 @@ from pkggen.shell.helpers import called
 
 _ORIGIN = Origin("pkggen's analysis", 0)
 # With these a step can reach what an earlier run compiled, or what a component did.
-_OF_EARLIER_RUNS = (r"\$\{?(STAGE|TREES|srcdir)\b", r"(?<![\w./])\.\./")
-_OF_COMPONENTS = (r"\$\{?COMPONENTS\b",)
+_OF_EARLIER_RUNS = r"\$\{?(STAGE|TREES)\b"
+_OF_COMPONENTS = r"\$\{?COMPONENTS\b"
+# An adopted PKGBUILD's steps may use these too, but its prepare() only finds the sources there.
+_BESIDE_THE_TREE = r"\$\{?srcdir\b|(?<![\w./])\.\./"
 
 
 def is_wanted(plan: Plan, request: Request) -> bool:
@@ -45,39 +45,34 @@ def up_to_analysis(plan: Plan) -> Plan:
 
 
 def _variant(plan: Plan, variant: Variant) -> Variant:
-    runs: list[Run] = []
-    for run in variant.runs:
-        not_built = [
-            *(_OF_EARLIER_RUNS if runs else ()),
-            *(_OF_COMPONENTS if plan.components else ()),
-        ]
-        runs.append(_run(plan, variant, run, not_built))
+    runs = tuple(_run(plan, variant, run) for run in variant.runs)
     packages = tuple(replace(package, install=(), patches=()) for package in variant.packages)
-    return replace(variant, runs=tuple(runs), packages=packages)
+    return replace(variant, runs=runs, packages=packages)
 
 
-def _run(plan: Plan, variant: Variant, run: Run, not_built: Collection[str]) -> Run:
+def _run(plan: Plan, variant: Variant, run: Run) -> Run:
     words = (plan.recipe, "" if variant.name == "default" else variant.name, run.name)
     name = " ".join(filter(None, words))
     actions = [_without_building(action) for action in run.actions if not _needs_a_compile(action)]
-    helpers = {step.function: step.text for step in variant.helpers}
-
-    def can_run(action: Action) -> bool:
-        if not isinstance(action, Step):
-            return True
-        code = "\n".join([action.text, *called(action.text, helpers).values()])
-        if not any(re.search(pattern, code) for pattern in not_built):
-            return True
-        say(f"note: {name} is not analysed, since {action.file} may need what is compiled before")
-        return False
-
-    possible = tuple(takewhile(can_run, actions))
-    if possible != tuple(actions):
-        return replace(run, actions=possible)
+    for index, action in enumerate(actions):
+        if isinstance(action, Step) and _may_need_an_earlier_compile(plan, variant, run, action):
+            say(f"note: {name} is not analysed: {action.file} may need what is compiled before it")
+            return replace(run, actions=tuple(actions[:index]))
     if not run.bazel:
         say(f"note: {name} has no Bazel targets, so it is only prepared and configured")
-    start = len(run.preparation)
-    return replace(run, actions=(*possible[:start], _announcement(name), *possible[start:]))
+    actions.insert(len(run.preparation), _announcement(name))
+    return replace(run, actions=tuple(actions))
+
+
+def _may_need_an_earlier_compile(plan: Plan, variant: Variant, run: Run, step: Step) -> bool:
+    patterns = [_OF_COMPONENTS] if plan.components else []
+    if run is not variant.runs[0]:
+        patterns.append(_OF_EARLIER_RUNS)
+        if step.phase == "configure":
+            patterns.append(_BESIDE_THE_TREE)
+    helpers = {helper.function: helper.text for helper in variant.helpers}
+    code = "\n".join([step.text, *called(step.text, helpers).values()])
+    return any(re.search(pattern, code) for pattern in patterns)
 
 
 def _needs_a_compile(action: Action) -> bool:

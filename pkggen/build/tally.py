@@ -11,7 +11,7 @@ _SUMMARY = re.compile(r"INFO: \d+ process(?:es)?: (.+)\.$")
 @dataclass(frozen=True)
 class Tally:
     remote: int
-    remote_cache: int  # Bazel 4 counts its disk cache here too
+    remote_cache: int
     local_cache: int
     here: int
 
@@ -20,7 +20,7 @@ class Tally:
         return f"{self.remote} ran remotely, {cached} came from a cache, {self.here} ran here"
 
 
-def tally(log: Path) -> Tally | None:
+def tally(log: Path, *, has_remote: bool) -> Tally | None:
     """Of all the Bazel runs in a log; None if it has none."""
     counts: Counter[str] = Counter()
     with log.open(errors="replace") as lines:
@@ -31,6 +31,8 @@ def tally(log: Path) -> Tally | None:
         return None
     # These are links and small files, which Bazel writes itself wherever the rest runs.
     del counts["internal"]
-    remote, remote_cache = counts.pop("remote", 0), counts.pop("remote cache hit", 0)
+    remote = counts.pop("remote", 0)
+    # Bazel 4 calls its disk cache remote too.
+    remote_cache = counts.pop("remote cache hit", 0) if has_remote else 0
     local_cache = sum(count for kind, count in counts.items() if kind.endswith("cache hit"))
     return Tally(remote, remote_cache, local_cache, counts.total() - local_cache)

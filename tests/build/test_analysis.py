@@ -128,7 +128,7 @@ def test_every_run_is_analysed_before_the_first_is_compiled(tmp_path):
 
 def test_a_run_that_needs_an_earlier_ones_result_is_left_for_its_turn(tmp_path):
     said, builds = two_runs(tmp_path, 'test -f "$STAGE/first"\n')
-    assert "small two is not analysed, since look.sh may need what is compiled before" in said
+    assert "small two is not analysed: look.sh may need what is compiled before it" in said
     assert builds == ["build --nobuild //:all"] + ["build //:all"] * 2
 
 

@@ -52,4 +52,6 @@ def test_the_runs_are_added_up_by_where_their_actions_ran(tmp_path):
         "INFO: 1 process: 1 local.\n"
         "INFO: 6 processes: 9 action cache hit, 2 disk cache hit, 1 internal, 3 worker.\n"
     )
-    assert tally(tmp_path / "log") == Tally(remote=8, remote_cache=4, local_cache=11, here=5)
+    counted = tally(tmp_path / "log", has_remote=True)
+    assert counted == Tally(remote=8, remote_cache=4, local_cache=11, here=5)
+    assert tally(tmp_path / "log", has_remote=False).local_cache == 15

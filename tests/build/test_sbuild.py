@@ -10,7 +10,7 @@ from tests.support import real
 from tests.support.building import build, manifest
 from tests.support.checking import write_files
 from tests.support.cli import ROOT, pkggen
-from tests.support.debian import run
+from tests.support.debian import run, scratch
 from tests.support.packages import deb
 from tests.support.roots import debian_root
 from tests.support.tools import make_reachable
@@ -30,6 +30,17 @@ echo "INFO: 1 process: 1 $kind."
 """
 
 
+@pytest.fixture(autouse=True)
+def _roots_in_memory(tmp_path, monkeypatch):
+    """Through a configuration of the user's own, which pkggen's must not displace."""
+    with scratch() as folder:
+        folder.chmod(0o1777)
+        config = tmp_path / "sbuild.conf"
+        config.write_text(f"$unshare_tmpdir_template = '{folder}/mine.XXXXXXXXXX';\n")
+        monkeypatch.setenv("SBUILD_CONFIG", str(config))
+        yield
+
+
 @pytest.mark.slow
 def test_zlib_builds_in_a_clean_root_and_passes_verify(tmp_path):
     work = shutil.copytree(ROOT / "examples/zlib", tmp_path / "work")
@@ -42,6 +53,7 @@ def test_zlib_builds_in_a_clean_root_and_passes_verify(tmp_path):
     made = manifest(work)
     assert {result["status"] for result in made["verify"]} == {"passed"}
     assert (made["chroot"], list(made["tools"])) == (str(debian_root()), ["sbuild"])
+    assert "/mine." in (work / "dist/zlib-debian.log").read_text()
     [buildinfo] = work.glob("dist/*.buildinfo")
     assert "noopt" in buildinfo.read_text()
     assert " sbuild (" not in buildinfo.read_text()  # which this machine has

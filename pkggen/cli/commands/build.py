@@ -242,7 +242,8 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
 
 def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> None:
     built = builder.build(plan, request)
-    actions = tally(request.log) if request.log.exists() else None
+    has_remote = bool(request.remote_cache or request.remote_executor)
+    actions = tally(request.log, has_remote=has_remote) if request.log.exists() else None
     _report_actions(actions, request)
     packages = [verifier_of(path).read(path) for path in built.packages]
     results = _verify(plan, packages, request, opts) if packages and not opts.no_verify else []
