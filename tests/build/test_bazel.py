@@ -2,7 +2,9 @@
 
 import subprocess
 
-from pkggen.build.bazel import with_bazel
+import pytest
+
+from pkggen.build.bazel import releases_in, with_bazel
 from pkggen.build.request import Request
 from pkggen.sources.network import Network
 from tests.support.tools import need
@@ -21,6 +23,21 @@ def test_builds_share_the_disk_and_repository_caches(tmp_path):
     text = rc_for(tmp_path).read_text()
     assert f"--disk_cache={tmp_path}/builds/bazel-actions\n" in text
     assert f"--repository_cache={tmp_path}/builds/bazel-repositories\n" in text
+
+
+@pytest.mark.parametrize(
+    ("versions", "expected"),
+    [
+        (["bazel 6.5.0- (@non-git)"], ["--local_ram_resources=999"]),
+        (["bazel 9.0.0"], ["--local_resources=memory=999"]),
+        (["7.4.1", "9.0.0-1"], ["--local_resources=memory=999"]),
+        (["5.3.0", "9.0.0"], []),
+        (["a wrapper that does not say"], []),
+    ],
+)
+def test_memory_is_limited_with_a_flag_that_this_bazel_takes(tmp_path, versions, expected):
+    words = rc_for(tmp_path, bazel_releases=releases_in(versions)).read_text().split()
+    assert [word for word in words if word.startswith("--local_")] == expected
 
 
 def test_bazel_reads_a_remote_executor_from_a_private_file(tmp_path):

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.building import build, manifest
+from pkggen.build import user
+from tests.support.building import build_environment, manifest
 from tests.support.checking import write_files
 from tests.support.cli import pkggen
 from tests.support.debian import calls, stub
@@ -26,6 +27,7 @@ MAKECHROOTPKG = f"""
 for word; do [[ $word != *:/build ]] || home=${{word%:/build}}; done
 while [[ $1 != -- ]]; do shift; done
 shift
+((EUID)) || chown -R nobody "$home" "$PKGDEST" .
 exec {shlex.join(as_user(["env", "-i"]))} PATH="$PATH" HOME="$home" BUILDDIR="$home" \\
   PKGDEST="$PKGDEST" SRCDEST="$SRCDEST" LOGDEST="$LOGDEST" makepkg --nodeps --skipinteg "$@"
 """
@@ -41,6 +43,7 @@ def devtools(tmp_path, monkeypatch):
     (folder / "bazel").chmod(0o755)
     make_reachable(folder)
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    monkeypatch.setattr(user, "drops_root", lambda: False)
     return folder
 
 
@@ -51,12 +54,13 @@ def test_the_command_lines_are_those_that_the_real_tools_took(tmp_path, devtools
     roots = arch_root(tmp_path / "roots", {}, pacman_package(tmp_path, "bazel", version="9.0.0"))
     given = pacman_package(tmp_path, "in-aur-git", provides="in-aur=1")
     args = ("--chroot", roots, "--install", given, "--jobs", "3", "--ram", "999")
-    done = build(work, "small", "--no-check", *args, env={"GPUS": "mine"}, mirror="")
+    env = build_environment(tmp_path / "cache") | {"GPUS": "mine"}
+    done = pkggen(work, "build", "small", "--no-check", *args, env=env, mirror="")
+    assert done.stderr.startswith("note: makechrootpkg needs root's rights")
 
-    builds = tmp_path / "work.cache/builds"
+    builds = tmp_path / "cache/builds"
     [home] = builds.glob("small-*/root-home")
-    as_nobody = "-U nobody " if os.geteuid() == 0 else ""
-    line = f"-c -r {roots} -l pkggen {as_nobody}-d {home}:/build -d {builds}/bazel-repositories"
+    line = f"-c -r {roots} -l pkggen -d {home}:/build -d {builds}/bazel-repositories"
     line += f" -I {given} -- --holdver --nocolor"
     assert calls(devtools / "arch-nspawn") == [f"{roots}/root pacman -Syuu --noconfirm".split()]
     assert calls(devtools / "makechrootpkg") == [
@@ -128,3 +132,4 @@ def test_a_place_with_no_root_is_refused_with_the_remedy(tmp_path, files, expect
     place = write_files(tmp_path / "place", files)
     said = pkggen(work, "build", "--no-check", "--chroot", place, "small", status=1).stderr
     assert expected.format(place) in said
+    assert ("makepkg refuses root" in said) == (os.geteuid() == 0)

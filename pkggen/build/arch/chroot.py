@@ -1,6 +1,5 @@
 """Building the published PKGBUILD in a clean root, with devtools' makechrootpkg."""
 
-import getpass
 import os
 import shlex
 import subprocess
@@ -30,8 +29,7 @@ _LAUNCH = Launch(as_caller=True, through_sudo=True, patience=30)
 def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
     root = require_root(plan, chroot.root)
     published = render(plan)
-    if not user.drops_root():
-        say(f"note: makechrootpkg needs root's rights for {root.parent}, and asks sudo for them")
+    say(f"note: makechrootpkg needs root's rights for {root.parent}, and asks sudo for them")
     _update(root, request)
     versions = dependency_versions(plan, root, chroot.packages)
     if plan.bazel is None:
@@ -92,14 +90,11 @@ def _home(plan: Plan, request: Request, versions: Mapping[str, str]) -> Path:
     variables = {"JOBS": str(request.jobs), **tunables(plan)}
     lines = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
     (home / ".makepkg.conf").write_text("".join(lines))
-    user.hand_over(home / ".makepkg.conf")
     return home
 
 
 def _command(plan: Plan, request: Request, chroot: Chroot, root: Path, home: Path) -> list[str]:
     argv = ["makechrootpkg", "-c", "-r", str(root.parent), "-l", _COPY]
-    if user.drops_root():
-        argv += ["-U", "nobody"]
     argv += ["-d", f"{home}:{_HOME}", "-d", str(bazel.repository_cache(request))]
     for package in chroot.packages:
         argv += ["-I", str(package)]
@@ -111,10 +106,9 @@ def _run(
     argv: Sequence[str], folder: Path, env: Mapping[str, str], request: Request, title: str
 ) -> None:
     # Asked here, the question for a password is not lost among the lines of progress.
-    must_ask = sys.stdin.isatty() and not user.drops_root()
-    if must_ask and subprocess.run(["sudo", "--validate"]).returncode:
+    if sys.stdin.isatty() and subprocess.run(["sudo", "--validate"]).returncode:
         raise PkggenError("sudo did not give root's rights", f"{argv[0]} cannot do without them")
-    env = {"USER": getpass.getuser(), **os.environ, "LANGUAGE": "en", **env}
+    env = {**os.environ, "LANGUAGE": "en", **env}
     run_builder(argv, folder, env, request, title, launch=_LAUNCH)
 
 

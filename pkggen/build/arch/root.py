@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pkggen.build import user
 from pkggen.build.arch.host import plan_faults
 from pkggen.build.process import output_of, run_tool
 from pkggen.errors import PkggenError
@@ -26,13 +27,16 @@ def require_root(plan: Plan, given: Path | None) -> Path:
     """The folder named root, or one error with all that stands in the way."""
     machine = platform.machine()
     folder = given or _ROOTS / f"extra-{machine}"
-    root = folder if folder.name == "root" and not (folder / "root" / _MARK).exists() else None
-    root = root or folder / "root"
+    is_itself = folder.name == "root" and not (folder / "root" / _MARK).exists()
+    root = folder if is_itself else folder / "root"
     lacking = plan_faults(plan)
     programs = ("makechrootpkg", "arch-nspawn", "pacman", "sudo")
     if missing := [name for name in programs if not shutil.which(name)]:
         lacking.append(f"install {', '.join(missing)}: on Arch, pacman -S devtools sudo")
-    if (folder / _MARK).exists() and folder != root:
+    if user.drops_root():
+        # Nor will nobody do: the root has a user with that id, whom its sudo would ask a password.
+        lacking.append("run pkggen as an ordinary user who may use sudo: makepkg refuses root")
+    if (folder / _MARK).exists() and not is_itself:
         lacking.append(f"makechrootpkg takes only a root whose folder is named root, not {folder}")
     elif folder.is_file() or (root.exists() and not (root / _MARK).exists()):
         lacking.append(f"{folder} is not a root that mkarchroot made; give another PATH")
