@@ -92,6 +92,7 @@ def _explained(lines: Sequence[str]) -> list[str]:
     return [
         *(line.replace(refusal, "it is not in the cache") for line in lines),
         "this build has no network: run `pkggen build --analyze` with one first",
+        "if you did, the tree gives no checksum for this download, and Bazel cannot cache it",
     ]
 
 

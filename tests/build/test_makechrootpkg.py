@@ -50,7 +50,9 @@ def devtools(tmp_path, monkeypatch):
 def test_the_command_lines_are_those_that_the_real_tools_took(tmp_path, devtools):
     layer = {"separate_runs": True, "bazel": {"targets": ["//:all"]}, "makedepends": ["in-aur"]}
     layer |= {"env": {"GPUS": "all"}, "tunable": {"GPUS": "Which GPUs"}}
+    layer |= {"steps": {"install": ["install.sh"]}}
     work = small_recipe(tmp_path / "work", {"README": ""}, layer, runs=["one", "two"])
+    write_files(work, {"install.sh": 'install -Dm644 /dev/null "$DESTDIR$LICENSEDIR/LICENSE"\n'})
     roots = arch_root(tmp_path / "roots", {}, pacman_package(tmp_path, "bazel", version="9.0.0"))
     given = pacman_package(tmp_path, "in-aur-git", provides="in-aur=1")
     args = ("--chroot", roots, "--install", given, "--jobs", "3", "--ram", "999")
