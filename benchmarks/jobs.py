@@ -1,15 +1,20 @@
 """The jobs. Each yields rows: what was compared, the two figures, and the bar for their ratio."""
 
+import difflib
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from dataclasses import dataclass
+from itertools import islice
 
 from benchmarks import checks
 from benchmarks.timing import Command, makepkg, pkggen, race
 from tests.support import real
 from tests.support.building import build
+from tests.support.checking import write_files
 from tests.support.cli import ROOT
 from tests.support.packages import pacman_package
 from tests.support.server import Server
@@ -88,6 +93,40 @@ def check(folder, rounds):
     yield Row("check, cold", "tar tzf", mine.seconds, peer.seconds, 2)
     yield Row("check, after a recipe edit", "tar tzf", repeat.seconds, peer.seconds, None)
     yield Row("check, cold", "the limit", mine.mib, 200e6 / 2**20, 1, "MiB")
+
+
+def rebase(folder, rounds):
+    """Ten patches of an earlier release, whose files differ from 2.14.1's next to each change."""
+    archive = real.tensorflow_tar_gz()
+    old, patches = {}, {}
+    with tarfile.open(archive) as tar:
+        kernels = (m for m in tar if re.search(r"/core/kernels/\w+\.cc$", m.name) and m.size > 9000)
+        for member in islice(kernels, 10):
+            path = member.name.partition("/")[2]
+            lines = tar.extractfile(member).read().decode().splitlines(keepends=True)
+            lines[97:103:5] = ["// As it was.\n"] * 2
+            old[path] = "".join(lines)
+            patched = [*lines[:100], "// Patched.\n", *lines[100:]]
+            diff = difflib.unified_diff(lines, patched, f"a/{path}", f"b/{path}")
+            patches[f"{len(patches)}.patch"] = "".join(diff)
+    (folder / "tree-2.14.1.tar.gz").symlink_to(archive)
+    (folder / "tree-2.14.0.tar.gz").write_bytes(tarball(old))
+    source = {"url": f"{folder.as_uri()}/tree-{{version}}.tar.gz"}
+    layer = {"source": source, "patches": [{"file": name} for name in patches]}
+    start, work = folder / "start", folder / "work"
+    configure(start, {"name": "tree", "output": {"tree": {}}, "layer": [layer]})
+    write_files(start, patches)
+    race([pkggen(start, "bump", version, "tree", "--no-check") for version in ("2.14.0", "2.14.1")], 1)
+
+    def reset():
+        """The archives are downloaded, and neither has been read."""
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(start, work)
+
+    ours = pkggen(work, "check", "tree", "--fix", before=reset)
+    mine, peer = race([ours, Command(["tar", "tzf", archive], folder)], rounds)
+    assert len(list(work.glob("*-2.14.1.patch"))) == 10
+    yield Row("check --fix, ten rebases, cold", "tar tzf", mine.seconds, peer.seconds, 3)
 
 
 def tenfold_recipes(folder, rounds):
@@ -175,4 +214,4 @@ def _new_file(number):
     return f"--- /dev/null\n+++ b/added-{number}\n@@ -0,0 +1 @@\n+new\n".encode()
 
 
-JOBS = (render, bump, check, verify, tenfold_recipes, tenfold_archives, tenfold_libraries)
+JOBS = (render, bump, check, rebase, verify, tenfold_recipes, tenfold_archives, tenfold_libraries)
