@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from os.path import realpath
 from pathlib import Path
 
 from pkggen.errors import PkggenError
@@ -15,6 +16,7 @@ from pkggen.errors import PkggenError
 class File:
     content: bytes
     executable: bool = False
+    is_link: bool = False  # then `content` is where it points
 
 
 def write_together(files: Mapping[Path, File]) -> None:
@@ -25,7 +27,9 @@ def write_together(files: Mapping[Path, File]) -> None:
     made: list[Path] = []
     staged: dict[Path, Path] = {}
     try:
-        for path, file in files.items():
+        for given, file in files.items():
+            # Whoever made a file a link wants it kept where the link points.
+            path = given if file.is_link or not given.is_symlink() else Path(realpath(given))
             if path.is_dir():
                 raise PkggenError(f"cannot write {path}: it is a folder", "move it out of the way")
             for folder in reversed(path.parents):
@@ -67,6 +71,9 @@ def part_of(path: Path) -> Path:
 
 def _stage(part: Path, file: File) -> None:
     part.unlink(missing_ok=True)
+    if file.is_link:
+        part.symlink_to(os.fsdecode(file.content))
+        return
     mode = 0o777 if file.executable else 0o666
     with os.fdopen(os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
         stream.write(file.content)

@@ -1,4 +1,4 @@
 # Copy what the build staged into the package.
-mkdir -p "$DESTDIR$LICENSEDIR"
+mkdir -p "$DESTDIR$PREFIX" "$DESTDIR$LICENSEDIR"
 cp -RP "$STAGE/root$PREFIX/." "$DESTDIR$PREFIX"
 cp "$STAGE/LICENSE" "$DESTDIR$LICENSEDIR"

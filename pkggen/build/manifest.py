@@ -20,6 +20,10 @@ class Manifest(msgspec.Struct, frozen=True):
     settings: dict[str, str] = msgspec.field(default_factory=dict)
     local: dict[str, str] = msgspec.field(default_factory=dict)
     linked: dict[str, Linked] = msgspec.field(default_factory=dict)  # by package
+    variants: tuple[str, ...] = ()
+    checksum: str = ""  # of the files that were built
+    chroot: str | None = None
+    verify: tuple[dict[str, str], ...] = ()
 
 
 def manifest_path(folder: Path, output: str) -> Path:

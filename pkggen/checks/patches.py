@@ -26,6 +26,7 @@ class Prepared:
     tree: Tree
     results: tuple[Result, ...] = ()
     left_out: tuple[str, ...] = ()  # patches whose changes the tree lacks
+    is_certain: bool = True  # False once a patch was not tried, as it may make later ones fit
 
 
 def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
@@ -72,11 +73,17 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
         version, retire = str(case.plan.version), _retire(case, patch)
         rebase = f"rebase it with `pkggen patch edit {quote(name)}`"
         found = explain(trial, name, patch.origin, version, retire, _after(state), rebase)
-        results += [Verdict(name, trial.outcome), *found]
+        results += [Verdict(name, trial.outcome), *(_tempered(each, state) for each in found)]
     left_out = state.left_out
     if trial.outcome in ("fails", "not tried"):
         left_out += (name,)
-    return Prepared(state.tree.changed(trial.changes), (*state.results, *results), left_out)
+    is_certain = state.is_certain and trial.outcome != "not tried"
+    tree = state.tree.changed(trial.changes)
+    return Prepared(tree, (*state.results, *results), left_out, is_certain)
+
+
+def _tempered(finding: Finding, state: Prepared) -> Finding:
+    return finding if state.is_certain else replace(finding, severity="warning")
 
 
 def file_of(patch: Patch, downloads: Downloads) -> Path | None:
@@ -158,4 +165,4 @@ def _edit(case: Case, state: Prepared, edit: Edit) -> Prepared:
         return replace(state, results=(*state.results, Unchecked("edit", error.message)))
     message = "\n".join([message, *_after(state)])
     finding = Finding("edit", "error", file, str(edit.origin), message, fix)
-    return replace(state, results=(*state.results, finding))
+    return replace(state, results=(*state.results, _tempered(finding, state)))

@@ -33,7 +33,7 @@ from pkggen.checks.tree.source import local_tree, source_tree, stand_in_strip
 from pkggen.errors import PkggenError
 from pkggen.plan.check import Waiver
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive, Checkout, GitTag
+from pkggen.plan.source import Archive, Checkout, GitSource
 from pkggen.sources.fetch import Fetched, Unavailable, fetch_all
 from pkggen.sources.network import Network
 
@@ -132,7 +132,7 @@ class Checker:
             return self._once(stand_in, lambda: local_tree(stand_in, self.network, strip))
         if isinstance(source, Checkout):
             return Unavailable("its source is a checkout, which only --source can name")
-        if source.is_missing or not isinstance(source, Archive | GitTag):
+        if source.is_missing or not isinstance(source, Archive | GitSource):
             return Unavailable(f"{source.name} is no archive that is at hand")
         key = replace(source, name="", origin="")
         return self._once(key, lambda: source_tree(source, self.network))

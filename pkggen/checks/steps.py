@@ -26,11 +26,14 @@ def check(case: Case) -> Iterator[Result]:
 
 
 def _syntax(case: Case) -> Iterator[Finding]:
-    for step in case.steps:
-        if complaint := complaint_about(step.text):
-            message = f"{step.file}, line {complaint.line}: bash cannot read it: {complaint.text}"
-            fix = "correct the step; a line at its end means that something is never closed"
-            yield Finding("syntax", "error", step.file, str(step.origin), message, fix)
+    scripts = [(step.file, step.text, step.origin) for step in case.steps]
+    scriptlets = filter(None, (package.scriptlet for package in case.variant.packages))
+    scripts += ((file.name, file.content.decode(), file.origin) for file in scriptlets)
+    for name, text, origin in scripts:
+        if complaint := complaint_about(text):
+            message = f"{name}, line {complaint.line}: bash cannot read it: {complaint.text}"
+            fix = "correct it; a line at its end means that something is never closed"
+            yield Finding("syntax", "error", name, str(origin), message, fix)
 
 
 def _tools(case: Case) -> Iterator[Finding]:

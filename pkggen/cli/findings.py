@@ -8,7 +8,7 @@ import click
 
 from pkggen.checks.finding import Finding, Report
 from pkggen.checks.run import check_plans
-from pkggen.cli.report import paint, plain, report
+from pkggen.cli.report import paint, plain, report, warn
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
@@ -50,10 +50,24 @@ def require_clean(plan: Plan, network: Network, source: Path | None = None) -> N
     found = check_plans([plan], network, source=source)
     echo_findings(found, [plan], err=True)
     echo_unchecked(found)
+    _stop_on_errors(found, "nothing was built", "builds")
+
+
+def require_publishable(plan: Plan, network: Network, dbpath: Path | None) -> None:
+    """The same before a commit. A source that cannot be had here may be there for its users."""
+    found = check_plans([plan], network, dbpath=dbpath)
+    echo_findings(found, [plan], err=True)
+    warn(each.message for each in found.unchecked if each.check == "source")
+    echo_unchecked(replace(found, unchecked=[u for u in found.unchecked if u.check != "source"]))
+    _stop_on_errors(found, "nothing was published", "publishes")
+
+
+def _stop_on_errors(found: Report, outcome: str, verb: str) -> None:
     if found.errors:
+        offer_fix(found)
         raise PkggenError(
-            f"check found {_count(len(found.errors), 'error')}, so nothing was built",
-            "mend each, or waive it in check.waive; --no-check builds all the same",
+            f"check found {_count(len(found.errors), 'error')}, so {outcome}",
+            f"mend each, or waive it in check.waive; --no-check {verb} all the same",
         )
 
 

@@ -11,6 +11,7 @@ from pkggen.maintain.readings import read_file, read_plan
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import counts, summary
 from pkggen.plan.output import Plan
+from pkggen.plan.source import GitCommit
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets.traits import traits_of
@@ -51,6 +52,20 @@ def left_behind(
                 old = _at_the_old(workspace, move, settings)
                 yield from _patches(old, move.plan)
                 yield from _layers(workspace, old, move.plan)
+
+
+def same_commits(
+    workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
+) -> Iterator[str]:
+    """A commit does not follow the version, so the old code would get the new number."""
+    for move in (move for move in moves if isinstance(move.plan.source, GitCommit)):
+        with suppress(PkggenError):
+            old, new = _at_the_old(workspace, move, settings), move.plan
+            if old.version != new.version and old.source.key == new.source.key:
+                yield (
+                    f"{new.source.origin}: {new.output} {new.version} is built from the same "
+                    f"commit as {old.version}\n  give the source the new release's commit"
+                )
 
 
 def _at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:

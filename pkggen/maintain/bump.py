@@ -17,6 +17,7 @@ from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
+from pkggen.sources.signatures import verify_signature
 from pkggen.targets.target import target_of
 from pkggen.targets.traits import traits_of
 from pkggen.tomlfile import read_text
@@ -96,6 +97,12 @@ def pins_for(
             "\n".join(map(str, errors.values())), "\n".join([*filter(None, hints), outcome])
         )
     return Pinned(pins, tuple(warnings))
+
+
+def signers(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]) -> dict[str, str]:
+    """The key that signed each signed source, by the source's name. A bad signature is an error."""
+    sources = dict.fromkeys(source for each in moves for source in each.plan.inputs)
+    return {s.name: signer for s in sources if (signer := verify_signature(s, results))}
 
 
 def _full_version_hint(move: Move) -> str:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import tomlkit
+
 from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
 from pkggen.filenames import LOCK_FILE
@@ -30,9 +32,17 @@ def copy_of(workspace: Workspace, name: str) -> dict[Path, File]:
         for path in sorted(source.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }
+    files[folder / "recipe.toml"] = _licensed(source / "recipe.toml")
     # The lock comes along, so that an upgrade of pkggen no longer moves the versions.
     lock, path = workspace.lock(name), workspace.root / "checksums" / f"{name}.lock"
     return files | ({path: File(format_lock(lock))} if lock.output or lock.pin else {})
+
+
+def _licensed(recipe: Path) -> File:
+    document = tomlkit.parse(recipe.read_bytes())
+    comment = "of the PKGBUILD and the files beside it, as Arch asks"
+    document["packaging_license"] = tomlkit.string("0BSD").comment(comment)
+    return File(tomlkit.dumps(document).encode())
 
 
 def new_recipe(workspace: Workspace, name: str) -> dict[Path, File]:

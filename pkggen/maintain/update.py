@@ -32,6 +32,7 @@ class Update:
     stale: tuple[Path, ...]  # files that pkggen wrote, and that the recipe no longer gives
     authorship: Authorship
     edit: str  # If someone has edited the main file: how a recipe would say the same.
+    warnings: tuple[str, ...]
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -47,7 +48,8 @@ def update_for(workspace: Workspace, plan: Plan, folder: Path, cache: Path) -> U
     changes = [_change(authorship, n) for n in names if not is_current(folder / n, files[n])]
     edited = (c for c in changes if c.backup and c.path == folder / authorship.main_name)
     edit = "".join(_as_layers(workspace, plan, change.path) for change in edited)
-    return Update(tuple(changes), tuple(_stale(authorship)), authorship, edit)
+    warnings = tuple(target_of(plan).lacks(plan, reader(folder)))
+    return Update(tuple(changes), tuple(_stale(authorship)), authorship, edit, warnings)
 
 
 def _as_layers(workspace: Workspace, plan: Plan, file: Path) -> str:
@@ -90,7 +92,8 @@ def _change(authorship: Authorship, name: str) -> Change:
 def _stale(authorship: Authorship) -> Iterator[Path]:
     """Only subfolders such as debian/ are searched: at the top lie a maintainer's own patches."""
     folder, files = authorship.folder, authorship.files
-    present = {name: old for name in files if (old := reader(folder)(name)) is not None}
+    names = (name for name, file in files.items() if not file.is_link)
+    present = {name: old for name in names if (old := reader(folder)(name)) is not None}
     # Where the folder is as the last render left it, that render's record names all its files.
     is_as_left = all(authorship.is_recorded(name, old) for name, old in present.items())
     is_own = authorship.is_recorded if is_as_left else authorship.is_own

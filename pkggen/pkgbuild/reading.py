@@ -21,7 +21,7 @@ from pkggen.plan.check import Check
 from pkggen.plan.origin import Origins, Stated
 from pkggen.plan.output import Plan, Upstream
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import GitTag, PlainFile, Repository, Source
+from pkggen.plan.source import GitSource, PlainFile, Repository, Source
 from pkggen.plan.variant import Extra, Package, Run, Variant
 from pkggen.plan.verify import Verify
 from pkggen.sources.checksums import file_pin
@@ -73,7 +73,7 @@ def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
     """`like` is what a recipe gives for this package. It lends its names and its `check` table."""
     info = script.info
     sources = sources_of(script, locate)
-    folders = {name for name, s in sources.items() if isinstance(s, GitTag | Repository)}
+    folders = {name for name, s in sources.items() if isinstance(s, GitSource | Repository)}
     trees = find_trees(script.calls, sources.keys() - folders)
     installs_bazel, bazel = bazel_download(script, sources) or (None, None)
     works = {}

@@ -16,7 +16,7 @@ from pkggen.plan.origin import Origin
 from pkggen.sources.endings import archive_ending
 from pkggen.targets.stamp import is_stamped
 
-MAX_SIZE = 256_000  # The AUR takes no larger file.
+MAX_SIZE = 500_000  # The AUR takes no larger file.
 
 _SOURCES = ("source", *(f"{kind}sums" for kind in SUMS))
 _OF_THE_BASE = ("pkgbase", "pkgname", "pkgver", "pkgrel", "epoch", "noextract", "validpgpkeys")

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from pkggen.pkgbuild import usage
@@ -11,7 +12,7 @@ from pkggen.pkgbuild.bash.values import SRCDIR, STARTDIR
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.srcinfo import PATCH_ENDINGS, Listed
 from pkggen.pkgbuild.trees import top_of
-from pkggen.plan.source import Archive, GitTag, PatchFile, PlainFile, Repository, Source
+from pkggen.plan.source import Archive, GitCommit, GitTag, PatchFile, PlainFile, Repository, Source
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.endings import archive_ending
 
@@ -53,6 +54,9 @@ def _source(script: Script, listed: Listed, locate: Locate) -> Source:
         address = (url or "").replace("?signed", "")
         if tagged := re.fullmatch(r"(?:git\+|(?=git:))([^#]+)#tag=(.+)", address):
             return GitTag(name, tagged[1], tag=tagged[2], pin=pin, origin=origin)
+        if fixed := re.fullmatch(r"(?:git\+|(?=git:))([^#]+)#commit=([0-9a-f]{40})", address):
+            pin = replace(pin, commit=fixed[2])
+            return GitCommit(name, fixed[1], commit=fixed[2], pin=pin, origin=origin)
         return Repository(name, url, origin=origin)
     if archive_ending(name):
         return Archive(name, url, path=path, pin=pin, origin=origin)

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 from pkggen.plan.actions import Patch, Step
 from pkggen.plan.origin import Stated
 from pkggen.plan.settings import Choice
-from pkggen.plan.source import Source
+from pkggen.plan.source import Key, Source
 from pkggen.plan.variant import Extra, Package, Part, Run, Variant
 from pkggen.schema import Line, Url, doc
 from pkggen.tomlfile import Table
@@ -54,6 +54,9 @@ class Plan(Part):
     official: tuple[str, ...]  # names that the AUR refuses
     templates: Path  # the workspace's own, if it has that folder
     warnings: tuple[str, ...]
+    keys: tuple[Key, ...] = ()  # those that may sign its sources
+    packaging_license: str = ""  # of the package's repository
+    spare: tuple[str, ...] = ()  # the maintainer's files for other variants and later releases
     is_read: bool = False  # whether it comes from a PKGBUILD, and not from a recipe
 
     def only(self, names: Collection[str]) -> Self:
@@ -102,5 +105,6 @@ class Plan(Part):
     def sources(self) -> tuple[Source, ...]:
         """Every source once, the components' included; the main one comes first."""
         found = [*self.inputs, *(patch.source for patch in self.patches)]
+        found += [s.signature.file for s in self.inputs if s.signature and s.signature.file]
         found += [source for component in self.components for source in component.sources]
         return tuple({(source.key, source.name): source for source in found}.values())

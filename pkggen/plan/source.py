@@ -1,5 +1,6 @@
 """The kinds of source, and the pin that says which bytes one must be."""
 
+from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -9,7 +10,7 @@ from typing import ClassVar
 class Pin:
     """What is known of a source's bytes. A value that is not known is None, never guessed.
 
-    For a git tag the checksums are of `git archive`'s tar, which is what makepkg checks.
+    For a git source the checksums are of `git archive`'s tar, which is what makepkg checks.
     """
 
     sha512: str | None = None
@@ -19,6 +20,26 @@ class Pin:
 
     def __bool__(self) -> bool:
         return bool(self.sha512 or self.sha256 or self.commit)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A PGP key that may sign sources."""
+
+    fingerprint: str
+    path: Path | None  # the workspace's copy of it, if there is one
+
+    @property
+    def file(self) -> str:
+        """Where Arch keeps it in a package's repository."""
+        return f"keys/pgp/{self.fingerprint}.asc"
+
+
+@dataclass(frozen=True)
+class Signature:
+    keys: tuple[Key, ...]
+    file: "SignatureFile | None" = None  # None for a git tag or commit, which holds its own
+    compression: str = ""  # like "xz", where it signs what the source decompresses to
 
 
 @dataclass(frozen=True)
@@ -33,6 +54,7 @@ class Source:
     _: KW_ONLY
     path: Path | None = None  # a local file, if the workspace has it
     pin: Pin = Pin()
+    signature: Signature | None = None
     origin: str = ""  # the file and layer that declared it
 
     @property
@@ -56,6 +78,13 @@ class PatchFile(Source):
     noun = "patch"
 
 
+@dataclass(frozen=True)
+class SignatureFile(Source):
+    """It needs no pin, since only a valid key can make one that passes."""
+
+    noun = "signature"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Archive(Source):
     noun = "archive"
@@ -64,23 +93,58 @@ class Archive(Source):
     strip: int = 1  # leading folders to drop
 
 
-@dataclass(frozen=True, kw_only=True)
-class GitTag(Source):
-    """A tag of the repository at `url`."""
+@dataclass(frozen=True)
+class GitSource(Source, ABC):
+    """One tree of the repository at `url`."""
 
     noun = "git"
     is_tree = True
 
-    tag: str
+    @property
+    @abstractmethod
+    def fragment(self) -> str:
+        """How makepkg names it, after the URL."""
+
+    @property
+    @abstractmethod
+    def ref(self) -> str:
+        """Its name in pkggen's copy of the repository."""
 
     @property
     def key(self) -> str:
-        return f"git+{self.url}#tag={self.tag}"
+        return f"git+{self.url}#{self.fragment}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GitTag(GitSource):
+    tag: str
+
+    @property
+    def fragment(self) -> str:
+        return f"tag={self.tag}"
+
+    @property
+    def ref(self) -> str:
+        return f"refs/tags/{self.tag}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GitCommit(GitSource):
+    commit: str
+
+    @property
+    def fragment(self) -> str:
+        return f"commit={self.commit}"
+
+    @property
+    def ref(self) -> str:
+        """A branch, since a clone takes only what a branch or a tag leads to."""
+        return f"refs/heads/commit-{self.commit}"
 
 
 @dataclass(frozen=True)
 class Repository(Source):
-    """Of a PKGBUILD that was read: a branch, a commit, or a system other than git."""
+    """Of a PKGBUILD that was read: a branch, a shortened commit, or a system other than git."""
 
     noun = "repository"
     is_tree = True

@@ -9,6 +9,8 @@ from pkggen.tomlfile import Table
 
 # Each is a folder of pkggen.targets. The first is an output's default.
 TARGETS = ("arch", "debian", "homebrew", "script")
+# A layer's keys that only a PKGBUILD has a place for.
+PKGBUILD_KEYS = ("install", "changelog", "backup", "groups", "validpgpkeys", "prefix")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class TargetKeys:
     takes_any_machine: bool = False
     # Whether a workspace may be the package's own repository, which `render` then writes into.
     has_clones: bool = False
+    takes_pkgbuild_keys: bool = False  # PKGBUILD_KEYS, and the `signature` of a source
 
 
 def keys_of(target: str) -> TargetKeys:

@@ -113,6 +113,15 @@ class Smoke:
     module: str
 
 
+@dataclass(frozen=True)
+class Attachment:
+    """A file that goes into a package beside its contents, such as an install script."""
+
+    name: str
+    content: bytes
+    origin: Origin
+
+
 @dataclass(frozen=True, kw_only=True)
 class Package(Part):
     """One split of one variant."""
@@ -132,6 +141,10 @@ class Package(Part):
     patches: tuple[Patch, ...]  # for the installed files
     verify: Verify
     smoke: tuple[Smoke, ...]
+    scriptlet: Attachment | None = None  # what a PKGBUILD calls `install`
+    changelog: Attachment | None = None
+    backup: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
 
     @property
     def actions(self) -> tuple[Action, ...]:
@@ -173,6 +186,7 @@ class Variant(Part):
     known_fixes: tuple[KnownFix, ...]
     waivers: tuple[Waiver, ...]
     verification: Verification = field(default_factory=Verification)
+    prefix: str = "/usr"
 
     @property
     def patches(self) -> tuple[Patch, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pkggen.plan.output import Plan
-from pkggen.plan.targets import TARGETS
+from pkggen.plan.targets import PKGBUILD_KEYS, TARGETS, keys_of
 from pkggen.recipe.job import Job
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.patches import resolve_patches
@@ -14,7 +14,7 @@ from pkggen.recipe.words import ambiguous_words
 from pkggen.schema import Level
 
 # The variants' values of these keys are joined. Of the others, the first variant's is used.
-_JOINED = ("options", "epoch")
+_JOINED = ("options", "epoch", "validpgpkeys")
 # Resolving refuses variants that differ in these.
 _REFUSED = ("source", "bazel.url")
 
@@ -38,12 +38,26 @@ def warnings(
     yield from sorted(frozenset.intersection(*(scopes.whole.idle for scopes in variants)))
     yield from ambiguous_words(job)
     for scopes in variants:
+        yield from _ignored(scopes.whole, plan.target)
         yield from _rivalries(scopes, plan.target)
         yield from _not_shared(variants[0], scopes, plan.target)
         for declared in resolve_patches(scopes.whole, sources, str(plan.version)):
             if declared.is_unexpected and declared.patch in plan.patches:
                 name, origin = declared.patch.source.name, declared.patch.origin
                 yield f"{name} is not the file whose sha512 {origin} states; using yours"
+
+
+def _ignored(scope: Scope, target: str) -> Iterator[str]:
+    if keys_of(target).takes_pkgbuild_keys:
+        return
+    found = [(key, origin) for key in PKGBUILD_KEYS for origin in scope.origins(key)]
+    sources = (*scope.entries.get("source", ()), *scope.entries.get("sources", ()))
+    found += (("signature", origin) for keys, origin in sources if keys.get("signature"))
+    for key, origin in found:
+        yield (
+            f"{origin}: only a PKGBUILD has a place for {key}, so the {target} target goes without"
+            '\n  to say that you mean this, give it in a layer with when = "arch"'
+        )
 
 
 def _rivalries(scopes: VariantScopes, target: str) -> Iterator[str]:

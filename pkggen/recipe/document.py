@@ -116,8 +116,13 @@ def _check_edit(edit: EditKeys, where: str) -> None:
 def _check_source(source: SourceKeys, where: str) -> None:
     if sum(way is not None for way in (source.url, source.git, source.file, source.checkout)) != 1:
         raise PkggenError(f"{where}: a source has a url, git, file or checkout", "give just one")
-    if bool(source.git) != bool(source.tag):
-        raise PkggenError(f"{where}: git and tag go together", "give both or neither")
+    if bool(source.git) != bool(source.tag or source.commit) or (source.tag and source.commit):
+        raise PkggenError(f"{where}: git goes with either a tag or a commit", "give one of each")
+    if source.signature and source.checkout is not None:
+        raise PkggenError(f"{where}: a checkout cannot have a signature", "delete it")
+    if source.signature and bool(source.git) != (source.signature is True):
+        fix = "true, as the tag or commit holds it" if source.git else "its URL, or its file's name"
+        raise PkggenError(f"{where}: signature has the wrong form", f"for this source, give {fix}")
 
 
 def _check_remove(remove: Mapping[str, Any], rule: Rule, where: str) -> None:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Phase, Step
 from pkggen.plan.origin import Origin
-from pkggen.plan.variant import Language, Smoke
+from pkggen.plan.source import Key
+from pkggen.plan.variant import Attachment, Language, Smoke
 from pkggen.plan.verify import Program
 from pkggen.tomlfile import read_text
 from pkggen.version import Version
@@ -47,6 +48,20 @@ class Locator:
         text = self.unwritten.get(file) or read_text(path, file)
         self._steps[path] = Step(phase, file, function, text, path, origin)
         return self._steps[path]
+
+    def attachment(self, file: str, key: str, origin: Origin) -> Attachment:
+        if (path := self.find(file)) is None:
+            raise PkggenError(
+                f'{origin}, {key}: there is no file "{file}"', f"put it beside {origin.file}"
+            )
+        # pacman's shell would stumble over a BOM or CRLF in a script.
+        content = read_text(path, file).encode() if key == "install" else path.read_bytes()
+        return Attachment(file, content, origin)
+
+    def key(self, written: str) -> Key:
+        """gpg prints a fingerprint with spaces, and makepkg wants it without, in capitals."""
+        key = Key(written.replace(" ", "").upper(), None)
+        return replace(key, path=self.find(key.file))
 
     def smoke(self, program: Program, origin: Origin, version: Version) -> Smoke:
         path = self._own(self.find(program.file))

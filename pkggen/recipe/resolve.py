@@ -10,7 +10,8 @@ import msgspec
 from pkggen.errors import PkggenError
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.output import Plan, Upstream
-from pkggen.plan.source import Source
+from pkggen.plan.source import Key, Source
+from pkggen.plan.targets import keys_of
 from pkggen.plan.variant import Variant
 from pkggen.recipe.advice import warnings
 from pkggen.recipe.job import Job, component_jobs, output_job
@@ -20,6 +21,7 @@ from pkggen.recipe.merge import Scope
 from pkggen.recipe.names import check_names
 from pkggen.recipe.scopes import VariantScopes
 from pkggen.recipe.sources import Sources
+from pkggen.recipe.spare import spare_files
 from pkggen.recipe.variant import Context, resolve_variant, stated
 from pkggen.recipe.words import refuse_ambiguous_settings
 from pkggen.recipe.workspace import Workspace
@@ -54,7 +56,8 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
     shared = every[0].whole
 
     locator = Locator(workspace.folders(recipe.name), output.target, workspace.extra_steps)
-    sources = Sources(job.lock, locator, job.is_component)
+    keys = _keys(every, locator) if keys_of(output.target).takes_pkgbuild_keys else None
+    sources = Sources(job.lock, locator, job.is_component, keys)
     name = output.name or job.name
     context = Context(recipe, name, output.target, job.version, job.is_prebuilt, locator, sources)
     variants = tuple(_variants(context, every, {scopes.name for scopes in wanted}))
@@ -89,6 +92,9 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
         official=recipe.joined("official"),
         templates=workspace.root / "templates",
         warnings=(),
+        keys=keys or (),
+        packaging_license=recipe.last("packaging_license") or "",
+        spare=spare_files(recipe, job.version, workspace.root),
         origins=shared.origins_at(Level.OUTPUT),
         target_table=context.target_table(shared, Level.OUTPUT),
     )
@@ -113,6 +119,11 @@ def _components(workspace: Workspace, job: Job, scope: Scope) -> tuple[Plan, ...
     if job.is_component:
         return ()
     return tuple(_plan(workspace, part) for part in component_jobs(workspace, job, scope))
+
+
+def _keys(variants: Sequence[VariantScopes], locator: Locator) -> tuple[Key, ...]:
+    written = (text for scopes in variants for text in scopes.whole.keys.validpgpkeys)
+    return tuple(dict.fromkeys(map(locator.key, written)))
 
 
 def _options(variants: Sequence[VariantScopes], job: Job) -> tuple[Stated, ...]:

@@ -3,17 +3,37 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from posixpath import splitext
 from urllib.parse import unquote, urlsplit
 
 from pkggen.errors import PkggenError
 from pkggen.plan.origin import Origin
-from pkggen.plan.source import Archive, Checkout, GitTag, PatchFile, Pin, PlainFile, Source
+from pkggen.plan.source import (
+    Archive,
+    Checkout,
+    GitCommit,
+    GitSource,
+    GitTag,
+    Key,
+    PatchFile,
+    Pin,
+    PlainFile,
+    Signature,
+    SignatureFile,
+    Source,
+)
 from pkggen.plan.variant import Extra
 from pkggen.recipe.keys.layer import SourceKeys
 from pkggen.recipe.locate import Locator
 from pkggen.sources.checksums import file_pin
-from pkggen.sources.endings import ANY_ARCHIVE, archive_ending, is_named_like_archive
+from pkggen.sources.endings import (
+    ANY_ARCHIVE,
+    SIGNATURE_ENDINGS,
+    archive_ending,
+    is_named_like_archive,
+)
 from pkggen.sources.lock import Lock
+from pkggen.tomlfile import decode
 
 _ENDING = re.compile(rf"(?:{ANY_ARCHIVE}|\.[A-Za-z]{{1,6}})?$")
 _COMMIT = re.compile(r"(?<![0-9a-z])[0-9a-f]{40}(?![0-9a-z])")
@@ -38,11 +58,13 @@ class Sources:
     lock: Lock
     locator: Locator
     is_component: bool
+    keys: tuple[Key, ...] | None = None  # those that may sign; None if the target has no signatures
     _extras: dict[tuple[str, str], Extra] = field(default_factory=dict)
 
     def source(self, keys: SourceKeys, origin: Origin, version: str) -> Source:
         [make] = (make for key, make in KINDS.items() if getattr(keys, key) is not None)
-        return make(Request(keys, origin, version, self))
+        request = Request(keys, origin, version, self)
+        return _signed(make(request), request)
 
     def extra(self, keys: SourceKeys, origin: Origin, version: str) -> Extra:
         variable = "SOURCE_" + re.sub("[^A-Z0-9]+", "_", (keys.name or "").upper())
@@ -52,6 +74,7 @@ class Sources:
             rivals = [extra.source for extra in self._extras.values() if extra.variable == variable]
             if any(other.name == source.name and other.key != source.key for other in rivals):
                 source = replace(source, name=_marked(source.name, _mark_of(source.key)))
+                source = _signed(source, Request(keys, origin, version, self))
             folder = f"{variable.lower()}-{len(rivals) + 1}" if rivals else variable.lower()
             self._extras[identity] = Extra(variable, source, folder)
         return self._extras[identity]
@@ -80,22 +103,54 @@ def _download(request: Request) -> Source:
     return replace(source, name=_download_name(name, url, request.version, pin), url=url, pin=pin)
 
 
-def _git_tag(request: Request) -> Source:
-    url, tag = request.keys.git or "", request.keys.tag or ""
-    if not _TAG.fullmatch(tag):
-        raise PkggenError(f'{request.origin}: "{tag}" cannot be a git tag', "correct the tag")
-    name = _plain(request.keys.name or _last_part(url, request.origin).removesuffix(".git"))
-    source = GitTag(name, url, tag=tag, origin=str(request.origin))
-    pin = request.sources.lock.pin_of(source.key)
+def _git(request: Request) -> Source:
+    keys, origin = request.keys, str(request.origin)
+    url, tag, commit = keys.git or "", keys.tag or "", keys.commit and keys.commit.lower()
+    if not (commit or _TAG.fullmatch(tag)):
+        raise PkggenError(f'{origin}: "{tag}" cannot be a git tag', "correct the tag")
+    name = _plain(keys.name or _last_part(url, request.origin).removesuffix(".git"))
+    source: GitSource = GitTag(name, url, tag=tag, origin=origin)
+    if commit:
+        source = GitCommit(name, url, commit=commit, origin=origin)
+    pin = request.sources.lock.pin_of(source.key) or Pin(commit=commit)
     # A clone keeps its name, so that the next release only fetches into it. But two components
     # may want different tags under one name.
     if request.sources.is_component:
-        name = _download_name(name, tag, request.version, pin)
+        name = _download_name(name, commit or tag, request.version, pin)
     return replace(source, name=name, pin=pin)
 
 
 # Each way to give a source, by the key that chooses it.
-KINDS = {"url": _download, "git": _git_tag, "file": _local_file, "checkout": _checkout}
+KINDS = {"url": _download, "git": _git, "file": _local_file, "checkout": _checkout}
+
+
+def _signed(source: Source, request: Request) -> Source:
+    given, keys = request.keys.signature, request.sources.keys
+    if not given or keys is None:
+        return source
+    if not keys:
+        raise PkggenError(
+            f"{request.origin}: {source.name} has a signature, and validpgpkeys names no key",
+            'add the fingerprint that upstream publishes, as validpgpkeys = ["..."]',
+        )
+    if given is True:
+        return replace(source, signature=Signature(keys))
+    where = f"{request.origin}, signature"
+    way = "url" if "://" in given else "file"
+    file = request.sources.source(
+        decode({way: given, "kind": "file"}, SourceKeys, where), request.origin, request.version
+    )
+    signed, ending = splitext(_last_part(given, request.origin))
+    # Some projects sign the tar, and not each of its compressed forms.
+    own_name = _last_part(source.key, request.origin)
+    compression = re.fullmatch(rf"{re.escape(signed)}\.(gz|bz2|xz|zst)", own_name)
+    # makepkg finds a signature's source by their names.
+    name = splitext(source.name)[0] if compression else source.name
+    name += ending if ending in SIGNATURE_ENDINGS else ".sig"
+    if not file.url and file.name != name:
+        raise PkggenError(f'{where}: makepkg looks for it as "{name}"', "give the file that name")
+    file = SignatureFile(name, file.url, path=file.path, pin=file.pin, origin=file.origin)
+    return replace(source, signature=Signature(keys, file, compression[1] if compression else ""))
 
 
 def _file(request: Request, name: str, own_name: str) -> Source:

@@ -19,7 +19,7 @@ from pkggen.plan.actions import (
 from pkggen.plan.origin import Stated
 from pkggen.plan.relation import Relation
 from pkggen.plan.targets import keys_of
-from pkggen.plan.variant import Extra, Package, Run, Variant
+from pkggen.plan.variant import Attachment, Extra, Package, Run, Variant
 from pkggen.plan.verify import Verification
 from pkggen.recipe.keys.layer import Provision
 from pkggen.recipe.locate import Locator
@@ -56,6 +56,15 @@ class Context:
         entries = scope.entries.get(key or f"steps.{phase}", ())
         return tuple(self.locator.step(file, phase, origin) for file, origin in entries)
 
+    def attachment(self, scope: Scope, key: str) -> Attachment | None:
+        for file, origin in scope.entries.get(key, ()) if self.takes_pkgbuild_keys else ():
+            return self.locator.attachment(file, key, origin)
+        return None
+
+    @property
+    def takes_pkgbuild_keys(self) -> bool:
+        return keys_of(self.target).takes_pkgbuild_keys
+
     def patches(self, scope: Scope, stage: str) -> list[Patch]:
         patches = [d.patch for d in resolve_patches(scope, self.sources, str(self.version))]
         for patch in patches:
@@ -87,6 +96,7 @@ def resolve_variant(context: Context, scopes: VariantScopes) -> Variant:
         known_fixes=() if context.is_prebuilt else known_fixes(scope),
         waivers=scope.keys.check.waive,
         verification=Verification(verify.cpu, verify.owners, verify.waive),
+        prefix=scope.keys.prefix.rstrip("/") if context.takes_pkgbuild_keys else "/usr",
         origins=scope.origins_at(Level.VARIANT),
         target_table=context.target_table(scope, Level.VARIANT),
     )
@@ -214,6 +224,10 @@ def _packages(context: Context, scopes: VariantScopes) -> Iterator[Package]:
             patches=tuple(patches),
             verify=keys.verify,
             smoke=tuple(context.locator.smoke(*program, context.version) for program in programs),
+            scriptlet=context.attachment(scope, "install"),
+            changelog=context.attachment(scope, "changelog"),
+            backup=keys.backup if context.takes_pkgbuild_keys else (),
+            groups=keys.groups,
             origins=scope.origins_at(Level.PACKAGE),
             target_table=context.target_table(scope, Level.PACKAGE),
         )

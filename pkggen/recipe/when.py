@@ -41,6 +41,19 @@ class When:
     def holds(self, words: Set[str], release: Version) -> bool:
         return all(term.holds_for(words) for term in self.left_at(release))
 
+    def is_past(self, release: Version) -> bool:
+        """Whether it can hold only for releases before this one."""
+        return any(
+            not term.words and all(_has_ended(each, release) for each in term.releases)
+            for term in self.left_at(release)
+        )
+
+
+def _has_ended(unmet: Specifier, release: Version) -> bool:
+    if unmet.operator in (">", ">=", "!="):
+        return False
+    return Version(unmet.version.removesuffix(".*")) <= release
+
 
 def parse_when(text: str, where: str) -> When:
     # People write ">= 2.11, < 2.16" as they would for pip, and "a | b".

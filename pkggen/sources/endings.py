@@ -1,9 +1,10 @@
-"""The endings of archives' names."""
+"""The endings of archives' and signatures' names."""
 
 import re
 
 _COMMON = r"\.(?:tar(?:\.(?:gz|xz|bz2|zst))?|tgz|zip)"
 ANY_ARCHIVE = rf"(?:{_COMMON}|\.(?:tar\.(?:lz|lzma|lz4|Z)|txz|tbz2?|tzst|tlz|7z|cpio))"
+SIGNATURE_ENDINGS = (".sig", ".sign", ".asc")
 
 
 def archive_ending(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from pkggen.errors import PkggenError
-from pkggen.plan.source import GitTag, Pin, Source
+from pkggen.plan.source import GitSource, Pin, Source
 from pkggen.sources.cache import Fetched, Shelf
 from pkggen.sources.network import Network, Unavailable, redact, unavailable
 from pkggen.sources.pins import require_match
@@ -116,10 +116,10 @@ def _fetch(source: Source, network: Network, watch: Watch, repin: bool) -> Fetch
 
 def _download(source: Source, origin: str, path: Path, watch: Watch) -> Pin:
     """The imports are late, to keep requests and isal out of a run that downloads nothing."""
-    if isinstance(source, GitTag):
-        from pkggen.sources.git import fetch_tag
+    if isinstance(source, GitSource):
+        from pkggen.sources.git import fetch_tree
 
-        return fetch_tag(origin, source.tag, path, watch)
+        return fetch_tree(source, origin, path, watch)
     from pkggen.sources.download import download
 
     return download(source, origin, path, watch)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import copy_whole, part_of
-from pkggen.plan.source import GitTag, Source
+from pkggen.plan.source import GitSource, Source
 from pkggen.sources.fetch import Fetched, fetch_all
-from pkggen.sources.git import copy_tag
+from pkggen.sources.git import copy_ref
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
+from pkggen.sources.signatures import verify_signature
 
 
 def gather(sources: Sequence[Source], network: Network) -> dict[Source, Fetched]:
@@ -25,6 +26,8 @@ def gather(sources: Sequence[Source], network: Network) -> dict[Source, Fetched]
             found[source] = Fetched(source.path, source.pin)
         elif isinstance(result := results.get(source.key), Fetched):
             found[source] = result
+    for source in found:
+        verify_signature(source, results)
     return found
 
 
@@ -35,18 +38,18 @@ def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
         path = folder / source.name
         if path.exists() and path.samefile(fetched.path):
             continue
-        if isinstance(source, GitTag):
+        if isinstance(source, GitSource):
             _place_repository(source, fetched.path, path)
         else:
             copy_whole(fetched.path, path)
 
 
-def _place_repository(source: GitTag, repository: Path, path: Path) -> None:
-    """As makepkg keeps one: bare, with the URL as its origin. One that is there gains the tag."""
+def _place_repository(source: GitSource, repository: Path, path: Path) -> None:
+    """As makepkg keeps one: bare, with the URL as its origin. One that is there gains the ref."""
     part = part_of(path)
     shutil.rmtree(part, ignore_errors=True)
     if path.exists():
-        copy_tag(source.tag, repository, path)
+        copy_ref(source.ref, repository, path)
         return
     try:
         shutil.copytree(repository, part)

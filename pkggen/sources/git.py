@@ -1,4 +1,4 @@
-"""Git tags: listing them, fetching one, and the tar of it that makepkg sums."""
+"""Git: listing tags, fetching one tag or commit, and the tar of it that makepkg sums."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Pin
+from pkggen.plan.source import GitCommit, GitSource, Pin
 from pkggen.sources.archive import MAX_UNPACKED
 from pkggen.sources.checksums import stream_pin
 from pkggen.sources.git_runner import Activity, GitFailed, run_git
@@ -40,6 +40,8 @@ _SETTINGS = (
 )
 _RECEIVED = re.compile(rb"Receiving objects:[^\r\n]*, ([\d.]+) ([KMG])iB")
 _UNITS = {b"K": 1024, b"M": 1024**2, b"G": 1024**3}
+_NEEDS_HISTORY = re.compile("does not support shallow|unadvertised object")
+_NO_SUCH_TREE = re.compile("couldn't find remote ref|not our ref|nonexistent object")
 _DISK_TROUBLE = re.compile("No space left|quota exceeded|File too large|Read-only file system")
 
 
@@ -58,13 +60,14 @@ def list_tags(url: str, network: Network) -> list[str]:
     return re.findall(r"\trefs/tags/(.+)", listing)
 
 
-def fetch_tag(url: str, tag: str, repository: Path, watch: Watch) -> Pin:
-    """Make a bare repository that holds just this tag, and give the tag's pin."""
-    ref, at = f"refs/tags/{tag}", f"--git-dir={repository}"
+def fetch_tree(source: GitSource, url: str, repository: Path, watch: Watch) -> Pin:
+    """Make a bare repository that holds this tag or commit, as `url` has it, and give its pin."""
+    ref, at = source.ref, f"--git-dir={repository}"
+    kind, _, name = source.fragment.partition("=")
     try:
         _run(["check-ref-format", ref], _isolated(), watch)
     except _Failed:
-        raise refused(url, f"{tag!r} cannot be the name of a tag", "check the tag") from None
+        raise refused(url, f"{name!r} cannot be the name of a tag", "check the tag") from None
     try:
         _run(["init", "--bare", "--template=", str(repository)], _isolated(), watch)
     except _Failed as error:
@@ -72,51 +75,58 @@ def fetch_tag(url: str, tag: str, repository: Path, watch: Watch) -> Pin:
     # As in makepkg's clone, the tree's own attributes may neither drop nor rewrite a file.
     (repository / "info").mkdir(exist_ok=True)
     (repository / "info/attributes").write_text("* -export-subst -export-ignore\n")
-    _receive(url, tag, repository, watch)
+    try:
+        _receive(source, url, repository, watch)
+    except _Failed as error:
+        if trouble := _DISK_TROUBLE.search(str(error)):
+            raise OSError(0, trouble[0]) from None
+        if _NO_SUCH_TREE.search(str(error)):
+            fix = "check the version" if kind == "tag" else "check the commit"
+            raise unavailable(url, f"it has no {kind} {name}", fix) from None
+        raise unavailable(url, str(error)) from None
     try:
         commit = _run([at, "rev-parse", "--verify", f"{ref}^{{commit}}"], _isolated(), watch)
         named = _run([at, "for-each-ref", "--format=%(tag)", ref], _isolated(), watch)
     except _Failed:
-        raise refused(url, f"the tag {tag} is not of a commit", "check the tag") from None
-    if named not in ("", tag):
-        reason = f"the tag {tag} calls itself {named}, which makepkg takes for a forgery"
+        raise refused(url, f"the tag {name} is not of a commit", "check the tag") from None
+    if named not in ("", name):
+        reason = f"the tag {name} calls itself {named}, which makepkg takes for a forgery"
         raise refused(url, reason, f"use the tag {named}")
-    with export(repository, tag, watch) as tar:
+    with export(repository, ref, watch) as tar:
         return replace(stream_pin(tar), size=None, commit=commit)
 
 
-def _receive(url: str, tag: str, repository: Path, watch: Watch) -> None:
-    fetch = [f"--git-dir={repository}", "fetch", "--progress", "--no-tags", "--no-write-fetch-head"]
-    wanted = ["--no-recurse-submodules", "--", url, f"refs/tags/{tag}:refs/tags/{tag}"]
+def _receive(source: GitSource, url: str, repository: Path, watch: Watch) -> None:
+    """Just the one commit, where the server allows that."""
+    at, is_commit = f"--git-dir={repository}", isinstance(source, GitCommit)
+    fetch = [at, "fetch", "--progress", "--no-tags", "--no-write-fetch-head"]
+    fetch.append("--no-recurse-submodules")
+    wanted = source.commit if isinstance(source, GitCommit) else source.ref
     try:
-        try:
-            _run([*fetch, "--depth=1", *wanted], _as_user(url), watch)
-        except _Failed as error:
-            if "does not support shallow" not in str(error):
-                raise
-            _run([*fetch, *wanted], _as_user(url), watch)
+        _run([*fetch, "--depth=1", "--", url, f"{wanted}:{source.ref}"], _as_user(url), watch)
     except _Failed as error:
-        if trouble := _DISK_TROUBLE.search(str(error)):
-            raise OSError(0, trouble[0]) from None
-        if "couldn't find remote ref" in str(error):
-            raise unavailable(url, f"it has no tag {tag}", "check the version") from None
-        raise unavailable(url, str(error)) from None
+        if not _NEEDS_HISTORY.search(str(error)):
+            raise
+        refs = "refs/*:refs/all/*" if is_commit else f"{wanted}:{wanted}"
+        _run([*fetch, "--", url, refs], _as_user(url), watch)
+        if is_commit:
+            _run([at, "update-ref", source.ref, wanted], _isolated(), watch)
 
 
-def copy_tag(tag: str, origin: Path, repository: Path) -> None:
-    """Give a bare repository the tag that another has, unless it has a tag of that name."""
-    ref, at = f"refs/tags/{tag}", f"--git-dir={repository}"
+def copy_ref(ref: str, origin: Path, repository: Path) -> None:
+    """Give a bare repository the ref that another has, unless it has one of that name."""
+    at = f"--git-dir={repository}"
     fetch = [at, "fetch", "--no-tags", "--update-shallow", "--", str(origin), f"{ref}:{ref}"]
     try:
         if not _run([at, "for-each-ref", ref], _isolated(), Watch()):
             _run(fetch, _isolated(), Watch())
     except _Failed as error:
-        raise PkggenError(f"cannot add {tag} to {repository}: {error}", "move it away") from None
+        raise PkggenError(f"cannot add {ref} to {repository}: {error}", "move it away") from None
 
 
 @contextmanager
-def export(repository: Path, tag: str, watch: Watch | None = None) -> Iterator[IO[bytes]]:
-    """The tag's tree as a temporary tar with no leading folder: the bytes that makepkg sums."""
+def export(repository: Path, ref: str, watch: Watch | None = None) -> Iterator[IO[bytes]]:
+    """The ref's tree as a temporary tar with no leading folder: the bytes that makepkg sums."""
 
     def supervise(activity: Activity) -> None:
         if watch:
@@ -124,12 +134,12 @@ def export(repository: Path, tag: str, watch: Watch | None = None) -> Iterator[I
         if activity.written > MAX_UNPACKED:
             raise _Failed(f"it unpacks to more than the limit of {format_size(MAX_UNPACKED)}")
 
-    command = [f"--git-dir={repository}", "archive", "--format=tar", f"refs/tags/{tag}"]
+    command = [f"--git-dir={repository}", "archive", "--format=tar", ref]
     with tempfile.TemporaryFile() as tar:
         try:
             _run_into(tar, command, _isolated(), supervise)
         except _Failed as error:
-            raise PkggenError(f"cannot read {tag} from {repository}: {error}") from None
+            raise PkggenError(f"cannot read {ref} from {repository}: {error}") from None
         yield tar
 
 

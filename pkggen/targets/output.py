@@ -1,5 +1,6 @@
 """An output's files, and what its user should hear about them."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Checkout, GitTag
+from pkggen.plan.source import Checkout, GitSource, GitTag, SignatureFile
 from pkggen.shell.bash import quote
 from pkggen.targets.target import Previous, target_of
 from pkggen.targets.traits import traits_of
@@ -22,7 +23,9 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
                 f"{source.origin}: the {plan.target} target cannot use a checkout",
                 "give a url or git tag",
             )
-        if isinstance(source, GitTag | Checkout) or target.can_pin(source):
+        if isinstance(source, GitSource | Checkout) or target.can_pin(source):
+            continue
+        if source.url and isinstance(source, SignatureFile):
             continue
         if source.url:
             raise PkggenError(
@@ -34,6 +37,14 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
             "put it beside that file, or take it out of the layer",
         )
     return dict(target.render(plan, previous))
+
+
+def build_checksum(plan: Plan) -> str:
+    """Of the file that the builder runs. It holds the sums of the sources, but not the scripts."""
+    files = render(plan)
+    attached = [file for p in plan.packages for file in (p.scriptlet, p.changelog) if file]
+    contents = [files[target_of(plan).main_file(plan)].content, *(f.content for f in attached)]
+    return hashlib.sha256(repr(contents).encode()).hexdigest()
 
 
 def render_warnings(plan: Plan) -> Iterator[str]:
@@ -65,6 +76,8 @@ def reader(folder: Path) -> Previous:
 
 
 def is_current(path: Path, file: File) -> bool:
+    if file.is_link:
+        return path.is_symlink() and os.fsencode(path.readlink()) == file.content
     if not path.is_file() or path.read_bytes() != file.content:
         return False
     return not file.executable or os.access(path, os.X_OK)

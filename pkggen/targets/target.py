@@ -21,6 +21,8 @@ class Target:
     # A file less what its owner may add to it, which `render` carries over.
     generated_part: Callable[[str, bytes], bytes] = lambda _name, content: content
     warnings: Callable[[Plan], Iterable[str]] = lambda _plan: ()
+    # Warnings about what the folder lacks, and only its owner can supply.
+    lacks: Callable[[Plan, Previous], Iterable[str]] = lambda _plan, _previous: ()
 
     def can_pin(self, source: Source) -> bool:
         """Whether the source's pin has what this target's files need."""

@@ -1,7 +1,7 @@
 """Where a distribution keeps things, and what it always has."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from posixpath import dirname
 
 # glibc's and gcc's. Every system has them, and a linker adds them unasked.
@@ -21,7 +21,7 @@ FORBIDDEN = {
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    libdirs: tuple[str, ...]  # the loader's own folders; the first is $LIBDIR
+    libdirs: tuple[str, ...]  # the loader's own folders
     site_packages: str  # a glob
     licence: str  # a glob, with {name} for the package's name
     python_prefix: str  # makes a package's name of a PyPI name
@@ -30,11 +30,18 @@ class Layout:
     # The names that a dependency may have, if its name alone says that it brings this SONAME.
     names_for: Callable[[str], tuple[str, ...]]
     sysroots: tuple[str, ...] = ()  # where this machine keeps another machine's libraries
+    prefix: str = "/usr"
 
     @property
     def libdir(self) -> str:
-        return self.libdirs[0]
+        """What steps know as $LIBDIR."""
+        return self.libdirs[0] if self.prefix == "/usr" else f"{self.prefix}/lib"
+
+    def under(self, prefix: str) -> "Layout":
+        """For packages that install elsewhere. The loader still searches only its own folders."""
+        site_packages = prefix + self.site_packages.removeprefix(self.prefix)
+        return replace(self, prefix=prefix, site_packages=site_packages)
 
     def is_public(self, path: str) -> bool:
         """Whether any program can link to a library there. Others are private, or plug-ins."""
-        return dirname(path) in self.libdirs
+        return dirname(path) in (*self.libdirs, self.libdir)

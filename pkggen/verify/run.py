@@ -80,11 +80,12 @@ def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Insta
     verifier, earlier = job.verifier, None
     if group.earlier:
         earlier = Release(group.earlier, verifier.unpack(group.earlier, scratch / "earlier"))
+    layout = verifier.layout(release.machine)
     return Installed(
         release=release,
         earlier=earlier,
         variant=group.variant,
-        layout=verifier.layout(release.machine),
+        layout=layout.under(group.variant.prefix) if group.variant else layout,
         catalogue=_catalogue(job, release),
         is_native=verifier.is_native(release.machine),
         toolchain=verifier.toolchain(job.plan, job.python) if job.plan else Toolchain(),

@@ -77,8 +77,8 @@ def _compiled(smoke: Smoke, installed: Installed) -> tuple[Command, str]:
 
 
 def _flags(module: str, installed: Installed) -> list[str]:
-    root = installed.root
-    folders = (f"{installed.layout.libdir}/pkgconfig", "/usr/share/pkgconfig")
+    root, layout = installed.root, installed.layout
+    folders = (f"{layout.libdir}/pkgconfig", f"{layout.prefix}/share/pkgconfig")
     only_the_root = {
         "PKG_CONFIG_LIBDIR": os.pathsep.join(str(root.at(folder)) for folder in folders),
         "PKG_CONFIG_PATH": "",

@@ -190,18 +190,18 @@ def test_each_of_the_aurs_rules_for_files_is_named_at_once(fresh):
     edit(fresh / "pkggen.toml", "maintainers", 'keep = ["docs/a", "limit"]\nmaintainers')
     (fresh / "docs").mkdir()
     (fresh / "docs/a").touch()
-    (fresh / "limit").write_text("x" * 256_000)
-    (fresh / "my.patch").write_text("x" * 256_001)
+    (fresh / "limit").write_text("x" * 500_000)
+    (fresh / "my.patch").write_text("x" * 500_001)
     git(fresh, "remote", "set-url", "origin", "../aur/other.git")
     pkggen(fresh, "render")
     said = refusal(fresh)
-    for part in ("there is docs/", "my.patch has 256,001", "gone.patch is missing", "other.git"):
+    for part in ("there is docs/", "my.patch has 500,001", "gone.patch is missing", "other.git"):
         assert part in said
     assert said.count("error:") == 4
 
 
 def test_a_bad_commit_on_the_way_is_found_before_the_push(clone):
-    (clone / "big").write_text("x" * 300_000)
+    (clone / "big").write_text("x" * 600_000)
     commit_all(clone)
     (clone / "big").unlink()
     commit_all(clone)
@@ -293,3 +293,52 @@ def test_a_release_number_that_was_reset_needs_no_epoch(clone):
     for version in ("2.17.0", "2.15.0"):
         pkggen(clone, "bump", version, "--render", "--no-check")
     assert "until the release is above 2" in pkggen(clone, "publish", status=1).stderr
+
+
+def add_layer(clone, text):
+    with (clone / "pkggen.toml").open("a") as file:
+        file.write(f"\n[[layer]]\n{text}\n")
+
+
+def test_what_check_finds_is_refused_and_a_source_out_of_reach_is_not(clone):
+    add_layer(clone, 'bazel.flags = ["--repo-env=A=b"]')
+    rebuild(clone)
+    assert "check found 1 error, so nothing was published" in refusal(clone)
+    assert "would commit" in pkggen(clone, "publish", "--no-check", "--dry-run").stdout
+    edit(clone / "pkggen.toml", "repo-env", "repo_env")
+    pkggen(clone, "render")
+    assert "warning: nothing was compared with the tree" in pkggen(clone, "publish").stderr
+
+
+@pytest.mark.parametrize("key", ['steps.build = ["bad"]', 'install = "bad"'])
+def test_bash_that_does_not_parse_is_always_refused(clone, key):
+    (clone / "bad").write_text("if true; then\n")
+    add_layer(clone, key)
+    rebuild(clone)
+    assert "bash cannot read it" in refusal(clone, "--no-check", "--push")
+
+
+def test_a_renamed_package_should_replace_the_old_one(clone):
+    add_layer(clone, 'when = "lib !opt"\npackage = "libtensorflow-rocm"')
+    rebuild(clone)
+    said = pkggen(clone, "publish", "--dry-run")
+    assert "Rename tensorflow-rocm to libtensorflow-rocm in 2.15.0-2" in said.stdout
+    assert 'add replaces = ["tensorflow-rocm"] and conflicts = ["tensorflow-rocm"]' in said.stderr
+    keys = 'replaces = ["tensorflow-rocm"]\nconflicts = ["tensorflow-rocm"]'
+    add_layer(clone, f'when = "lib !opt"\n{keys}')
+    pkggen(clone, "render")
+    assert "is gone" not in pkggen(clone, "publish").stderr
+
+
+def test_files_for_later_releases_are_committed_and_those_for_earlier_ones_are_not(clone):
+    whens = {"later": ">=2.16", "next": "==2.16.*", "other": "bazel=system", "past": "<2.15"}
+    for name, when in whens.items():
+        (clone / f"{name}.patch").write_bytes(stand_in_patch(name))
+        add_layer(clone, f'when = "{when}"\npatches = [{{ file = "{name}.patch" }}]')
+    pkggen(clone, "render")
+    pkggen(clone, "publish")
+    assert set(tracked(clone)) - set(PACKAGE) == {"later.patch", "next.patch", "other.patch"}
+    (clone / "next.patch").unlink()
+    pkggen(clone, "render")
+    pkggen(clone, "publish")
+    assert "next.patch" not in tracked(clone)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from pkggen.errors import PkggenError
-from pkggen.plan.source import GitTag, Pin
+from pkggen.plan.source import GitCommit, GitTag, Pin
 from pkggen.sources.fetch import Unavailable, fetch, fetch_all
 from pkggen.sources.git import export, list_tags
 from tests.support.downloads import failure, start_fetch
@@ -214,3 +214,18 @@ def test_the_size_limit(upstream, source, network, monkeypatch):
 def test_without_git(source, network, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "install git" in failure(source, network, unavailable=False)
+
+
+@pytest.mark.parametrize("protocol", ["0", "2"])
+def test_a_commit_that_no_ref_names_has_the_sums_of_its_tag(
+    upstream, source, network, monkeypatch, protocol
+):
+    """The old protocol gives no commit by itself, so the history is fetched."""
+    pin = fetch(source, network).pin
+    git(upstream, "tag", "-d", "v1", "light")
+    for name, value in {"COUNT": "1", "KEY_0": "protocol.version", "VALUE_0": protocol}.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    by_commit = GitCommit("tree", source.url, commit=pin.commit)
+    assert fetch(by_commit, network).pin == pin
+    with pytest.raises(Unavailable, match=f"has no commit {'1' * 40}"):
+        fetch(replace(by_commit, commit="1" * 40), network)

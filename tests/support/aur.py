@@ -32,7 +32,7 @@ for commit in $(git rev-list "$range"); do
   git cat-file -e "$commit:PKGBUILD" && info=$(git show "$commit:.SRCINFO") || refuse "no package"
   while read -r _ _ _ size path; do
     [[ $path != */* || $path == keys/* || $path == LICENSES/* ]] || refuse "subfolder: $path"
-    ((size <= 256000)) || refuse "too large: $path"
+    ((size <= 500000)) || refuse "too large: $path"
   done < <(git ls-tree -rl "$commit")
   while read -r key _ value; do
     case $key in

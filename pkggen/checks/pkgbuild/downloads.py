@@ -14,7 +14,7 @@ from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.sums import wrong_sums
-from pkggen.plan.source import Archive, GitTag, PatchFile, Repository, Source
+from pkggen.plan.source import Archive, GitSource, PatchFile, Repository, Source
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.git import export
 from pkggen.sources.network import Network
@@ -54,7 +54,7 @@ def obtain(reading: Reading, folder: Path, network: Network, stand_in: Path | No
 
 def _as_makepkg_left_it(source: Source, folder: Path) -> Source:
     """makepkg does not download a file that is beside the PKGBUILD, or in $SRCDEST."""
-    if source.path or isinstance(source, GitTag | Repository):
+    if source.path or isinstance(source, GitSource | Repository):
         return source
     folders = (
         each for each in (folder, Path(os.environ.get("SRCDEST") or folder)) if each.is_dir()
@@ -74,7 +74,7 @@ def _take(
     source: Source, got: Fetched, sums: Mapping[str, str], obtained: Obtained, network: Network
 ) -> Iterator[Result]:
     try:
-        if isinstance(source, GitTag):
+        if isinstance(source, GitSource):
             obtained.trees[source.name] = source_tree(replace(source, pin=got.pin), network)
         else:
             obtained.files[source.name] = got.path
@@ -82,8 +82,8 @@ def _take(
         left = {k: v for k, v in sums.items() if source.path or v not in vars(source.pin).values()}
         if left and is_known(*left.values()):
             with (
-                export(got.path, source.tag)
-                if isinstance(source, GitTag)
+                export(got.path, source.ref)
+                if isinstance(source, GitSource)
                 else got.path.open("rb") as stream
             ):
                 wrong = list(wrong_sums(stream, left))
@@ -111,7 +111,7 @@ def _not_had(source: Source, error: PkggenError | None) -> Result:
         return Unchecked("source", f"{name}: its address is computed")
     if source.url:
         return Unchecked(
-            "source", f"{name}: only archives, files and git tags are fetched, over HTTP"
+            "source", f"{name}: only files, git tags and whole commit ids are fetched, over HTTP"
         )
     message, fix = f'there is no file "{name}"', "put it beside the PKGBUILD, and commit it"
     return Finding("source", "error", name, source.origin, message, fix)

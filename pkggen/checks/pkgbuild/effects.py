@@ -12,7 +12,7 @@ from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, is_known
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.trees import top_of, tops
 from pkggen.pkgbuild.usage import Pipe
-from pkggen.plan.source import GitTag, PatchFile, Repository, Source
+from pkggen.plan.source import GitSource, PatchFile, Repository, Source
 
 # makepkg unpacks or decompresses whatever it can, going by content. These are surely neither.
 _PLAIN = (".sig", ".asc", ".sign", ".txt", ".sh", ".py", ".conf", ".service", ".desktop")
@@ -22,7 +22,7 @@ def unpacked(reading: Reading, obtained: Obtained) -> Srcdir:
     """As makepkg leaves it for prepare()."""
     srcdir, noextract = Srcdir(), reading.script.info.all("noextract")
     for name, source in reading.sources.items():
-        is_clone, tree = isinstance(source, GitTag | Repository), obtained.trees.get(name)
+        is_clone, tree = isinstance(source, GitSource | Repository), obtained.trees.get(name)
         if obtained.stand_in and source == reading.plan.source:
             if name not in noextract:
                 srcdir.unpack(obtained.stand_in.store, name if is_clone else _main_folder(reading))

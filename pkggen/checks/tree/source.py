@@ -10,7 +10,7 @@ from pkggen.checks.tree import Folder, Tree
 from pkggen.checks.tree.index import Index, Opener
 from pkggen.checks.tree.listing import top_depth
 from pkggen.errors import PkggenError
-from pkggen.plan.source import Archive, GitTag, Source
+from pkggen.plan.source import Archive, GitSource, Source
 from pkggen.sources.archive import members
 from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, fetch_all
@@ -48,7 +48,7 @@ def strip_of(archive: Path, source: Source) -> int:
         return top_depth(member.header.name for member in listed if member.header.kind != "other")
 
 
-def source_tree(source: Archive | GitTag, network: Network) -> Tree:
+def source_tree(source: Archive | GitSource, network: Network) -> Tree:
     """A pinned source whose index is cached is neither downloaded nor opened."""
     strip = source.strip if isinstance(source, Archive) else 0
     if source.path:
@@ -59,7 +59,9 @@ def source_tree(source: Archive | GitTag, network: Network) -> Tree:
     @contextmanager
     def archive() -> Iterator[IO[bytes]]:
         path = (found or _fetch(source, network)).path
-        with export(path, source.tag) if isinstance(source, GitTag) else path.open("rb") as stream:
+        with (
+            export(path, source.ref) if isinstance(source, GitSource) else path.open("rb") as stream
+        ):
             yield stream
 
     return _indexed(source.name, pin, archive, strip, network)

@@ -20,7 +20,7 @@ from pkggen.fix import Fixed, fix_outputs
 from pkggen.fix.draft import Draft, drafting
 from pkggen.maintain import bump
 from pkggen.maintain.adopt.sources import confirm_sums
-from pkggen.maintain.aftermath import left_behind, summaries
+from pkggen.maintain.aftermath import left_behind, same_commits, summaries
 from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
 from pkggen.maintain.update import Update, update_for, write
@@ -75,6 +75,7 @@ def command(
     if app.adoption and not repin:
         confirm_sums(app.adoption.sources, results)
     pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
+    signers = bump.signers(moves, results)
     with ExitStack() as stack:
         fixing = _fixing(app, moves, pinned, settings, stack) if fix else None
         with exclusive(app.root):
@@ -90,6 +91,8 @@ def command(
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
     _echo_pins([move.plan for move in moves], pinned.pins)
+    for name, fingerprint in signers.items():
+        click.echo(f"{name} is signed by {fingerprint}")
     if fixing:
         _echo_fixing(app, fixing, settings, dry_run)
     _echo_files(outcome, dry_run)
@@ -184,11 +187,14 @@ def _outcome(
     plans = [resolve(after, move.plan.output, settings=settings) for move in moves]
     folders = [(plan, workspace.output_folder(plan.output)) for plan in plans if render]
     warnings = [*pinned.warnings, *bump.downgrades(workspace, moves)]
+    warnings += same_commits(workspace, moves, settings)
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
+    updates = [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders]
+    warnings += (warning for update in updates for warning in update.warnings)
     return _Outcome(
         plans,
         files | bump.lock_files(workspace, locks),
-        [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders],
+        updates,
         warnings,
         [note for plan, folder in folders for note in gained_fixes(plan, folder)],
         list(summaries(workspace, moves, plans, settings)),

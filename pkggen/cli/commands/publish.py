@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
+from pkggen.build.manifest import read_manifest
 from pkggen.cli.app import App, pass_app
+from pkggen.cli.findings import require_publishable
 from pkggen.cli.options import EXISTING, output_argument
 from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.errors import PkggenError
@@ -12,6 +14,8 @@ from pkggen.files import exclusive
 from pkggen.maintain import publish
 from pkggen.maintain.git import GitError
 from pkggen.maintain.publish import rules
+from pkggen.maintain.publish.built import build_report
+from pkggen.maintain.publish.licence import licence_notes
 from pkggen.maintain.publish.message import commit_message, differences_between
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.pkgbuild.diff import Difference
@@ -26,6 +30,8 @@ from pkggen.targets.traits import traits_of
 @click.option("--push", is_flag=True, help="Also push to the AUR.")
 @click.option("-m", "--message", metavar="TEXT", help="In place of the message that pkggen writes.")
 @click.option("--dry-run", is_flag=True, help="Check and show the diff; neither commit nor push.")
+@click.option("--no-check", is_flag=True, help="Do not run `check` first.")
+@click.option("--dist", metavar="DIR", type=EXISTING, help="The last build, if not in dist/.")
 @click.option("--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if elsewhere.")
 @pass_app
 def command(
@@ -34,9 +40,11 @@ def command(
     push: bool,
     message: str | None,
     dry_run: bool,
+    no_check: bool,
+    dist: Path | None,
     dbpath: Path | None,
 ) -> None:
-    """Show the changes to a package's files, and commit them if the AUR would take them.
+    """Check a package, show the changes to its files, and commit them if the AUR would take them.
 
     It never prompts. Other changes in the clone, staged or not, are left as they are.
 
@@ -63,6 +71,12 @@ def command(
         found = list(publish.faults(plan, repository, proposal, remote, tip))
         found += publish.unpushed_faults(plan, repository, proposal.parent, tip) if push else ()
         _refuse(found)
+        if not no_check and (proposal.changed or (push and tip != proposal.parent)):
+            require_publishable(plan, app.network, dbpath)
+        warn(rules.rename_warnings(proposal.old, proposal.new))
+        built = build_report(plan, read_manifest(dist or app.root / "dist", plan.output))
+        for note in (*licence_notes(proposal.new), built):
+            report("note", note)
         changes = differences_between(proposal.old, proposal.new, app.workspace)
         message = message or commit_message(proposal.old, proposal.new, changes)
         _commit(repository, proposal, changes, message, dry_run)

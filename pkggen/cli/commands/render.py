@@ -58,6 +58,7 @@ def command(
         ]
         warn(app.workspace.warnings)
         warn(warning for plan in plans for warning in render_warnings(plan))
+        warn(warning for update in updates for warning in update.warnings)
         if check:
             _show_drift(app, plans, updates)
             return

@@ -15,6 +15,7 @@ from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
 from pkggen.maintain.adopt import review
 from pkggen.maintain.adopt.advice import advice
+from pkggen.maintain.adopt.attributes import carry_attributes, carry_keys
 from pkggen.maintain.adopt.building import carry_build, carry_patches
 from pkggen.maintain.adopt.clone import epoch_of, read_clone, release_of
 from pkggen.maintain.adopt.draft import Draft, Group, is_valid
@@ -35,6 +36,7 @@ from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import DRAFT_FILE, Workspace
 from pkggen.sources.lock import Lock
 from pkggen.targets.arch.target import package_files
+from pkggen.targets.output import reader
 
 _HEADING = """\
 # What {} has beyond pkggen's recipe. Commit it, with its steps and pkggen.lock.
@@ -89,7 +91,7 @@ def _adopt(workspace: Workspace, output: str) -> Adoption | None:
         draft.lost.append(
             "patches, dependencies and the build, as the recipe does not know this release"
         )
-    _carry_files(script, package_files(adopted), draft)
+    _carry_files(script, package_files(adopted, reader(workspace.root)), draft)
     after, files = _settle(locked, script, draft)
     after = replace(after, extra_lock=Lock(1).updated({output: release}, pins))
     lists = {
@@ -139,15 +141,17 @@ def _carry(
         _carry_trees(script, recipes, workspace, draft)
     plan = resolve(with_draft(workspace, draft), output)
     clone = read(script, locate, plan)
+    carry_keys(script.info, plan, draft)
     carry_tree(clone, plan, draft)
     if clone.plan.bazel or (is_written and clone.plan.uses_bazel):
         carry_bazel(clone, plan, draft)
     is_own_compile = is_written and carry_build(clone, plan, recipe.variants, draft)
     if is_generated(script.text):
         carry_patches(clone, plan, recipe.variants, draft)
-    else:
-        before = read_plan(resolve(with_draft(workspace, draft), output))
-        carry_relations(script.info, before.script.info, plan, recipe, draft)
+    before = read_plan(resolve(with_draft(workspace, draft), output)).script.info
+    if not is_generated(script.text):
+        carry_relations(script.info, before, plan, recipe, draft)
+    carry_attributes(script.info, before, plan, recipe.variants, draft)
     adopted = resolve(with_draft(workspace, draft), output)
     ours = read_plan(adopted)
     if is_own_compile:
@@ -176,7 +180,8 @@ def _carry_trees(script: Script, plan: Plan, workspace: Workspace, draft: Draft)
 
 def _carry_files(script: Script, known: list[str], draft: Draft) -> None:
     downloads = {source.name for source in script.info.sources(script.machine) if source.url}
-    others = (name for name in Git(draft.root).tracked() if name not in {*known, *downloads})
+    tracked = (name for name in Git(draft.root).tracked() if name not in downloads)
+    others = (name for name in tracked if not any(map(Path(name).is_relative_to, known)))
     keep = [name for name in others if name.isprintable() and is_valid({"keep": [name]})]
     if keep and not is_generated(script.text):
         draft.top["keep"] = keep

@@ -8,6 +8,7 @@ from pathlib import Path
 from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
 from pkggen.maintain.adopt import carry_people, carry_variants, with_draft
+from pkggen.maintain.adopt.attributes import carry_attributes, carry_keys
 from pkggen.maintain.adopt.building import carry_build
 from pkggen.maintain.adopt.draft import Draft, Group
 from pkggen.maintain.adopt.relations import as_entry
@@ -53,10 +54,12 @@ def _against(workspace: Workspace, output: str, script: Script, folder: Path) ->
     carry_people(script, recipes, draft)
     plan = carry_variants(script, recipes, draft)
     edited, original = read(script, files_in(folder), plan), read_plan(plan)
+    carry_keys(script.info, plan, draft)
     carry_tree(edited, plan, draft)
     carry_bazel(edited, plan, draft)
     carry_build(edited, plan, axes, draft, original)
     _carry_declarations(edited, original, plan, axes, draft)
+    carry_attributes(script.info, original.script.info, plan, axes, draft)
     made = read_plan(resolve(with_draft(workspace, draft), output, at=at))
     left = [f"  {sentence(each)}" for each in differences(made, edited)]
     return "\n".join(_text(draft, left))

@@ -10,7 +10,7 @@ from typing import Any
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.toml_text import assignments, layer_text, literal
-from pkggen.plan.source import GitTag, Source
+from pkggen.plan.source import GitSource, Source
 from pkggen.recipe.document import parse_document
 
 
@@ -18,7 +18,7 @@ class Group(Enum):
     """The parts of the file, in their order. Each value is the comment above one."""
 
     EPOCH = "Never lower it: pacman would see a downgrade."
-    SOURCE = "Your source, in place of the recipe's."
+    SOURCE = "Your source, in place of the recipe's, and who may sign it."
     RELATIONS = "Your dependencies and other relations, beyond the recipe. They follow every bump."
     DATED = "Relations that are tied to a version, or that the recipe has in other releases."
     PATCHES = "Patches. Your own follow every bump, until you narrow `when` or delete them."
@@ -63,6 +63,9 @@ class Draft:
         self.layers.append(Layer(when, group))
         return self.layers[-1].values
 
+    def has(self, key: str) -> bool:
+        return any(key in layer.values for layer in self.layers)
+
     def step(self, stem: str, text: str) -> str:
         """Give the step a name that no other file has."""
 
@@ -79,11 +82,9 @@ class Draft:
     def add_sources(self, layer: dict[str, Any], sources: Iterable[Source]) -> None:
         """For a step of that layer to use."""
         for source in sources:
-            keys = {"name": source.name}
-            if isinstance(source, GitTag):
-                keys |= {"git": source.url or "", "tag": source.tag}
-            else:
-                keys |= {"url" if source.url else "file": source.key, "kind": "file"}
+            keys = {"name": source.name, **source_keys(source)}
+            if not isinstance(source, GitSource):
+                keys["kind"] = "file"
             entry = {key: literal(text) for key, text in keys.items()}
             if not is_valid({"layer": [{"sources": [entry]}]}):
                 self.lost.append(f"the source {source.name}, whose address no recipe can hold")
@@ -101,6 +102,14 @@ class Draft:
     @property
     def empty(self) -> bool:
         return not (self.layers or any(self.top.values()))
+
+
+def source_keys(source: Source) -> dict[str, str]:
+    """Where it comes from, as a layer says that."""
+    if isinstance(source, GitSource):
+        kind, _, revision = source.fragment.partition("=")
+        return {"git": source.url or "", kind: revision}
+    return {"url" if source.url else "file": source.key}
 
 
 def suggestion(what: str, why: str, how: str) -> str:

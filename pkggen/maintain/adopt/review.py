@@ -13,7 +13,6 @@ from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.pkgbuild.stale import stale
 
 _OF_THE_COMPILE = ("patches", "edits", "environment", "bazel", "commands")
-_NO_KEY = ("install", "changelog", "backup", "groups", "validpgpkeys")
 
 
 def in_the_compile(clone: Reading, ours: Reading) -> Iterator[str]:
@@ -60,10 +59,6 @@ def losses(clone: Reading, ours: Reading) -> Iterator[str]:
     before = clone.script.info
     if gone := [name for name in before.packages if name not in ours.packages]:
         yield f"packages that the recipe does not have: {', '.join(gone)}"
-    for key in _NO_KEY:
-        values = (value for name in ("", *before.packages) for value in before.all(key, name))
-        if found := dict.fromkeys(values):
-            yield f"{key}, which no recipe key holds: {', '.join(found)}"
     kept = {source.key for source in ours.sources.values()}
     for source in (extra.source for extra in clone.plan.extras if extra.source.key not in kept):
         if clone.script.text.strip():

@@ -3,46 +3,67 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from posixpath import splitext
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.adopt.draft import Draft, Group, is_valid
+from pkggen.maintain.adopt.draft import Draft, Group, is_valid, source_keys
 from pkggen.maintain.adopt.selection import this_series
 from pkggen.maintain.toml_text import literal
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import Listed
 from pkggen.pkgbuild.sums import wrong_sums
 from pkggen.plan.output import Plan
-from pkggen.plan.source import GitTag, Pin
+from pkggen.plan.source import Pin, Source
+from pkggen.sources.endings import SIGNATURE_ENDINGS
 from pkggen.sources.fetch import Fetched
 from pkggen.sources.lock import Lock
 from pkggen.sources.pins import differences
 
 
 def carry_tree(reading: Reading, plan: Plan, draft: Draft) -> None:
-    ours, theirs = plan.source, reading.plan.source
-    for source in reading.sources.values():
-        same_sum = source.pin.sha512 and source.pin.sha512 == ours.pin.sha512
-        if same_sum or _plain(source.key) == _plain(ours.key):
-            return
-    if not theirs.name:
+    ours, theirs, version = plan.source, reading.plan.source, str(plan.version)
+    same = next((source for source in reading.sources.values() if _is_same(source, ours)), None)
+    signature = _signature(same or theirs, reading) if draft.has("validpgpkeys") else None
+    if same and (ours.signature or not signature):
+        return
+    if not (theirs := same or theirs).name:
         draft.differs.append(f"the source is now {ours.key}")
         return
-    address, version = theirs.key, str(plan.version)
-    # Whoever builds from a fork or a mirror means to go on with it.
-    lasting = version in address and _project(address) != _project(ours.key)
-    keys = {"url" if theirs.url else "file": address}
-    if isinstance(theirs, GitTag):
-        keys = {"git": theirs.url or "", "tag": theirs.tag}
-    keys = {
-        k: literal(v).replace(version, "{version}" if lasting else version) for k, v in keys.items()
+    address = theirs.key
+    # Whoever builds from a fork or a mirror, or checks signatures, means to go on with it.
+    lasting = version in address and bool(signature or _project(address) != _project(ours.key))
+    texts = source_keys(theirs) | ({"signature": signature} if isinstance(signature, str) else {})
+    follows = "{version}" if lasting else version
+    keys: dict[str, str | bool] = {
+        k: literal(v).replace(version, follows) for k, v in texts.items()
     }
+    if signature is True:
+        keys["signature"] = True
     if not is_valid({"layer": [{"source": keys}]}):
-        draft.lost.append(f"the source {address} is no archive or git tag; it is now {ours.key}")
+        draft.lost.append(
+            f"the source {address} is no archive, git tag or whole commit id; it is now {ours.key}"
+        )
         return
     draft.layer("" if lasting else f"=={plan.version.numbers}", Group.SOURCE)["source"] = keys
-    draft.kept.append(
-        f"the source {address}, for {'later releases too' if lasting else 'this release'}"
-    )
+    what = f"the source {address}{', with its signature' if signature else ''}"
+    draft.kept.append(f"{what}, for {'later releases too' if lasting else 'this release'}")
+
+
+def _is_same(theirs: Source, ours: Source) -> bool:
+    same_sum = theirs.pin.sha512 and theirs.pin.sha512 == ours.pin.sha512
+    same_commit = theirs.pin.commit and theirs.pin.commit == ours.pin.commit
+    return bool(same_sum or same_commit) or _plain(theirs.key) == _plain(ours.key)
+
+
+def _signature(source: Source, reading: Reading) -> str | bool | None:
+    """As a layer gives it. makepkg pairs a signature with its source by their names."""
+    for each in reading.script.info.sources(reading.script.machine):
+        signed, ending = splitext(each.name)
+        if each.name == source.name and "?signed" in (each.url or ""):
+            return True
+        if ending in SIGNATURE_ENDINGS and signed in (source.name, splitext(source.name)[0]):
+            return each.url or each.name
+    return None
 
 
 def carry_bazel(reading: Reading, plan: Plan, draft: Draft) -> None:

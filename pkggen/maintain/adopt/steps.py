@@ -17,7 +17,7 @@ from pkggen.pkgbuild.bash.values import SRCDIR, computed, shown, spelled, with_v
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.trees import Tree
-from pkggen.plan.source import Archive, GitTag, Source
+from pkggen.plan.source import Archive, GitSource, Source
 from pkggen.shell import bash
 
 # The generated PKGBUILD has these too.
@@ -158,7 +158,7 @@ def step_text(about: str, blocks: Iterable[Block]) -> str:
 
 def _place(source: Source) -> str:
     """A download gets another name, which tells its content."""
-    if source.url and not isinstance(source, GitTag):
+    if source.url and not isinstance(source, GitSource):
         return computed("$SOURCE_" + re.sub("[^A-Z0-9]+", "_", source.name.upper()))
     return f"{SRCDIR}/{source.name}"
 

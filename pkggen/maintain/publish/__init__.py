@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.maintain.git import FILE, LINK, PROGRAM, Blob, Tree
 from pkggen.maintain.publish import rules
+from pkggen.maintain.publish.licence import licence_faults
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.plan.output import Plan
 from pkggen.targets.arch.target import package_files
@@ -37,11 +39,11 @@ def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
             "`pkggen render --check` shows the difference, and `pkggen render` removes it",
         )
     files = {}
-    for name in package_files(plan):
+    for name in package_files(plan, reader(folder)):
         for path in [folder / name, *sorted((folder / name).rglob("*"))]:
             inside = str(path.relative_to(folder))
             # A source that is a link would dangle in anyone else's clone.
-            if path.is_symlink() and name in plan.keep:
+            if path.is_symlink() and name in (*plan.keep, "LICENSES"):
                 files[inside] = Blob(os.fsencode(path.readlink()), LINK)
             elif path.is_file():
                 files[inside] = Blob(
@@ -51,26 +53,26 @@ def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
 
 
 def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
-    """The last commit with these files over it, less the sources that are no longer used."""
+    """The last commit with these files over it, less those that are no longer used."""
     parent = repository.commit_of("HEAD")
     old = repository.tree(parent)
-    retired = {source.name for source in rules.info_of(old).sources(plan.machine)}
-    retired |= {source.name for source in plan.sources}
+    before = rules.info_of(old)
+    retired = {source.name for source in before.sources(plan.machine)}
+    retired |= {source.name for source in plan.sources} | rules.attachments_of(before)
     tracked = set(repository.tracked())
+    allowed = rules.text_in(old, ".gitignore").splitlines()
+
+    def is_given_up(path: str) -> bool:
+        """Whether the maintainer has removed a file of the package's, or one the AUR refuses."""
+        folders = (*plan.keep, "LICENSES")
+        if f"!/{path}" in allowed or any(map(Path(path).is_relative_to, folders)):
+            return not os.path.lexists(repository.folder / path)
+        return "/" in path and path not in tracked
+
     staying = {
-        path: blob
-        for path, blob in old.items()
-        if path not in retired and not _given_up(plan, repository.folder, path, tracked)
+        path: blob for path, blob in old.items() if not (path in retired or is_given_up(path))
     }
     return Proposal(parent, old, {**staying, **files})
-
-
-def _given_up(plan: Plan, folder: Path, path: str, tracked: set[str]) -> bool:
-    """Whether the maintainer has removed a file that is kept, or that the AUR would refuse."""
-    kept = any(Path(path).is_relative_to(name) for name in plan.keep)
-    if kept:
-        return not os.path.lexists(folder / path)
-    return "/" in path and path not in tracked
 
 
 def faults(
@@ -78,6 +80,8 @@ def faults(
 ) -> Iterator[PkggenError]:
     """`tip` is the remote's last commit, as far as it is known."""
     yield from rules.tree_faults(proposal.new, plan.machine)
+    yield from rules.syntax_faults(proposal.new)
+    yield from licence_faults(proposal.new)
     if remote and remote.repository != plan.name:
         yield PkggenError(
             f"the AUR takes {plan.name} only in a repository of that name, not in {remote}",
@@ -100,7 +104,8 @@ def unpushed_faults(
 ) -> Iterator[PkggenError]:
     """The AUR looks at every commit of a push, not just the last."""
     for commit in repository.commits(parent, without=tip):
-        for fault in rules.tree_faults(repository.tree(commit), plan.machine):
+        tree = repository.tree(commit)
+        for fault in chain(rules.tree_faults(tree, plan.machine), licence_faults(tree)):
             yield PkggenError(
                 f"in the unpushed commit {commit[:12]}, {fault.message}",
                 "rewrite or drop that commit, with `git rebase --interactive`",

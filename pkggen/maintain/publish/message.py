@@ -9,6 +9,7 @@ from pkggen.maintain.publish.rules import info_of
 from pkggen.maintain.readings import read_commit
 from pkggen.pkgbuild.diff import Difference, differences
 from pkggen.pkgbuild.diff.wording import COUNTED, changes
+from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.recipe.workspace import Workspace
 
 _NOUNS = {"environment": "variables", "bazel": "Bazel arguments", "install": "install commands"}
@@ -29,7 +30,6 @@ def commit_message(old: Tree, new: Tree, found: Sequence[Difference]) -> str:
     if before.version == after.version:
         changed = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
         return f"Update {', '.join(changed) if len(changed) < 4 else 'the package files'}"
-    verb = "Rebuild as" if before.one("pkgver") == after.one("pkgver") else "Update to"
     lines = []
     for kind, by_verb in changes(found).items():
         for change, names in by_verb.items():
@@ -40,4 +40,19 @@ def commit_message(old: Tree, new: Tree, found: Sequence[Difference]) -> str:
             lines += textwrap.wrap(
                 line, 72, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
             )
-    return "\n".join([f"{verb} {after.version}", "", *lines]).strip()
+    return "\n".join([_subject(before, after), "", *lines]).strip()
+
+
+def _subject(before: SrcInfo, after: SrcInfo) -> str:
+    if before.one("pkgver") != after.one("pkgver"):
+        return f"Update to {after.version}"
+    gone = [name for name in before.packages if name not in after.packages]
+    added = [name for name in after.packages if name not in before.packages]
+    if len(gone) == len(added) == 1:
+        return f"Rename {gone[0]} to {added[0]} in {after.version}"
+    if gone and added:
+        return f"Change the packages' names in {after.version}"
+    if names := gone or added:
+        what = f"{len(names)} packages" if names[1:] else names[0]
+        return f"{'Drop' if gone else 'Add'} {what} in {after.version}"
+    return f"Rebuild as {after.version}"

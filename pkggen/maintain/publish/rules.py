@@ -1,24 +1,32 @@
 """What the AUR refuses, and what it lets through though it harms a package's users."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
+from pkggen.checks.readers.bash import complaint_about
 from pkggen.errors import PkggenError
 from pkggen.maintain.git import SUBMODULE, Tree
 from pkggen.maintain.vercmp import vercmp
 from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.plan.output import Plan
+from pkggen.plan.relation import Relation
 from pkggen.shell.tokens import tokens
 from pkggen.sources import pacman
 from pkggen.targets.arch.target import FOLDERS
 
-MAX_FILE = 256_000
+MAX_FILE = 500_000
 MAX_DESCRIPTION = 255
+_IN_A_FOLDER = re.compile(r"keys/pgp/[^/]+\.asc|LICENSES/[^/]+")
 
 
 def info_of(tree: Tree) -> SrcInfo:
-    return parse_srcinfo(_text(tree, ".SRCINFO"))
+    return parse_srcinfo(text_in(tree, ".SRCINFO"))
+
+
+def attachments_of(info: SrcInfo, keys: Sequence[str] = ("install", "changelog")) -> set[str]:
+    return {name for key in keys for pkg in ("", *info.packages) for name in info.all(key, pkg)}
 
 
 def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
@@ -33,6 +41,11 @@ def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
                 "a step of yours goes beside the PKGBUILD, with a layer that names it",
             )
     for path, blob in tree.items():
+        if path.partition("/")[0] in FOLDERS and "/" in path and not _IN_A_FOLDER.fullmatch(path):
+            yield PkggenError(
+                f"the AUR takes only keys/pgp/NAME.asc and LICENSES/NAME, and there is {path}",
+                f"move it away, and run `git rm --cached --ignore-unmatch {path}`",
+            )
         if len(blob.content) > MAX_FILE:
             yield PkggenError(
                 f"{path} has {len(blob.content):,} bytes, and the AUR's limit is {MAX_FILE:,}",
@@ -44,6 +57,36 @@ def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
                 f"the local source {source.name} is missing",
                 "put it beside the PKGBUILD, or `remove` it in a layer",
             )
+
+
+def syntax_faults(tree: Tree) -> Iterator[PkggenError]:
+    """The AUR does not read these, so each user would be the first to."""
+    for name in ("PKGBUILD", *sorted(attachments_of(info_of(tree), ["install"]))):
+        if complaint := complaint_about(text_in(tree, name)):
+            yield PkggenError(
+                f"{name}, line {complaint.line}: bash cannot read it: {complaint.text}",
+                "correct the step or script that it comes from; `pkggen check` names it",
+            )
+
+
+def rename_warnings(old: Tree, new: Tree) -> Iterator[str]:
+    """pacman moves a package's users to its new name only if the new package says so."""
+    before, after = info_of(old), info_of(new)
+    added = [name for name in after.packages if name not in before.packages]
+    for gone in (name for name in before.packages if name not in after.packages):
+        keys = [key for key in ("replaces", "conflicts") if not _names(after, key, gone)]
+        if added and keys:
+            successor = get_close_matches(gone, added, 1, cutoff=0)[0]
+            entries = " and ".join(f'{key} = ["{gone}"]' for key in keys)
+            yield (
+                f"{gone} is gone, and those who have it will get no upgrade\n"
+                f"  if {successor} is its new name, add {entries} in a layer for that package"
+            )
+
+
+def _names(info: SrcInfo, key: str, name: str) -> bool:
+    entries = (entry for package in info.packages for entry in info.all(key, package))
+    return name in (Relation.parse(entry).name for entry in entries)
 
 
 def name_faults(plan: Plan, official: frozenset[str]) -> Iterator[PkggenError]:
@@ -92,10 +135,10 @@ def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:
 
 def _build_of(tree: Tree) -> tuple[SrcInfo, list[str]]:
     """All but comments and empty lines. Local sources are in it through their sums."""
-    code = [token.text for token in tokens(_text(tree, "PKGBUILD")) if token.kind != "comment"]
+    code = [token.text for token in tokens(text_in(tree, "PKGBUILD")) if token.kind != "comment"]
     pairs = zip(["\n", *code], code, strict=False)
     return info_of(tree), [text for previous, text in pairs if (previous, text) != ("\n", "\n")]
 
 
-def _text(tree: Tree, name: str) -> str:
+def text_in(tree: Tree, name: str) -> str:
     return tree[name].content.decode(errors="replace") if name in tree else ""

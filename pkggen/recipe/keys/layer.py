@@ -24,19 +24,30 @@ from pkggen.schema import (
     Words,
     doc,
 )
-from pkggen.tomlfile import Sha512, Table
+from pkggen.tomlfile import Sha512, Table, matching
 
 OUTPUT, VARIANT, RUN, PACKAGE = Level.OUTPUT, Level.VARIANT, Level.RUN, Level.PACKAGE
 
 FileKind = Literal["archive", "patch", "file"]
 # What to drop from a list or a table. Tables nest to any depth, and `document` checks those.
 Removals = tuple[Text, ...] | dict[str, Any]
+Commit = Annotated[str, matching("[0-9a-fA-F]{40}", "a whole commit id, of 40 hexadecimal digits")]
+Fingerprint = Annotated[
+    str, matching("(?: *[0-9A-Fa-f]){40} *", "a key's whole fingerprint, of 40 hexadecimal digits")
+]
+Prefix = Annotated[
+    str, matching(r"(?:/[A-Za-z0-9_+-][A-Za-z0-9._+-]*)+/?", 'an absolute path, like "/opt/name"')
+]
 
 
 class SourceKeys(Table, frozen=True):
     url: Annotated[Url | None, doc("An archive or a file to download")] = None
-    git: Annotated[Url | None, doc("A repository; needs `tag`")] = None
+    git: Annotated[Url | None, doc("A repository; needs `tag` or `commit`")] = None
     tag: Line | None = None
+    commit: Annotated[Commit | None, doc("In place of `tag`: all 40 digits")] = None
+    signature: Annotated[
+        Line | bool, doc("Its URL or file; for git, true. Needs `validpgpkeys`")
+    ] = False
     file: Annotated[FileName | None, doc("A file of your own, beside the recipe")] = None
     checkout: Annotated[Line | None, doc('A folder that the user has, like ".."')] = None
     name: Annotated[FileName | None, doc("What the download is called")] = None
@@ -155,6 +166,16 @@ class CommonKeys(Table, frozen=True):
     ] = ()
     conflicts: Annotated[Lines, PACKAGE] = ()
     replaces: Annotated[Lines, PACKAGE] = ()
+
+    # Only a PKGBUILD has these.
+    install: Annotated[FileName | None, PACKAGE, doc("A script that pacman runs")] = None
+    changelog: Annotated[FileName | None, PACKAGE, doc("What `pacman -Qc` shows")] = None
+    backup: Annotated[
+        tuple[Inside, ...], PACKAGE, doc('Files whose edits an upgrade keeps, like "etc/a.conf"')
+    ] = ()
+    groups: Annotated[Lines, PACKAGE] = ()
+    validpgpkeys: Annotated[tuple[Fingerprint, ...], OUTPUT, doc("Keys that may sign sources")] = ()
+    prefix: Annotated[Prefix, VARIANT, doc("What steps get as $PREFIX")] = "/usr"
 
     # A url and a git tag do not mix, so a later source takes the earlier one's place whole.
     source: Annotated[SourceKeys | None, OUTPUT, Merge.REPLACE, doc("The tree that is built")] = (

@@ -51,6 +51,9 @@ class RecipeFile(Table, frozen=True):
 
     maintainers: Lines | None = None
     contributors: Lines | None = None
+    packaging_license: Annotated[
+        Literal["0BSD"] | None, doc("Of the PKGBUILD and the files beside it, as Arch asks")
+    ] = None
     without: Annotated[Words, doc("Variants or components to leave out")] = ()
     keep: Annotated[tuple[Inside, ...], doc("More files for .gitignore to allow")] = ()
     set: Annotated[dict[Word, Value], doc("Values for settings")] = field(default_factory=dict)

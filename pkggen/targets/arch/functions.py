@@ -97,10 +97,10 @@ class Functions:
     ) -> list[str]:
         """The variables that the body and its steps read. Variants may differ in their sources."""
         code = [*body, *self._reached(body)]
-        extras = {each.name: each.extras for each in self.plan.variants}
+        variants = {each.name: each for each in self.plan.variants}
         places = self.trees.places
         assignments = {
-            tree: places.variables(variant, extras[tree.variant]).assignments(code, unless)
+            tree: places.variables(variants[tree.variant], variant).assignments(code, unless)
             for tree in trees
         }
         return branched(assignments, lambda some: condition(some, trees), _local)

@@ -2,4 +2,4 @@
 
 from pkggen.plan.targets import TargetKeys
 
-KEYS = TargetKeys(takes_any_machine=True, has_clones=True)
+KEYS = TargetKeys(takes_any_machine=True, has_clones=True, takes_pkgbuild_keys=True)

@@ -18,6 +18,10 @@ _LIKE_A_RELATION = 'a package, like "name" or "name>=1.2"'
 _PLAIN_SPACES = r"[^\u1680\u180e\u2000-\u200a\u205f\u3000]*"
 _FORMS = {
     "package": (_NAME, "a name of letters, digits and @._+-"),
+    "groups": (_NAME, "a name of letters, digits and @._+-"),
+    "install": (_NAME, "a file name of letters, digits and @._+-"),
+    "changelog": (_NAME, "a file name of letters, digits and @._+-"),
+    "backup": (rf"(?=\S)(?!.*  ){_PLAIN_SPACES}(?<![ /])", 'a file\'s path, like "etc/name.conf"'),
     "description": (_PLAIN_SPACES, "text with ordinary spaces"),
     "depends": (_RELATION, _LIKE_A_RELATION),
     "makedepends": (_RELATION, _LIKE_A_RELATION),
@@ -33,7 +37,7 @@ _OF_MAKEPKG = re.compile(
 )
 _OPTIONS = {
     *("strip", "docs", "libtool", "staticlibs", "emptydirs", "zipman", "purge", "debug", "lto"),
-    *("autodeps", "ccache", "distcc", "buildflags", "makeflags"),
+    *("ccache", "distcc", "buildflags", "makeflags"),
 }
 
 
@@ -54,7 +58,12 @@ def lint(plan: Plan) -> None:
                 f"{export.origin}, env: makepkg needs {export.name} itself", "use another name"
             )
     for option in plan.options:
-        if (name := option.text.removeprefix("!")) not in _OPTIONS:
+        if (name := option.text.removeprefix("!")) == "autodeps":
+            raise PkggenError(
+                f"{option.origin}, options: makepkg takes autodeps only in makepkg.conf",
+                "delete it",
+            )
+        if name not in _OPTIONS:
             raise unknown("makepkg option", name, _OPTIONS, f"{option.origin}, options")
 
 
@@ -73,6 +82,12 @@ def _lint_package(package: Package) -> None:
     _lint_relations("provides", package.provides)
     _lint_relations("conflicts", package.conflicts)
     _lint_relations("replaces", package.replaces)
+    for key, entries in (("groups", package.groups), ("backup", package.backup)):
+        for entry in entries:
+            _lint_text(key, entry, package.origins.of(key, entry))
+    for key, file in (("install", package.scriptlet), ("changelog", package.changelog)):
+        if file:
+            _lint_text(key, file.name, file.origin)
     spdx_expression(package)
 
 

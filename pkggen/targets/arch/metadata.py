@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import Archive, Checkout, GitTag, PlainFile, Source
+from pkggen.plan.source import Archive, Checkout, GitSource, PlainFile, Source
 from pkggen.plan.variant import Package, Variant
 from pkggen.targets.arch.lint import lint
 from pkggen.targets.arch.traits import own_tools
 
 # In the order of a .SRCINFO.
 RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
+LISTS = ("groups", *RELATIONS, "backup")
 
 Lists = Mapping[str, tuple[str, ...]]
 
@@ -23,7 +24,7 @@ class Pkg:
     name: str
     package: Package
     variant: str
-    overrides: Mapping[str, str]  # pkgdesc, url, license
+    overrides: Mapping[str, str]  # of the base's texts
     relations: Lists  # appended to the base's
 
 
@@ -34,33 +35,36 @@ class Base:
     pkgrel: str
     epoch: int
     arch: str
-    texts: Mapping[str, str]  # pkgdesc, url, license
-    relations: Lists  # those that every package has
+    texts: Mapping[str, str]  # pkgdesc, url, license, install, changelog
+    relations: Lists  # of each of LISTS, the entries that every package has
     split_depends: Lists  # by split: what ends the depends of each of its packages
     # makedepends and checkdepends, grouped by the variants that need them; () is all of them.
     build_relations: Mapping[str, Mapping[tuple[str, ...], tuple[str, ...]]]
     options: tuple[str, ...]
     sources: tuple[Source, ...]
     noextract: tuple[str, ...]
+    validpgpkeys: tuple[str, ...]
     packages: tuple[Pkg, ...]
 
-    def all_of(self, pkg: Pkg, relation: str) -> tuple[str, ...]:
-        return self.relations[relation] + pkg.relations[relation]
+    def all_of(self, pkg: Pkg, key: str) -> tuple[str, ...]:
+        return self.relations[key] + pkg.relations[key]
 
 
 def metadata(plan: Plan) -> Base:
     lint(plan)
     pkgver = plan.version.format("")
-    whole = {p.name: _relations(p, pkgver, plan.epoch, plan.published) for p in plan.packages}
-    shared = {key: common(lists[key] for lists in whole.values()) for key in RELATIONS}
+    whole = {p.name: _lists(p, pkgver, plan.epoch, plan.published) for p in plan.packages}
+    shared = {key: common(lists[key] for lists in whole.values()) for key in LISTS}
     texts = {"pkgdesc": plan.description.strip(), "url": plan.homepage, "license": plan.license}
+    for key in ("install", "changelog"):
+        texts[key] = "".join(common([_texts(package)[key]] for package in plan.packages))
     if len(plan.packages) == 1:
         texts = _texts(*plan.packages)
     variant_of = {p.name: variant.name for variant in plan.variants for p in variant.packages}
     by_split = _split_depends(plan, whole, shared["depends"])
     packages = []
     for package in plan.packages:
-        own = {key: without(whole[package.name][key], shared[key]) for key in RELATIONS}
+        own = {key: without(whole[package.name][key], shared[key]) for key in LISTS}
         last = by_split.get(package.split, ())
         own["depends"] = without(own["depends"], last) + last
         overrides = {k: text for k, text in _texts(package).items() if text not in ("", texts[k])}
@@ -85,6 +89,7 @@ def metadata(plan: Plan) -> Base:
         sources=tuple(source for source in plan.sources if not isinstance(source, Checkout)),
         # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
         noextract=tuple(s.name for s in plan.sources if isinstance(s, Archive | PlainFile)),
+        validpgpkeys=tuple(key.fingerprint for key in plan.keys),
         packages=tuple(packages),
     )
 
@@ -97,17 +102,17 @@ def makedepends(plan: Plan, variant: Variant) -> tuple[str, ...]:
 def source_entry(source: Source) -> str:
     if source.url is None:
         return source.name
-    if isinstance(source, GitTag):
-        # A pin that has only a commit is held by the commit itself.
-        by_commit = source.pin.commit and not source.pin.sha512
-        fragment = f"commit={source.pin.commit}" if by_commit else f"tag={source.tag}"
-        return f"{source.name}::git+{source.url}#{fragment}"
+    if isinstance(source, GitSource):
+        # A pin that has only a commit is held by the commit itself, or by the tag's signature.
+        by_commit = source.pin.commit and not (source.pin.sha512 or source.signature)
+        fragment = f"commit={source.pin.commit}" if by_commit else source.fragment
+        return f"{source.name}::git+{source.url}{'?signed' if source.signature else ''}#{fragment}"
     named = source.url.endswith(f"/{source.name}") and "::" not in source.url
     return source.url if named else f"{source.name}::{source.url}"
 
 
 def source_sum(source: Source) -> str:
-    """`render` lets only a git tag go without a sum."""
+    """`render` lets only a git source or a signature go without a sum."""
     return source.pin.sha512 or "SKIP"
 
 
@@ -123,15 +128,20 @@ def without(items: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
 
 
 def _texts(package: Package) -> dict[str, str]:
-    description = package.description.strip()
-    return {"pkgdesc": description, "url": package.homepage, "license": package.license}
+    return {
+        "pkgdesc": package.description.strip(),
+        "url": package.homepage,
+        "license": package.license,
+        "install": package.scriptlet.name if package.scriptlet else "",
+        "changelog": package.changelog.name if package.changelog else "",
+    }
 
 
 def _entries(relations: Iterable[Relation]) -> tuple[str, ...]:
     return tuple(map(str, relations))
 
 
-def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[str]) -> Lists:
+def _lists(package: Package, pkgver: str, epoch: int, siblings: Collection[str]) -> Lists:
     same = f"{epoch}:{pkgver}" if epoch else pkgver
 
     def provided(relation: Relation) -> str:
@@ -148,6 +158,8 @@ def _relations(package: Package, pkgver: str, epoch: int, siblings: Collection[s
         "provides": [provided(each) for each in package.provides if each.name != package.name],
         "conflicts": list(without(_entries(package.conflicts), [package.name])),
         "replaces": list(_entries(package.replaces)),
+        "groups": list(package.groups),
+        "backup": list(package.backup),
     }
     return {key: tuple(dict.fromkeys(items)) for key, items in lists.items()}
 

@@ -27,8 +27,8 @@ class PackageView:
     function: str
     variant: str
     switch: str
-    texts: Mapping[str, str]  # of pkgdesc, url and license, those that differ from the base's
-    relations: Mapping[str, list[str]]  # by assignment, like "depends+="
+    texts: Mapping[str, str]  # those that differ from the base's, such as pkgdesc
+    arrays: Mapping[str, list[str]]  # by assignment, like "depends+="
     install: Function
 
 
@@ -114,6 +114,7 @@ def _sources(base: Base, places: Places) -> dict[str, list[str]]:
     return {
         "source": [places.word(source, source_entry(source)) for source in base.sources],
         "noextract": [places.word(s, s.name) for s in base.sources if s.name in base.noextract],
+        "validpgpkeys": [f"'{fingerprint}'" for fingerprint in base.validpgpkeys],
         "sha512sums": [f"'{source_sum(source)}'" for source in base.sources],
     }
 
@@ -137,7 +138,7 @@ def _package(
         variant=quote(pkg.variant),
         switch=switches[pkg.variant],
         texts={key: quote(text) for key, text in pkg.overrides.items()},
-        relations={
+        arrays={
             f"{key}+=" if base.relations[key] else f"{key}=": entries
             for key, entries in words.items()
             if entries

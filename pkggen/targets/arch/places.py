@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive, Checkout, GitTag, PatchFile, Source
-from pkggen.plan.variant import Extra
+from pkggen.plan.source import Archive, Checkout, GitSource, PatchFile, Source
+from pkggen.plan.variant import Extra, Variant
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
 from pkggen.shell.variables import Variables
@@ -45,7 +45,7 @@ class Places:
     def unpack(self, source: Source) -> str:
         """The command that puts a source's files in the current folder."""
         place = self.locate(source)
-        if isinstance(source, GitTag):
+        if isinstance(source, GitSource):
             return f"cp -a {place}/. ."
         if isinstance(source, Checkout):
             # Only what is committed is copied, since the checkout holds this very folder.
@@ -59,16 +59,16 @@ class Places:
             return bash.under("srcdir", quote(extra.folder))
         return self.locate(extra.source)
 
-    def variables(self, variant: str, extras: tuple[Extra, ...]) -> Variables:
-        """`variant` is a name, or a variable that holds one."""
+    def variables(self, variant: Variant, name: str) -> Variables:
+        """`name` is the variant's, or a variable that holds it."""
         return Variables(
-            stage=f"$srcdir/{stage_name(variant)}",
+            stage=f"$srcdir/{stage_name(name)}",
             version="$_pkgver" if "_pkgver" in self.versions else "$pkgver",
             python="${PYTHON:-/usr/bin/python}",
             jobs="${JOBS:-$(nproc)}",
             destdir="$pkgdir",
-            prefix="/usr",
-            libdir="/usr/lib",
+            prefix=variant.prefix,
+            libdir=f"{variant.prefix}/lib",
             licensedir="/usr/share/licenses/$pkgname",
-            others={extra.variable: self.extra(extra) for extra in extras},
+            others={extra.variable: self.extra(extra) for extra in variant.extras},
         )

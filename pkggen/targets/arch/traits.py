@@ -2,7 +2,7 @@
 
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import Checkout, GitTag
+from pkggen.plan.source import Checkout, GitSource
 from pkggen.targets.traits import Traits
 
 # For each program outside base-devel: its package, and then others that surely bring it.
@@ -29,7 +29,7 @@ def own_tools(plan: Plan) -> list[str]:
     needed = []
     if plan.uses_bazel and plan.bazel is None:
         needed.append("bazel")
-    if any(isinstance(source, GitTag | Checkout) for source in plan.sources):
+    if any(isinstance(source, GitSource | Checkout) for source in plan.sources):
         needed.append("git")
     return needed
 

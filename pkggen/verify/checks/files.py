@@ -15,12 +15,16 @@ def _findings(installed: Installed) -> Iterator[Finding]:
     layout, folder = installed.layout, installed.root.folder
 
     def placed(glob: str) -> str:
-        return f"{layout.libdir}/{glob[4:]}" if glob.startswith("lib/") else f"/usr/{glob}"
+        if glob.startswith("lib/"):
+            return f"{layout.libdir}/{glob.removeprefix('lib/')}"
+        return f"{layout.prefix}/{glob}"
 
     for package in installed.planned:
         for glob in (*map(placed, package.verify.files), layout.licence.format(name=package.name)):
             if not any(folder.glob(glob[1:])):
                 yield Finding("failed", glob, f"{glob} is missing")
+        for path in (f"/{name}" for name in package.backup if not (folder / name).is_file()):
+            yield Finding("failed", path, f"{path} is in `backup`, and not in the package")
         for glob in map(placed, package.verify.absent):
             for path in (f"/{found.relative_to(folder)}" for found in folder.glob(glob[1:])):
                 yield Finding("failed", path, f"{path} should not be there")

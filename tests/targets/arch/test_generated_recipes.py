@@ -29,6 +29,12 @@ LAYERS = st.fixed_dictionaries(
         "optdepends": st.lists(st.builds("{}: {}".format, NAMES, LINE), max_size=2),
         **dict.fromkeys(("depends", "makedepends", "checkdepends"), RELATIONS),
         **dict.fromkeys(("conflicts", "replaces"), RELATIONS),
+        "install": st.sampled_from(["a.install", "b.install"]),
+        "changelog": st.just("CHANGES"),
+        "groups": st.lists(NAMES, max_size=2),
+        "backup": st.lists(st.sampled_from(["etc/a.conf", "etc/$b c", "opt/d'e"]), max_size=2),
+        "validpgpkeys": st.lists(st.sampled_from(["AB" * 20, "01cd " * 10]), max_size=2),
+        "prefix": st.just("/opt/small"),
     },
 )
 
@@ -55,6 +61,8 @@ def test_metadata(tmp_path_factory, layers, kinds, splits, maintainer):
         splits=["lib", "dev"],
         output={"small": {"version": "1.0", "variants": kinds, "splits": splits}},
     )
+    for name in ("a.install", "b.install", "CHANGES"):
+        (folder / name).write_text("# Nothing.\n")
     pkggen(folder, "render", "small")
     assert_accepted(folder / "out/small", severity="warning")
     assert not list(folder.rglob("ran"))
