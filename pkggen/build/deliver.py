@@ -26,6 +26,7 @@ def deliver(
     linked: Mapping[str, Linked],
     results: Sequence[Mapping[str, str]],
     actions: Tally | None,
+    checksum: str,
 ) -> list[Path]:
     """`local` is what the command line put in place of the pinned things."""
     files = {path.name: path for path in (*built.packages, *built.others)}
@@ -39,6 +40,7 @@ def deliver(
         "release": plan.release,
         "variants": [variant.name for variant in plan.variants],
         "settings": {key: choice.text for key, choice in plan.settings.items()},
+        "checksum": checksum,
         "local": {option: str(path) for option, path in local.items() if path},
         "remote_cache": request.remote_cache and redact(request.remote_cache),
         "remote_executor": request.remote_executor and redact(request.remote_executor),

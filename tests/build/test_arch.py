@@ -12,11 +12,14 @@ import pytest
 from pkggen.build import machine
 from pkggen.build.arch import pacman
 from pkggen.build.log import Reader
+from pkggen.build.manifest import read_manifest
+from pkggen.maintain.publish.built import build_report
 from tests.support import miniature
-from tests.support.building import build, build_environment
+from tests.support.building import build, build_environment, package, unpack
 from tests.support.cli import pkggen, start_pkggen
+from tests.support.signing import signer
 from tests.support.tools import need
-from tests.support.workspace import configure, small_recipe
+from tests.support.workspace import configure, plan_of, small_recipe
 
 
 def test_all_that_is_missing_is_said_at_once(tmp_path, monkeypatch):
@@ -67,6 +70,7 @@ def test_a_change_to_the_compile_compiles_again_and_one_to_metadata_does_not(tmp
     assert compiles_after("", "")
     assert not compiles_after("Small", "Smaller")
     assert compiles_after("first", "second")
+    assert compiles_after('"MIT"', '"MIT"\nprefix = "/opt/a"')
 
 
 @pytest.mark.parametrize(
@@ -132,6 +136,29 @@ def test_each_variant_keeps_its_debug_package_from_a_zip_with_no_top_folder(tmp_
     assert sorted(path.parent.name for path in work.glob("dist/**/small-debug-*")) == ["a", "b"]
 
 
+def test_a_signed_source_a_commit_and_an_install_script_are_built_as_they_are_published(tmp_path):
+    upstream = miniature.git_repository(tmp_path / "upstream", "2.11.0", "v1")
+    commit = subprocess.check_output(["git", "-C", upstream, "rev-parse", "HEAD"], text=True)
+    extra = {"name": "extra", "git": upstream.as_uri(), "commit": commit.strip()}
+    with signer() as key:
+        layer = {"source": {"file": "small.tar.gz", "signature": "small.tar.gz.sig"}}
+        layer |= {"validpgpkeys": [key.fingerprint], "sources": [extra], "install": "a.install"}
+        layer |= {"steps": {"install": ["copy.sh"]}, "backup": ["etc/LICENSE"]}
+        work = small_recipe(tmp_path / "work", {"README": ""}, layer)
+        (work / "small.tar.gz.sig").write_bytes(key.sign((work / "small.tar.gz").read_bytes()))
+        key.export_to(work)
+    (work / "a.install").write_text("post_install() { :; }\n")
+    (work / "copy.sh").write_text('install -Dm644 -t "$DESTDIR/etc" "$SOURCE_EXTRA/LICENSE"\n')
+    args = ("small", "--no-check", "--no-verify")
+    build(work, *args, "--analyze", mirror="")
+    build(work, *args)
+    root = unpack(package(work, "small"), tmp_path / "root")
+    assert (root / "etc/LICENSE").read_text() == (upstream / "LICENSE").read_text()
+    assert (root / ".INSTALL").read_text() == "post_install() { :; }\n"
+    report = build_report(plan_of(work, "small", None), read_manifest(work / "dist", "small"))
+    assert report == "exactly these files were built here, but not verified"
+
+
 def test_a_python_that_cannot_run_installer_is_refused_before_the_compile(tmp_path, monkeypatch):
     work = small_recipe(tmp_path / "work", {"README": ""}, {"steps": {"install": ["wheel.sh"]}})
     (work / "wheel.sh").write_text('"$PYTHON" -m installer "$STAGE"/*.whl\n')
@@ -155,7 +182,7 @@ def test_ctrl_c_ends_every_child_and_bazels_server(tmp_path):
     args = ("tensorflow-cpu", "--at", "2.11.0", "--source", tree, "--bazel", "bazel", "--no-check")
     process = start_pkggen(
         work,
-        *("build", *args, "--jobs", "3", "--ram", "999"),
+        *("build", *args, "--no-analyze", "--jobs", "3", "--ram", "999"),
         env=build_environment(tmp_path / "cache"),
         # The test runner may have been started with SIGINT ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

@@ -212,7 +212,7 @@ def test_2_20_as_a_snapshot_fails_verify_and_the_packages_are_named(tmp_path):
     fixes = [patch.label for patch in plan_of(tmp_path, at="2.20.0").variants[0].runs[1].patches]
     layer = {"remove": {"patches": fixes, "bazel": {"flags": ["--repo_env=ML_WHEEL_TYPE=release"]}}}
     work = configure(tmp_path / "work", {"set": {"bazel": "system"}, "layer": [layer]})
-    args = ("tensorflow-cpu", "--variant", "cpu", "--source", tree)
+    args = ("tensorflow-cpu", "--variant", "cpu", "--source", tree, "--no-analyze")
     done = build(work, *args, mirror=hosts.as_uri(), status=1)
     assert 'it printed "TensorFlow 2.20.0-dev0+selfbuilt", not "TensorFlow 2.20.0"' in done.stdout
     folder, *names = re.search(r"they are in (.*), .*\n +(.*)\n +(.*)", done.stderr).groups()

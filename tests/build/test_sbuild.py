@@ -18,12 +18,14 @@ from tests.support.workspace import configure, small_recipe
 
 NATIVE = {"small": {"target": "debian", "version": "1.0", "machine": platform.machine()}}
 # It downloads only in an analysis, and compiles only what its disk cache lacks.
+# The real one fails to stop its server in sbuild's root, so it must have none.
 BAZEL = r"""#!/bin/bash
 [ "$1" = build ] || exit 0
 folder() { sed -n "s/^build --$1=//p" ~/.bazelrc; }
 downloads=$(folder repository_cache) actions=$(folder disk_cache)
 [ "$2" != --nobuild ] || exec touch "$downloads/download"
 [ -f "$downloads/download" ] && grep -q https_proxy ~/.bazelrc || exit 1
+grep -qx "startup --batch" ~/.bazelrc || exit 1
 [ -f "$actions/object" ] && kind="disk cache hit" || kind=local
 touch "$actions/object"
 echo "INFO: 1 process: 1 $kind."

@@ -117,7 +117,7 @@ def _compile_inputs(plan: Plan, variant: Variant, request: Request, host: Host) 
     """A checksum of all that goes into $STAGE. Install steps and metadata are not part of it."""
     inputs: list[object] = [plan.version, request.bazel, host.python, host.python_version]
     inputs += [(source.key, source.pin.sha512) for source in plan.inputs]
-    inputs += [arch_settings(), *(option.text for option in plan.options)]
+    inputs += [variant.prefix, arch_settings(), *(option.text for option in plan.options)]
     inputs += [step.text for step in variant.helpers]
     by_content = actions.Dialect(lambda source: str(source.pin.sha512))
     for run in variant.runs:

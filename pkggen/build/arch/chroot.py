@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pkggen.build import analysis, bazel, user
 from pkggen.build.arch import folder as makepkg
-from pkggen.build.arch.host import checksum_flags, makepkg_version
+from pkggen.build.arch.host import integrity_flags, makepkg_version
 from pkggen.build.arch.root import dependency_versions, fields, require_root
 from pkggen.build.process import Launch, run_builder
 from pkggen.build.request import Built, Chroot, Request
@@ -99,7 +99,7 @@ def _command(plan: Plan, request: Request, chroot: Chroot, root: Path, home: Pat
     for package in chroot.packages:
         argv += ["-I", str(package)]
     # This machine's makepkg verifies the sources first. Without --holdver it would fetch.
-    return [*argv, "--", "--holdver", "--nocolor", *checksum_flags(plan, makepkg_version())]
+    return [*argv, "--", "--holdver", "--nocolor", *integrity_flags(plan, makepkg_version())]
 
 
 def _run(

@@ -8,7 +8,7 @@ from pkggen.build.request import Request
 from pkggen.build.work import remove
 from pkggen.files import File, write_together
 from pkggen.plan.output import Plan
-from pkggen.plan.source import GitTag
+from pkggen.plan.source import GitSource
 from pkggen.sources.gather import gather, place
 from pkggen.targets.arch.places import stage_name
 
@@ -26,7 +26,7 @@ def lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:
     place(gathered, folder)
     for source in gathered:
         user.hand_over(folder / source.name)
-        if not isinstance(source, GitTag):
+        if not isinstance(source, GitSource):
             # As makepkg would; but it does not when it only repackages.
             (src / source.name).symlink_to(folder / source.name)
 

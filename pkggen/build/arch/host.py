@@ -23,7 +23,7 @@ from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Checkout, GitTag
+from pkggen.plan.source import Checkout, GitSource
 from pkggen.targets.arch.metadata import makedepends, metadata
 
 _SUMS_GIT_SINCE = (6, 1)
@@ -49,7 +49,7 @@ def inspect_host(plan: Plan, request: Request) -> Host:
         say(f"note: {difference}")
     version = makepkg_version()
     flags = [] if checks_packages and not request.bazel else ["--nodeps"]
-    flags += checksum_flags(plan, version)
+    flags += integrity_flags(plan, version)
     python = python_for_builder(request.python)
     if request.python not in (None, python) and not request.prebuilt:
         say(f"note: the user that builds, nobody, cannot run {request.python}; it gets {python}")
@@ -63,18 +63,20 @@ def makepkg_version() -> str:
     return version[0]
 
 
-def checksum_flags(plan: Plan, makepkg: str) -> list[str]:
-    """An old makepkg would stop at a tag's sum. Every source was verified when it was fetched."""
-    has_git = any(isinstance(source, GitTag) for source in plan.sources)
+def integrity_flags(plan: Plan, makepkg: str) -> list[str]:
+    """What makepkg need not verify, since pkggen has, and may not be able to."""
+    has_git = any(isinstance(source, GitSource) for source in plan.sources)
     is_old = tuple(map(int, re.findall(r"\d+", makepkg)[:2])) < _SUMS_GIT_SINCE
-    return ["--skipchecksums"] if has_git and is_old else []
+    flags = ["--skipchecksums"] if has_git and is_old else []
+    # The key may be only in the workspace, and makepkg would look in the builder's keyring.
+    return [*flags, "--skippgpcheck"] if any(s.signature for s in plan.sources) else flags
 
 
 def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
     programs = ["makepkg", "fakeroot", "bsdtar"]
     if plan.patches:
         programs.append("patch")
-    if any(isinstance(source, GitTag) for source in plan.sources):
+    if any(isinstance(source, GitSource) for source in plan.sources):
         programs.append("git")
     if plan.uses_bazel and not (plan.bazel or request.bazel):
         programs.append("bazel")

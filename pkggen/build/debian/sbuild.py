@@ -114,7 +114,8 @@ def _carrying_caches(request: Request) -> list[str]:
     home.mkdir(exist_ok=True)
     offline = replace(request, network=replace(request.network, offline=True))
     flags = bazel.flags_for(offline, _HOME / downloads.name, _HOME / "actions")
-    bazel.write_rc(home / ".bazelrc", flags)
+    # Nothing in the root reaps a server that has ended, so `bazel shutdown` would wait and fail.
+    bazel.write_rc(home / ".bazelrc", flags, ["startup --batch"])
     # sbuild resets HOME after it has applied $build_environment.
     (home / "at-home").write_text(f'#!/bin/sh\nHOME={_HOME} exec "$@"\n')
     (home / "at-home").chmod(0o755)

@@ -28,7 +28,8 @@ from pkggen.cli.results import echo_results
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
-from pkggen.targets.output import render_warnings
+from pkggen.targets.output import build_checksum, render_warnings
+from pkggen.targets.traits import traits_of
 from pkggen.verify.linked import linked
 from pkggen.verify.package import PackageFile
 from pkggen.verify.previous import previous
@@ -241,6 +242,10 @@ def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
 
 
 def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> None:
+    local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
+    # For `publish`. It is taken first, since the workspace may change while the build runs.
+    is_as_published = traits_of(plan.target).goes_to_aur and not any(local.values())
+    checksum = build_checksum(plan) if is_as_published else ""
     built = builder.build(plan, request)
     has_remote = bool(request.remote_cache or request.remote_executor)
     actions = tally(request.log, has_remote=has_remote) if request.log.exists() else None
@@ -255,9 +260,8 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
             f"with --no-verify, they go to {shown(request.folder)} all the same",
         ]
         raise PkggenError("the packages failed verification", "\n".join(lines))
-    local = {"source": opts.source, "prebuilt": opts.prebuilt, "bazel": opts.bazel}
     verdicts = list(map(vars, results))
-    for path in deliver(plan, request, built, local, linked(packages), verdicts, actions):
+    for path in deliver(plan, request, built, local, linked(packages), verdicts, actions, checksum):
         click.echo(f"wrote {shown(path)}")
 
 
