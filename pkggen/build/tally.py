@@ -17,6 +17,8 @@ class Tally:
 
     def __str__(self) -> str:
         cached = self.remote_cache + self.local_cache
+        if not (self.remote or cached or self.here):
+            return "all were up to date"
         return f"{self.remote} ran remotely, {cached} came from a cache, {self.here} ran here"
 
 

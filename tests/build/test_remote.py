@@ -55,3 +55,5 @@ def test_the_runs_are_added_up_by_where_their_actions_ran(tmp_path):
     counted = tally(tmp_path / "log", has_remote=True)
     assert counted == Tally(remote=8, remote_cache=4, local_cache=11, here=5)
     assert tally(tmp_path / "log", has_remote=False).local_cache == 15
+    (tmp_path / "log").write_text("INFO: 1 process: 1 internal.\n")
+    assert str(tally(tmp_path / "log", has_remote=True)) == "all were up to date"
