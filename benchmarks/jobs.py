@@ -116,7 +116,10 @@ def rebase(folder, rounds):
     start, work = folder / "start", folder / "work"
     configure(start, {"name": "tree", "output": {"tree": {}}, "layer": [layer]})
     write_files(start, patches)
-    race([pkggen(start, "bump", version, "tree", "--no-check") for version in ("2.14.0", "2.14.1")], 1)
+    race(
+        [pkggen(start, "bump", version, "tree", "--no-check") for version in ("2.14.0", "2.14.1")],
+        1,
+    )
 
     def reset():
         """The archives are downloaded, and neither has been read."""

@@ -13,6 +13,10 @@ from pkggen.errors import PkggenError
 from pkggen.tomlerrors import describe, describe_syntax
 
 MAX_BYTES = 4 * 1024 * 1024
+MAX_DEPTH = 32
+# tomllib's memory grows with the square of the parts that a dotted key has.
+_KEY_PART = r"""(?:(?<![\w-])[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}")
 
 T = TypeVar("T")
 
@@ -70,13 +74,22 @@ def refuse_conflict(text: str, label: str) -> None:
         )
 
 
-def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
-    text = read_text(path, label)
+def parse_toml(text: str, label: str) -> dict[str, Any]:
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise PkggenError(
+            f"{label}, line {line}: a key has more than the limit of {MAX_DEPTH} parts",
+            "shorten it",
+        )
     try:
-        data = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         refuse_conflict(text, label)
         raise describe_syntax(text, error, label) from error
+
+
+def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
+    data = parse_toml(read_text(path, label), label)
     # This comes before the keys are checked, since a newer format may have new keys.
     if isinstance(found := data.get("format"), int) and found > newest_format:
         raise PkggenError(

@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import needs
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,9 @@ def _own_environment(monkeypatch, tmp_path_factory):
         if name.startswith("PKGGEN_") and name != "PKGGEN_TEST_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.setenv("PKGGEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", ())]
+    for line in needs.summary(reasons):
+        terminalreporter.write_line(line)

@@ -57,3 +57,9 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
+
+
+def test_the_reference_of_keys_is_current_and_describes_each_key():
+    made = subprocess.check_output([sys.executable, ROOT / "scripts/keys.py"], text=True)
+    assert made == (ROOT / "docs/keys.md").read_text(), "run scripts/generate"
+    assert not re.findall(r"(?m)^.*\|  \|$", made)

@@ -8,6 +8,16 @@ from pkggen.version import Version
 from tests.support.tools import need
 
 ASCENDING = ["1.3", "1.3.0", "2.9.1", "2.12.0-a1", "2.12.0-rc0", "2.12.0-rc10", "2.12.0", "2.12.1"]
+ASCENDING += [
+    "2.12.1a",
+    "2.12.1w",
+    "2.12.1za",
+    "2.12.2",
+    "2.12.2.post1",
+    "9.3p1",
+    "9.3p10",
+    "9.4p1",
+]
 
 
 @pytest.mark.parametrize(
@@ -33,7 +43,12 @@ def test_pacman_and_dpkg_agree_on_the_order(older, newer):
     need("vercmp", "dpkg")
     assert older < newer
     assert not newer < older
-    assert int(subprocess.check_output(["vercmp", older.format(""), newer.format("")])) < 0
+    assert int(subprocess.check_output(["vercmp", older.pkgver, newer.pkgver])) < 0
     subprocess.check_call(
         ["dpkg", "--compare-versions", older.format("~"), "lt", newer.format("~")]
     )
+
+
+@pytest.mark.parametrize("text", ASCENDING)
+def test_a_pkgver_is_read_back(text):
+    assert str(Version.parse(Version.parse(text).pkgver)) == text

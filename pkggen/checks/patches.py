@@ -13,6 +13,8 @@ from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit, Patch
 from pkggen.plan.origin import Origin
 from pkggen.shell.bash import quote
+from pkggen.sources.content import patch_text
+from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.network import MIB
 
@@ -91,6 +93,15 @@ def file_of(patch: Patch, downloads: Downloads) -> Path | None:
     return got.path if isinstance(got, Fetched) else patch.source.path
 
 
+def text_of(patch: Patch, file: Path) -> bytes:
+    try:
+        if file.stat().st_size <= MAX_FILE:
+            return patch_text(file, patch.source)
+    except BadContent as error:
+        raise PkggenError(str(error), "supply it as plain text") from None
+    raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
+
+
 def try_on(tree: Tree, patch: Patch, file: Path) -> Trial:
     if patch.placement.copy_to:
         return Trial("applies", changes={patch.placement.copy_to: file.read_bytes()})
@@ -98,9 +109,7 @@ def try_on(tree: Tree, patch: Patch, file: Path) -> Trial:
     real = tree.resolve(folder)
     if real is None or not tree.holds(real):
         return Trial("fails", (f"the tree has no folder {folder}",))
-    if file.stat().st_size > MAX_FILE:
-        raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
-    return try_patch(tree, file.read_bytes(), patch.placement.strip, real)
+    return try_patch(tree, text_of(patch, file), patch.placement.strip, real)
 
 
 def explain(

@@ -1,6 +1,6 @@
 """What the global options give every command."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pkggen.cli.report import refuse
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
@@ -77,6 +78,20 @@ class App:
     def _has_package(self) -> bool:
         return any((self.root / name).is_file() for name in (".SRCINFO", "PKGBUILD"))
 
+    def for_each_recipe(self, outputs: Iterable[str], work: Callable[[list[str]], None]) -> None:
+        """One recipe's error does not stop the work on the others. It is reported at the end."""
+        by_recipe: dict[str, list[str]] = {}
+        every = self.workspace.outputs()
+        for output in outputs:
+            by_recipe.setdefault(every[output][0], []).append(output)
+        errors = list(self.workspace.faults.values())
+        for names in by_recipe.values():
+            try:
+                work(names)
+            except PkggenError as error:
+                errors.append(error)
+        refuse(errors)
+
     def named(self, outputs: Sequence[str]) -> list[str]:
         """The outputs on the command line; in a clone, its own if there are none."""
         if outputs:
@@ -84,7 +99,8 @@ class App:
         if self.workspace.clone:
             return [self.workspace.clone]
         self.refuse_foreign()
-        known = ", ".join(self.workspace.outputs())
+        refuse(self.workspace.faults.values())
+        known = ", ".join(self.workspace.own_outputs())
         raise click.UsageError(f"this folder is no package's clone, so name an output: {known}")
 
     def plans(

@@ -27,6 +27,14 @@ def warn(messages: Iterable[str]) -> None:
         report("warning", message)
 
 
+def refuse(errors: Iterable[Exception]) -> None:
+    """If there are any, report them all, and end the command."""
+    if messages := dict.fromkeys(map(str, errors)):
+        for message in messages:
+            report("error", message)
+        raise click.exceptions.Exit(1)
+
+
 def plain(text: str) -> str:
     """Other people's files may hold what a terminal would obey, or cannot show."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -19,7 +19,7 @@ from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.version import Version
 
-_VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})+(?:-?(?:rc|alpha|beta)\d{1,9})?")
+_VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})+(?:-?(?:rc|alpha|beta|p)\d{1,9}|z?[a-z]\b)?")
 _TRIED = 3  # Each release that is tried may cost a download.
 APPLIES = ("applies", "applies with fuzz")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pkggen.checks.patches import Downloads, file_of, try_on
+from pkggen.checks.patches import Downloads, file_of, text_of, try_on
 from pkggen.checks.readers.patch import Trial, merge_patch
 from pkggen.checks.run import Checker
 from pkggen.checks.tree import Tree
@@ -147,7 +147,7 @@ def _as_far_as_it_goes(
         if isinstance(error := downloads.get(patch.source.key), PkggenError):
             raise error
         return Trial("applies"), ()
-    trial, text = try_on(tree, patch, file), file.read_bytes()
+    trial, text = try_on(tree, patch, file), text_of(patch, file)
     if trial.outcome == "applies":
         return trial, ()
     if trial.outcome == "already applied":

@@ -12,7 +12,9 @@ from pkggen.maintain.toml_text import literal
 from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
 
-_ENDING = re.compile(r"(?:-\d+(?:\.\d+)+(?:-[a-z]+\d+)?(?:-\d+)?)?(\.patch|\.diff)?$")
+_ENDING = re.compile(
+    r"(?:-\d+(?:\.\d+)+(?:-[a-z]+\d+)?(?:-\d+)?)?(?:\.(?:patch|diff)(?:\.(?:gz|bz2|xz|zst))?)?$"
+)
 
 
 @dataclass(frozen=True)

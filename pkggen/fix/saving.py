@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from pkggen.checks.patches import text_of
 from pkggen.errors import PkggenError
 from pkggen.fix.changes import Changes, Entry, from_now
 from pkggen.fix.draft import Draft
@@ -15,6 +16,7 @@ from pkggen.fix.worktree import State, Worktree
 from pkggen.maintain.toml_text import literal
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
+from pkggen.plan.source import PatchFile
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch
 from pkggen.sources.network import Network
@@ -78,11 +80,13 @@ def _text_of(patch: Patch, network: Network) -> bytes:
     source = patch.source
     if source.is_missing:
         return b""
-    return (source.path or fetch(source, network).path).read_bytes()
+    return text_of(patch, source.path or fetch(source, network).path)
 
 
 def _own_file(draft: Draft, patch: Patch, changed: list[str]) -> str | None:
-    """The patch's path, if it is the user's and its `dir` holds all that was changed."""
+    """The patch's path, if it is the user's plain text and its `dir` holds all that changed."""
+    if isinstance(patch.source, PatchFile) and patch.source.compressor:
+        return None
     path = draft.mirror / patch.label if patch.source.is_missing else patch.source.path
     folder = f"{patch.placement.dir.strip('/')}/" if patch.placement.dir else ""
     if path and path.is_relative_to(draft.mirror) and all(p.startswith(folder) for p in changed):

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
-from pkggen.checks.patches import Downloads, file_of, try_on
+from pkggen.checks.patches import Downloads, file_of, text_of, try_on
 from pkggen.checks.readers.patch import Trial, files_of, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
@@ -79,7 +79,7 @@ def _in_order(every: Sequence[Series]) -> list[Patch]:
 
 
 def _files(patch: Patch, file: Path) -> set[str]:
-    paths = files_of(file.read_bytes(), patch.placement.strip, patch.placement.dir or "")
+    paths = files_of(text_of(patch, file), patch.placement.strip, patch.placement.dir or "")
     return paths - {".", "dev/null", "/dev/null"}
 
 
@@ -93,7 +93,7 @@ def _verdict(
     earlier: Earlier,
 ) -> tuple[Verdict, dict[Series, Trial]]:
     """The verdict, and the trials as they are once it is carried out."""
-    old = file.read_bytes()
+    old = text_of(patch, file)
     nothing = dict.fromkeys(trees, Trial("already applied"))
     if all(trial.outcome == "already applied" for trial in trials.values()):
         return Merged(patch), nothing

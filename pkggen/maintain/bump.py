@@ -45,16 +45,45 @@ class Move:
 @dataclass(frozen=True)
 class Pinned:
     pins: Mapping[str, Pin]
-    warnings: tuple[str, ...]
+    unconfirmed: Mapping[str, str]  # the sources that could not be had, each with the reason
+
+    @property
+    def note(self) -> str:
+        """Empty if every pin is confirmed. The first reason mostly holds for all."""
+        names, reasons = ", ".join(self.unconfirmed), list(self.unconfirmed.values())
+        return names and f"no download confirmed the pins of {names}; they are kept\n  {reasons[0]}"
+
+
+def unnamed_outputs(workspace: Workspace) -> dict[str, list[str]]:
+    """By recipe, what a bump with no OUTPUT may move: what goes to the AUR, or else all."""
+    if workspace.clone:
+        return {workspace.output(workspace.clone)[0]: [workspace.clone]}
+    by_recipe: dict[str, list[str]] = {}
+    for_the_aur: dict[str, list[str]] = {}
+    for name, (recipe, keys) in workspace.own_outputs().items():
+        by_recipe.setdefault(recipe, []).append(name)
+        if traits_of(keys.target).goes_to_aur:
+            for_the_aur.setdefault(recipe, []).append(name)
+    return by_recipe | for_the_aur if workspace.has_own_recipes else for_the_aur
 
 
 def default_outputs(workspace: Workspace) -> list[str]:
-    """The clone's package, or else the default recipe's outputs that go to the AUR."""
-    if workspace.clone:
-        return [workspace.clone]
-    recipes = (workspace.recipe(name) for name in workspace.recipe_names)
-    default = next(r for r in recipes if any(document.keys.default for document in r.documents))
-    return [name for name, keys in default.outputs.items() if traits_of(keys.target).goes_to_aur]
+    """Those of the one recipe that a version can be meant for."""
+    for error in workspace.faults.values():
+        raise error
+    by_recipe = unnamed_outputs(workspace)
+    defaults = [
+        name
+        for name in by_recipe
+        if any(document.keys.default for document in workspace.recipe(name).documents)
+    ]
+    if len(candidates := defaults or list(by_recipe)) == 1:
+        return by_recipe[candidates[0]]
+    outputs = ", ".join(output for name in candidates for output in by_recipe[name])
+    raise PkggenError(
+        f"the version could be meant for any of {', '.join(candidates)}",
+        f"name the outputs to move, of {outputs}; or give just one recipe `default = true`",
+    )
 
 
 def move(
@@ -72,7 +101,7 @@ def pins_for(
     tags: Tags,
 ) -> Pinned:
     """A pin for every remote source, or an error for all that have none."""
-    pins, warnings, errors = {}, [], {}
+    pins, unconfirmed, errors = {}, {}, {}
     for plan in (each.plan for each in moves):
         for source in (source for source in plan.sources if source.url):
             result = results[source.key]
@@ -80,7 +109,7 @@ def pins_for(
                 pins[source.key] = result.pin
             elif isinstance(result, Unavailable) and target_of(plan).can_pin(source):
                 pins[source.key] = source.pin
-                warnings.append(f"{source.name} keeps its pin, not confirmed: {result.message}")
+                unconfirmed[source.name] = result.message
             else:
                 errors[source.key] = result
         if isinstance(errors.get(plan.source.key), Unavailable) and not plan.source.pin:
@@ -96,7 +125,7 @@ def pins_for(
         raise PkggenError(
             "\n".join(map(str, errors.values())), "\n".join([*filter(None, hints), outcome])
         )
-    return Pinned(pins, tuple(warnings))
+    return Pinned(pins, unconfirmed)
 
 
 def signers(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]) -> dict[str, str]:
@@ -112,7 +141,7 @@ def _full_version_hint(move: Move) -> str:
     lacking -= new.numbers.count(".")
     if lacking <= 0:
         return ""
-    return f"did you mean {Version(new.numbers + '.0' * lacking, new.pre)}?"
+    return f"did you mean {replace(new, numbers=new.numbers + '.0' * lacking)}?"
 
 
 def new_locks(
@@ -183,6 +212,6 @@ def _ranked_above(workspace: Workspace, move: Move) -> str | None:
         info = parse_srcinfo(read_text(path, path.name, or_latin_1=True))
         if info.one("pkgver"):
             written = info.version.rpartition("-")[0]
-            new = f"{plan.epoch}:{plan.version.format('')}"
+            new = f"{plan.epoch}:{plan.version.pkgver}"
             return written if vercmp(new, written) < 0 else None
     return str(old) if plan.version < old else None

@@ -14,6 +14,9 @@ from pkggen.sources.lock import format_lock
 from pkggen.targets.templating import render_template
 from pkggen.tomlfile import decode
 
+# Each is a folder of templates/new, whose steps take the place of those beside it.
+STARTS = ("configure", "cmake", "python")
+
 
 def copyable() -> dict[str, Path]:
     """The bundled recipes and the examples, by name."""
@@ -45,14 +48,16 @@ def _licensed(recipe: Path) -> File:
     return File(tomlkit.dumps(document).encode())
 
 
-def new_recipe(workspace: Workspace, name: str) -> dict[Path, File]:
+def new_recipe(workspace: Workspace, name: str, start: str) -> dict[Path, File]:
     decode(name, Word, "--new")
     if name in workspace.recipe_names or name in workspace.outputs():
         raise PkggenError(f'--new: there is already a recipe or output "{name}"', "choose another")
     folder = _recipe_folder(workspace, name)
-    steps = (bundled.TEMPLATES / "new").glob("*.sh")
-    recipe = render_template("new/recipe.toml.j2", {"name": name})
-    files = {folder / step.name: File(step.read_bytes()) for step in sorted(steps)}
+    templates = bundled.TEMPLATES / "new"
+    steps = (*templates.glob("*.sh"), *sorted((templates / start).glob("*.sh")))
+    values = {"name": name, "start": start, "module": name.removeprefix("python-")}
+    recipe = render_template("new/recipe.toml.j2", values)
+    files = {folder / step.name: File(step.read_bytes()) for step in steps}
     return {folder / "recipe.toml": File(recipe.encode()), **files}
 
 

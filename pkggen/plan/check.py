@@ -35,8 +35,10 @@ CheckName = Literal[
 
 
 class Waiver(Table, frozen=True):
-    check: CheckName
-    why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
+    check: Annotated[CheckName, doc("The check's name")]
+    why: Annotated[
+        str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line"), doc("The reason")
+    ]
     subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
     severity: Annotated[Literal["warning"] | None, doc("Accept no error, only a warning")] = None
 
@@ -82,9 +84,11 @@ class Check(Table, frozen=True):
     choice_makedepends: Annotated[
         dict[Line, Line], doc("The package that a word of `choices` needs only to build")
     ] = field(default_factory=dict)
-    python: Python = Python()
-    requirements: Requirements = Requirements()
-    variables: Variables = Variables()
+    python: Annotated[Python, doc("Which Pythons the tree takes")] = Python()
+    requirements: Annotated[Requirements, doc("Where the wheel's requirements are")] = (
+        Requirements()
+    )
+    variables: Annotated[Variables, doc("Which variables need no reader")] = Variables()
     python_names: Annotated[
         dict[Line, Line], doc('The package of each PyPI name; "" if there is none')
     ] = field(default_factory=dict)

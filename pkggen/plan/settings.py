@@ -1,19 +1,19 @@
 """Settings: the choices that a recipe offers, and the values that they end up with."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from pkggen.schema import Line, Lines
+from pkggen.schema import Line, Lines, doc
 from pkggen.tomlfile import Table
 
 Value = bool | int | Line | Lines
 
 
 class Setting(Table, frozen=True):
-    type: Literal["bool", "int", "string", "list"]
-    default: Value
-    help: Line
-    choices: Lines = ()
+    type: Annotated[Literal["bool", "int", "string", "list"], doc("What kind of value it takes")]
+    default: Annotated[Value, doc("Its value until someone sets it")]
+    help: Annotated[Line, doc("What `pkggen explain` says of it")]
+    choices: Annotated[Lines, doc("If there are any, the only values that it takes")] = ()
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Key:
 class Signature:
     keys: tuple[Key, ...]
     file: "SignatureFile | None" = None  # None for a git tag or commit, which holds its own
-    compression: str = ""  # like "xz", where it signs what the source decompresses to
+    compressor: str = ""  # like "xz", where it signs what the source decompresses to
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,13 @@ class PlainFile(Source):
 @dataclass(frozen=True)
 class PatchFile(Source):
     noun = "patch"
+
+    compressor: str = ""  # the program that it was compressed with, like "gzip"
+
+
+@dataclass(frozen=True)
+class Program(PlainFile):
+    noun = "program"
 
 
 @dataclass(frozen=True)

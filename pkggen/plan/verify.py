@@ -40,14 +40,18 @@ Cpu = Literal["x86-64", "x86-64-v2", "x86-64-v3"]
 
 class Program(Table, frozen=True):
     file: Annotated[Inside, doc("A .c, .cc or .py file beside the recipe")]
-    prints: Annotated[Line, doc("Its output must contain this")] = ""
+    prints: Annotated[
+        Line, doc("Text in its output. If that ends in the version, no longer one passes")
+    ] = ""
     pkgconfig: Annotated[Line, doc("C and C++: the module whose flags compile it")] = ""
     module: Annotated[Line, doc("Python: the module that must come from the package")] = ""
 
 
 class VerifyWaiver(Table, frozen=True):
-    check: CheckName
-    why: Annotated[str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line")]
+    check: Annotated[CheckName, doc("The check's name")]
+    why: Annotated[
+        str, matching(r"[^\x00-\x1f]*\S[^\x00-\x1f]*", "a reason, on one line"), doc("The reason")
+    ]
     subject: Annotated[Line, doc("What the finding is about; * matches any text")] = "*"
     severity: Annotated[Literal["warning"] | None, doc("Accept no failure, only a warning")] = None
 
@@ -57,7 +61,9 @@ class Verify(Table, frozen=True):
     absent: Annotated[tuple[Inside, ...], doc("Globs that must match nothing")] = ()
     libraries: Annotated[Lines, doc('Like "libz": each needs its SONAME and its links')] = ()
     soversion: Annotated[Line, doc("What those SONAMEs end in")] = ""
-    programs: tuple[Program, ...] = ()
+    programs: Annotated[
+        tuple[Program, ...], doc("Programs to run against the installed package")
+    ] = ()
     cpu: Annotated[Cpu, Level.VARIANT, doc("The oldest x86-64 CPU that it is for")] = "x86-64"
     owners: Annotated[
         dict[Line, Lines], Level.VARIANT, doc("By dependency: globs for the SONAMEs that it brings")

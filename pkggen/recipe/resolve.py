@@ -10,9 +10,9 @@ import msgspec
 from pkggen.errors import PkggenError
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.output import Plan, Upstream
-from pkggen.plan.source import Key, Source
+from pkggen.plan.source import Key, Program, Source
 from pkggen.plan.targets import keys_of
-from pkggen.plan.variant import Variant
+from pkggen.plan.variant import Package, Variant
 from pkggen.recipe.advice import warnings
 from pkggen.recipe.job import Job, component_jobs, output_job
 from pkggen.recipe.keys.layer import SourceKeys
@@ -167,19 +167,19 @@ def _bazel(context: Context, scope: Scope) -> Source | None:
         return None
     url = bazel.url.replace("{bazel_version}", bazel.version)
     keys = decode({"url": url, "kind": "file"}, SourceKeys, f"{origin}, bazel")
-    return context.sources.source(keys, origin, bazel.version)
+    file = context.sources.source(keys, origin, bazel.version)
+    return Program(file.name, file.url, pin=file.pin, origin=file.origin)
 
 
 def _check_distinct(plan: Plan) -> None:
-    packages: set[str] = set()
+    packages: dict[str, Package] = {}
     for package in plan.packages:
-        if package.name in packages:
+        if packages.setdefault(package.name, package) is not package:
             raise PkggenError(
                 f"{package.origins.of('package') or plan.output}: "
                 f'two packages are called "{package.name}"',
-                'name each split of each variant apart, like: package = "name-{variant}"',
+                _how_to_name(plan, package),
             )
-        packages.add(package.name)
     files: dict[str, Source] = {}
     for source in replace(plan, components=()).sources:
         if (other := files.setdefault(source.name, source)) is not source:
@@ -187,3 +187,11 @@ def _check_distinct(plan: Plan) -> None:
                 f'{source.origin}: "{source.name}" is also the name of {other.key}',
                 "give one of them another name",
             )
+
+
+def _how_to_name(plan: Plan, package: Package) -> str:
+    name = plan.name if package.split == plan.packages[0].split else f"{plan.name}-{package.split}"
+    if plan.variants[1:]:
+        name += "-{variant}"
+    when = f'when = "{package.split}" and ' if package.split else ""
+    return f'add a layer with {when}package = "{name}"'

@@ -28,6 +28,7 @@ from pkggen.recipe.locate import Locator
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.endings import (
     ANY_ARCHIVE,
+    COMPRESSORS,
     SIGNATURE_ENDINGS,
     archive_ending,
     is_named_like_archive,
@@ -142,15 +143,15 @@ def _signed(source: Source, request: Request) -> Source:
     )
     signed, ending = splitext(_last_part(given, request.origin))
     # Some projects sign the tar, and not each of its compressed forms.
-    own_name = _last_part(source.key, request.origin)
-    compression = re.fullmatch(rf"{re.escape(signed)}\.(gz|bz2|xz|zst)", own_name)
+    plain, compression = splitext(_last_part(source.key, request.origin))
+    compressor = COMPRESSORS.get(compression, "") if signed == plain else ""
     # makepkg finds a signature's source by their names.
-    name = splitext(source.name)[0] if compression else source.name
+    name = splitext(source.name)[0] if compressor else source.name
     name += ending if ending in SIGNATURE_ENDINGS else ".sig"
     if not file.url and file.name != name:
         raise PkggenError(f'{where}: makepkg looks for it as "{name}"', "give the file that name")
     file = SignatureFile(name, file.url, path=file.path, pin=file.pin, origin=file.origin)
-    return replace(source, signature=Signature(keys, file, compression[1] if compression else ""))
+    return replace(source, signature=Signature(keys, file, compressor))
 
 
 def _file(request: Request, name: str, own_name: str) -> Source:
@@ -158,7 +159,9 @@ def _file(request: Request, name: str, own_name: str) -> Source:
     kind, origin = request.keys.kind, str(request.origin)
     if kind == "archive" or (not kind and any(map(is_named_like_archive, (name, own_name)))):
         return Archive(name, origin=origin, strip=request.keys.strip)
-    if kind == "patch" or (not kind and any(map(_is_named_like_patch, (name, own_name)))):
+    if kind == "patch":
+        return PatchFile(name, origin=origin, compressor=COMPRESSORS.get(splitext(own_name)[1], ""))
+    if not kind and any(map(_is_named_like_patch, (name, own_name))):
         return PatchFile(name, origin=origin)
     return PlainFile(name, origin=origin)
 

@@ -42,10 +42,12 @@ class Workspace:
     @cached_property
     def recipe_names(self) -> tuple[str, ...]:
         """The workspace's own come first, so that their outputs hide bundled ones."""
+        return tuple(dict.fromkeys([*self._own_names, *_recipes_in(bundled.VARIANTS)]))
+
+    @cached_property
+    def _own_names(self) -> tuple[str, ...]:
         names = [document.keys.name for document in self._flat if document.keys.name]
-        for folder in (self.root / "variants", bundled.VARIANTS):
-            names += sorted(path.parent.name for path in folder.glob("*/recipe.toml"))
-        return tuple(dict.fromkeys(names))
+        return tuple(dict.fromkeys([*names, *_recipes_in(self.root / "variants")]))
 
     def recipe(self, name: str, include: Sequence[str] = (), *, as_part: bool = False) -> Recipe:
         """With the `include` files of an output. `as_part`: as a component of another recipe."""
@@ -73,21 +75,39 @@ class Workspace:
         return Recipe(name, (found[0], *included, *found[1:]))
 
     def outputs(self) -> dict[str, tuple[str, Output]]:
-        """Every output, with its recipe's name."""
+        """Every output, with its recipe's name. A recipe that cannot be read has none."""
         found: dict[str, tuple[str, Output]] = {}
         for name, recipe, output in self._every_output():
             found.setdefault(name, (recipe, output))
         return found
 
+    def own_outputs(self) -> dict[str, tuple[str, Output]]:
+        """Those of the workspace's own recipes; where it has none, all."""
+        every = self.outputs()
+        own = {name: pair for name, pair in every.items() if pair[0] in self._own_names}
+        return own if own or self.faults else every
+
     def output(self, name: str) -> tuple[str, Output]:
         for found, recipe, output in self._every_output():
-            if found == name:
+            # A recipe that cannot be read may be meant to hide this bundled output.
+            if found == name and (recipe in self._own_names or not self.faults):
                 return recipe, output
-        raise unknown("output", name, self.outputs())
+        raise next(iter(self.faults.values()), None) or unknown("output", name, self.outputs())
+
+    @cached_property
+    def faults(self) -> dict[str, PkggenError]:
+        """What is wrong with each recipe of the workspace's own that cannot be read."""
+        found = {}
+        for name in self._own_names:
+            try:
+                self.recipe(name)
+            except PkggenError as error:
+                found[name] = error
+        return found
 
     def whole_recipes(self) -> Iterator[Recipe]:
         """Each recipe with all its files at once: for looking up names, not for resolving."""
-        for name in self.recipe_names:
+        for name in (name for name in self.recipe_names if name not in self.faults):
             recipe = self.recipe(name)
             selections = [*recipe.outputs.values(), *filter(None, [recipe.last("component")])]
             files = (file for selection in selections for file in selection.include)
@@ -96,7 +116,11 @@ class Workspace:
     @cached_property
     def clone(self) -> str | None:
         """The output whose AUR clone this folder is."""
-        return None if self.has_variants else self.output_for(self.pkgbase)
+        if self.has_variants:
+            return None
+        for error in self.faults.values():
+            raise error
+        return self.output_for(self.pkgbase)
 
     @property
     def warnings(self) -> Iterator[str]:
@@ -139,8 +163,8 @@ class Workspace:
         return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
 
     def _every_output(self) -> Iterator[tuple[str, str, Output]]:
-        """Each with its name and its recipe's. A recipe is read only when its turn comes."""
-        for recipe in self.recipe_names:
+        """Each with its name and its recipe's. A bundled one is read only when its turn comes."""
+        for recipe in (name for name in self.recipe_names if name not in self.faults):
             yield from ((name, recipe, keys) for name, keys in self.recipe(recipe).outputs.items())
 
     @cached_property
@@ -177,6 +201,10 @@ class Workspace:
         raise PkggenError(
             f'{where}: include: there is no file "{file}"', "put it beside the recipe"
         )
+
+
+def _recipes_in(folder: Path) -> list[str]:
+    return sorted(path.parent.name for path in folder.glob("*/recipe.toml"))
 
 
 def _layers_for(document: Document, *recipes: str | None) -> Document:

@@ -15,7 +15,7 @@ from pkggen.plan.actions import (
     WheelFolder,
     WheelScript,
 )
-from pkggen.plan.source import Source
+from pkggen.plan.source import PatchFile, Source
 from pkggen.plan.variant import Run
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
@@ -32,7 +32,8 @@ class Dialect:
     locate: Callable[[Source], str]  # gives the bash word for a source's path
     unpack: Sequence[str] = ()  # makes a fresh tree of the main source, and enters it
     bazel: Callable[[Bazel], list[str]] = bazel_build
-    inlines: bool = False  # whether a plain configure step stands in place of its call
+    # Whether a step's own lines may stand in place of its call.
+    inlines: Callable[[Step], bool] = lambda _step: False
     # By variable: a bash word to export in place of the recipe's value.
     defaults: Mapping[str, str] = field(default_factory=dict)
 
@@ -53,8 +54,8 @@ def lines(action: Action, dialect: Dialect) -> list[str]:
             word = dialect.defaults.get(action.name, quote(action.value))
             return [f"export {assignment(action, word)}"]
         case Step():
-            may_inline = dialect.inlines and action.phase == "configure"
-            return (bash.inlined(action.text) if may_inline else None) or [action.function]
+            inlined = bash.inlined(action.text) if dialect.inlines(action) else None
+            return inlined or [action.function]
         case Bazel():
             # Each tree has a server of its own, which would keep its gigabytes for hours.
             return [*dialect.bazel(action), "bazel shutdown"]
@@ -92,6 +93,7 @@ def _patch(patch: Patch, file: str) -> list[str]:
     def place(path: str) -> str:
         return bash.under("DESTDIR$PREFIX", quote(path)) if is_installed else quote(path)
 
+    compressor = patch.source.compressor if isinstance(patch.source, PatchFile) else ""
     if placement.copy_to:
         copy = f"cp {file} {place(placement.copy_to)}"
         folder = placement.copy_to.rpartition("/")[0]
@@ -101,6 +103,8 @@ def _patch(patch: Patch, file: str) -> list[str]:
         words.append("--no-backup-if-mismatch")
     if is_installed or placement.dir:
         words.append(f"-d {place(placement.dir or '.')}")
+    if compressor:
+        return [" ".join([f"{compressor} -cd <{file} |", *words])]
     return [" ".join([*words, "-i", file])]
 
 

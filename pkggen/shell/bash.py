@@ -15,6 +15,13 @@ _NEEDS_A_FUNCTION = re.compile(
     r"\b(?:return|local|declare|typeset|shift|set|source|eval|FUNCNAME)\b|\$\{?[\d@*#]"
     r"|&&|(?:^|\s)[!.]\s"
 )
+# What outlasts a script: a folder, a variable, a function or a setting of the shell.
+_LEAVES_A_TRACE = re.compile(
+    r"(?m)(?:^|[;|&({]|\b(?:if|then|do|else|while|until|builtin|command)\s)\s*"
+    r"(?:\w+(?:\[.*\])?\+?=|[\w-]+\s*\(\)|(?:cd|pushd|popd|export|unset|readonly|function|exit|exec"
+    r"|trap|shopt|umask|ulimit|for|select|read|mapfile|readarray|let|getopts|printf -v)\b)"
+    r"|\(\(|\$\{\w+:?="
+)
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 
@@ -144,6 +151,12 @@ def inlined(script: str) -> list[str] | None:
     if _NEEDS_A_FUNCTION.search("\n".join(body)) or not can_indent(body):
         return None
     return [*head, *body]
+
+
+def is_self_contained(script: str) -> bool:
+    """Whether it surely leaves the shell as it found it, and so needs no subshell."""
+    code = (line for line in script.splitlines() if not line.lstrip().startswith("#"))
+    return not _LEAVES_A_TRACE.search("\n".join(code))
 
 
 def _head_and_body(script: str) -> tuple[list[str], list[str]]:

@@ -28,7 +28,7 @@ def download(source: Source, url: str, path: Path, watch: Watch) -> Pin:
     if scheme not in ("https", "http", "file"):
         raise refused(url, "only https://, http:// and file:// URLs can be downloaded")
     try:
-        with closing(Spool(path, type(source), watch)) as spool:
+        with closing(Spool(path, source, watch)) as spool:
             if scheme == "file":
                 for chunk in _read_local(url):
                     spool.write(chunk)

@@ -1,10 +1,11 @@
-"""The endings of archives' and signatures' names."""
+"""The endings of files' names."""
 
 import re
 
 _COMMON = r"\.(?:tar(?:\.(?:gz|xz|bz2|zst))?|tgz|zip)"
 ANY_ARCHIVE = rf"(?:{_COMMON}|\.(?:tar\.(?:lz|lzma|lz4|Z)|txz|tbz2?|tzst|tlz|7z|cpio))"
 SIGNATURE_ENDINGS = (".sig", ".sign", ".asc")
+COMPRESSORS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 
 
 def archive_ending(name: str) -> str:

@@ -13,6 +13,7 @@ from pkggen.errors import PkggenError
 MIB = 1024**2
 GIB = 1024**3
 MAX_DOWNLOAD = 2 * GIB
+MAX_PATCH = 64 * MIB
 TRIES = 4
 # One download may last this many time-outs, which is an hour by default.
 MAX_TIMEOUTS = 240
@@ -41,9 +42,13 @@ class Network:
 
 
 def default_cache() -> Path:
-    if folder := os.environ.get("PKGGEN_CACHE"):
-        return Path(folder).expanduser().absolute()
-    return user_cache_path("pkggen")
+    try:
+        folder = Path(os.environ.get("PKGGEN_CACHE") or user_cache_path("pkggen")).expanduser()
+    except RuntimeError:
+        raise PkggenError(
+            "there is no home folder to keep the cache in", "set HOME, or PKGGEN_CACHE"
+        ) from None
+    return folder.absolute()
 
 
 def timeout() -> float:

@@ -13,7 +13,6 @@ from pkggen.errors import PkggenError
 from pkggen.plan.source import GitSource, GitTag, Key, Signature, Source
 from pkggen.sources.cache import Fetched
 
-_DECOMPRESSORS = {"gz": "gzip", "bz2": "bzip2", "xz": "xz", "zst": "zstd"}
 # As for makepkg, a signature or a key that has expired still counts.
 _GOOD = {"GOODSIG", "EXPSIG", "EXPKEYSIG"}
 _FAULTS = {
@@ -68,7 +67,7 @@ def _status(
     if isinstance(source, GitSource):
         command = "verify-tag" if isinstance(source, GitTag) else "verify-commit"
         said = run("git", f"--git-dir={signed}", command, "--raw", source.ref)
-    elif program := _DECOMPRESSORS.get(signature.compression):
+    elif program := signature.compressor:
         if not shutil.which(program):
             raise PkggenError(f"{source.name}: its signature needs {program}", "install it")
         with subprocess.Popen([program, "-cd", "--", signed], stdout=subprocess.PIPE) as plain:

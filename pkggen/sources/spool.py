@@ -6,15 +6,13 @@ from pkggen.plan.source import PatchFile, Pin, Source
 from pkggen.sources.checksums import Checksums
 from pkggen.sources.content import confirm
 from pkggen.sources.faults import BadContent
-from pkggen.sources.network import MAX_DOWNLOAD, MIB
+from pkggen.sources.network import MAX_DOWNLOAD, MAX_PATCH
 from pkggen.sources.progress import Watch, format_size
-
-MAX_PATCH = 64 * MIB
 
 
 class Spool:
-    def __init__(self, path: Path, kind: type[Source], watch: Watch) -> None:
-        self._path, self._kind, self._watch = path, kind, watch
+    def __init__(self, path: Path, source: Source, watch: Watch) -> None:
+        self._path, self._source, self._watch = path, source, watch
         self._file = path.open("wb")
         self.restart()
 
@@ -36,13 +34,13 @@ class Spool:
 
     def finish(self) -> Pin:
         self._file.flush()
-        confirm(self._path, self._kind, self._watch)
+        confirm(self._path, self._source, self._watch)
         return self._checksums.pin()
 
     def close(self) -> None:
         self._file.close()
 
     def _limit(self, size: int) -> None:
-        limit = MAX_PATCH if self._kind is PatchFile else MAX_DOWNLOAD
+        limit = MAX_PATCH if isinstance(self._source, PatchFile) else MAX_DOWNLOAD
         if size > limit:
             raise BadContent(f"it is larger than the limit of {format_size(limit)}")

@@ -116,7 +116,7 @@ def test_whatever_bsdtar_unpacks_is_read(tmp_path, command):
         sparse.truncate(300_000)
     script = f"{command} && mkdir out && bsdtar -xf archive -C out"
     subprocess.run(["sh", "-c", script], cwd=tmp_path, check=True)
-    confirm(tmp_path / "archive", "archive", Watch())
+    confirm(tmp_path / "archive", Archive("archive"), Watch())
     assert contents(reopened(tmp_path)) == snapshot(tmp_path / "out/top") == snapshot(top)
 
 

@@ -47,7 +47,7 @@ def test_with_no_network_published_pins_do(tmp_path, mirror):
     assert versions(tmp_path) == dict.fromkeys(ARCH_OUTPUTS, ("2.11.0", 1))
     assert "tensorflow-rocm: 2.20.0-1 -> 2.11.0-1" in result.stdout
     assert "next: pkggen render tensorflow-rocm" in result.stdout
-    assert result.stderr.count("keeps its pin, not confirmed") == 3
+    assert result.stderr.count("note: no download confirmed the pins of ") == 1
     assert "pacman would see 2.20.0 to 2.11.0 as a downgrade" in result.stderr
     assert (
         lock_of(tmp_path)["pin"][f"https://{UPSTREAM.format('2.11.0')}"]["sha512"][:8] == "cda16db7"

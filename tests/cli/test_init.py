@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import real
 from tests.support.arch import assert_accepted
+from tests.support.aur import edit
 from tests.support.building import build, manifest
 from tests.support.cli import pkggen, snapshot
 from tests.support.homebrew import Brew
@@ -21,6 +22,7 @@ ZLIB = "github.com/madler/zlib/archive/refs/tags/v1.2.13.tar.gz"
 def test_a_copy_renders_the_same_and_can_be_edited(tmp_path):
     pkggen(tmp_path, "bump", "2.11.0", "tensorflow-cpu", "--render")
     assert "pkggen.lock is unused" in pkggen(tmp_path, "init", "tensorflow").stderr
+    edit(tmp_path / "variants/tensorflow/recipe.toml", "packaging_license", "# packaging_license")
     pkggen(tmp_path, "render", "tensorflow-cpu", "--check")
     step = tmp_path / "variants/tensorflow/steps/configure.sh"
     step.write_text("./configure --mine\n")

@@ -53,7 +53,7 @@ def judge(tmp_path_factory):
 
     def judge(kind, data):
         path.write_bytes(data)
-        confirm(path, KINDS[kind], Watch())
+        confirm(path, KINDS[kind]("a"), Watch())
         return "whole"
 
     return judge
@@ -129,7 +129,7 @@ def test_confirming_ends_when_nobody_waits_for_it(tmp_path):
     watch = Watch()
     watch.stop.set()
     with pytest.raises(Stopped):
-        confirm(tmp_path / "a", Archive, watch)
+        confirm(tmp_path / "a", Archive("a"), watch)
 
 
 def test_rubbish_after_the_archive(judge):

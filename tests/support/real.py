@@ -16,6 +16,8 @@ import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.needs import lack, need
+
 SYSTEM_PYTHON = "/usr/bin/python3"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 TENSORFLOW_VERSION = "2.14.1"
@@ -103,11 +105,24 @@ def makepkg7():
 
 def wheel(requirement):
     """The wheel of a requirement such as "tensorflow-cpu==2.15.0", for the system's Python."""
+    if not _run(SYSTEM_PYTHON, "--version").startswith("Python 3.11."):
+        lack("Python 3.11")
 
     def fill(folder):
         _pip(SYSTEM_PYTHON, "download", "--no-deps", "--dest", folder, requirement)
 
     (path,) = cached("wheel-" + re.sub(r"[^\w.]+", "-", requirement), fill).glob("*.whl")
+    return path
+
+
+def sdist(requirement):
+    """The source archive of a requirement such as "wrapt==1.17.2"."""
+
+    def fill(folder):
+        options = ("--no-deps", "--no-build-isolation", "--no-binary=:all:", "--dest", folder)
+        _pip(SYSTEM_PYTHON, "download", *options, requirement)
+
+    (path,) = cached("sdist-" + re.sub(r"[^\w.]+", "-", requirement), fill).glob("*.tar.gz")
     return path
 
 
@@ -136,6 +151,7 @@ def _pip(python, command, *args):
 @contextmanager
 def _apt(kind, suite):
     """An apt-get command line that sees one suite of the system's mirror, in a private state."""
+    need("apt-get")
     mirrors = _run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not mirrors:
         raise RuntimeError("apt knows no Debian mirror: run scripts/setup")

@@ -1,25 +1,15 @@
 """Run the real tools that judge pkggen's output, as root or not."""
 
 import os
-import shutil
 import stat
 import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
-
 from tests.support import real
+from tests.support.needs import need
 
 NOBODY = 65534
-
-
-def need(*programs):
-    """Skip the test if a program is missing; in CI, fail it."""
-    missing = [program for program in programs if shutil.which(program) is None]
-    if missing:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"{', '.join(missing)} not found: run scripts/setup")
 
 
 def as_user(argv):

@@ -3,12 +3,13 @@
 import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.parser import HeaderParser
 
 from pkggen.checks.readers.python import values
+from pkggen.errors import PkggenError
+from pkggen.tomlfile import parse_toml
 
 # The built metadata comes first, since nothing in it is computed.
 FILES = ("PKG-INFO", "pyproject.toml", "setup.cfg", "setup.py")
@@ -52,8 +53,8 @@ def _metadata(text: str) -> tuple[object, object]:
 
 def _pyproject(text: str) -> tuple[object, object]:
     try:
-        project = tomllib.loads(text).get("project")
-    except (tomllib.TOMLDecodeError, RecursionError):
+        project = parse_toml(text, "pyproject.toml").get("project")
+    except PkggenError:
         return None, None
     if not isinstance(project, dict):
         return None, None

@@ -2,7 +2,9 @@ import datetime
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,6 +35,17 @@ from pkggen.sources.progress import show_progress
 from pkggen.targets.output import render_warnings
 
 
+@dataclass(frozen=True)
+class _Options:
+    rebuild: bool
+    render: bool
+    dry_run: bool
+    repin: bool
+    no_check: bool
+    fix: bool
+    settings: Mapping[str, str]
+
+
 @click.command("bump")
 @click.argument("words", metavar="VERSION [OUTPUT]...", nargs=-1, shell_complete=complete_outputs)
 @click.option("--rebuild", is_flag=True, help="In place of VERSION: raise the release number.")
@@ -43,21 +56,12 @@ from pkggen.targets.output import render_warnings
 @fix_option
 @set_option
 @pass_app
-def command(
-    app: App,
-    words: tuple[str, ...],
-    rebuild: bool,
-    render: bool,
-    dry_run: bool,
-    repin: bool,
-    no_check: bool,
-    fix: bool,
-    settings: Mapping[str, str],
-) -> None:
+def command(app: App, /, words: tuple[str, ...], **given: Any) -> None:
     """Move outputs to a version, and pin their sources.
 
     With no OUTPUT, it moves this clone's package, or else the default recipe's Arch outputs.
-    VERSION may be `latest`: each output's newest release, as `pkggen outdated` finds it.
+    VERSION may be `latest`: each output's newest release, as `pkggen outdated` finds it. That
+    moves the outputs of all your own recipes.
 
     \b
     Examples:
@@ -66,27 +70,42 @@ def command(
       pkggen bump latest --fix --render
       pkggen bump --rebuild
     """
-    if fix and no_check:
+    opts = _Options(**given)
+    if opts.fix and opts.no_check:
         raise click.UsageError("--fix mends what the checks find, so it cannot go with --no-check")
-    moves = _moves(app, words, rebuild, settings)
+    if not (words or opts.rebuild):
+        raise click.UsageError("give a VERSION, or --rebuild")
+    version, named = ("", words) if opts.rebuild else (words[0], words[1:])
+    if not named:
+        app.refuse_foreign()
+    if version == "latest" and not named and app.workspace.has_variants:
+        every = chain.from_iterable(bump.unnamed_outputs(app.workspace).values())
+        app.for_each_recipe(every, lambda some: _bump(app, _moves(app, version, some, opts), opts))
+    else:
+        _bump(app, _moves(app, version, named, opts), opts)
+
+
+def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
+    settings, dry_run = opts.settings, opts.dry_run
     with show_progress() as progress:
         sources = (source for move in moves for source in move.plan.sources)
-        results = fetch_all(sources, app.network, repin=repin, progress=progress)
-    if app.adoption and not repin:
+        results = fetch_all(sources, app.network, repin=opts.repin, progress=progress)
+    if app.adoption and not opts.repin:
         confirm_sums(app.adoption.sources, results)
     pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
     signers = bump.signers(moves, results)
     with ExitStack() as stack:
-        fixing = _fixing(app, moves, pinned, settings, stack) if fix else None
+        fixing = _fixing(app, moves, pinned, settings, stack) if opts.fix else None
         with exclusive(app.root):
             # Another pkggen may have adopted the clone during the downloads.
             app = replace(app) if app.adoption else app
-            outcome = _outcome(app, moves, pinned, settings, render, fixing)
+            outcome = _outcome(app, moves, pinned, settings, opts.render, fixing)
             if not dry_run:
                 write(outcome.rendered, outcome.files)
 
     (echo_preview if dry_run else echo_report)(app)
-    for note in (*outcome.gains, *left_behind(app.workspace, moves, settings)):
+    notes = (pinned.note, *outcome.gains, *left_behind(app.workspace, moves, settings))
+    for note in filter(None, notes):
         report("note", note)
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
@@ -98,31 +117,26 @@ def command(
     _echo_files(outcome, dry_run)
     if fixing:
         echo_advice(fixing.fixed.after, outcome.plans)
-    elif not no_check:
+    elif not opts.no_check:
         advise(outcome.plans, app.network)
     for text in outcome.summaries:
         click.echo(text)
-    if not (render or dry_run):
+    if not (opts.render or dry_run):
         outputs = [plan.output for plan in outcome.plans]
         named = "" if outputs == [app.workspace.clone] else f" {' '.join(outputs)}"
         click.echo(f"next: pkggen render{named}")
 
 
-def _moves(
-    app: App, words: Sequence[str], rebuild: bool, settings: Mapping[str, str]
-) -> list[bump.Move]:
-    if not (words or rebuild):
-        raise click.UsageError("give a VERSION, or --rebuild")
-    to_latest = not rebuild and words[0] == "latest"
-    version = None if rebuild or to_latest else parse_version(words[0])
-    if not words[0 if rebuild else 1 :]:
-        app.refuse_foreign()
-    workspace = app.workspace
-    outputs = dict.fromkeys(words[0 if rebuild else 1 :]) or bump.default_outputs(workspace)
-    tags = Tags(app.network)
-    versions = {name: latest(workspace, name, tags) if to_latest else version for name in outputs}
+def _moves(app: App, given: str, named: Sequence[str], opts: _Options) -> list[bump.Move]:
+    """`given` is the command line's VERSION; empty for a rebuild."""
+    version = None if opts.rebuild or given == "latest" else parse_version(given)
+    workspace, tags = app.workspace, Tags(app.network)
+    versions = {
+        output: latest(workspace, output, tags) if given == "latest" else version
+        for output in named or bump.default_outputs(workspace)
+    }
     warn(tags.warnings)
-    return [bump.move(workspace, output, versions[output], settings) for output in outputs]
+    return [bump.move(workspace, output, to, opts.settings) for output, to in versions.items()]
 
 
 @dataclass(frozen=True)
@@ -186,7 +200,7 @@ def _outcome(
     after = bump.with_locks(recipes, locks)
     plans = [resolve(after, move.plan.output, settings=settings) for move in moves]
     folders = [(plan, workspace.output_folder(plan.output)) for plan in plans if render]
-    warnings = [*pinned.warnings, *bump.downgrades(workspace, moves)]
+    warnings = bump.downgrades(workspace, moves)
     warnings += same_commits(workspace, moves, settings)
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
     updates = [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders]

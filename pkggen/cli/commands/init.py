@@ -1,9 +1,9 @@
 import click
 
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.report import shown, warn
+from pkggen.cli.report import report, shown, warn
 from pkggen.files import exclusive, write_together
-from pkggen.maintain.init import copy_of, copyable, init_warnings, new_recipe
+from pkggen.maintain.init import STARTS, copy_of, copyable, init_warnings, new_recipe
 from pkggen.recipe.workspace import Workspace
 
 
@@ -14,23 +14,35 @@ from pkggen.recipe.workspace import Workspace
     shell_complete=lambda _ctx, _param, typed: [n for n in copyable() if n.startswith(typed)],
 )
 @click.option("--new", metavar="NAME", help="Start a commented recipe for another project.")
+@click.option(
+    "--start",
+    type=click.Choice(STARTS),
+    help="With --new: how the project is built. The default is configure and make.",
+)
 @pass_app
-def command(app: App, recipe: str | None, new: str | None) -> None:
+def command(app: App, recipe: str | None, new: str | None, start: str | None) -> None:
     """Make a workspace to edit: a copy of a recipe, or a new one.
 
     \b
     Examples:
       pkggen init tensorflow
       pkggen init zlib
-      pkggen init --new mylib
+      pkggen init --new mylib --start cmake
     """
     if (recipe is None) == (new is None):
         raise click.UsageError(f"give --new NAME, or a recipe to copy: {', '.join(copyable())}")
+    if start and recipe is not None:
+        raise click.UsageError("--start goes with --new")
     workspace = Workspace(app.root)
     with exclusive(app.root):
-        files = new_recipe(workspace, new or "") if recipe is None else copy_of(workspace, recipe)
+        if recipe is None:
+            files = new_recipe(workspace, new or "", start or STARTS[0])
+        else:
+            files = copy_of(workspace, recipe)
         write_together(files)
     warn(init_warnings(workspace))
     folder = app.root / "variants" / (recipe or new or "")
     click.echo(f"wrote {len(files)} files; the recipe is {shown(folder / 'recipe.toml')}")
-    click.echo("next: pkggen list")
+    if new and not start:
+        report("note", "its steps run ./configure and make; --start offers cmake and python too")
+    click.echo("next: fill in its TODOs" if new else "next: pkggen list")

@@ -18,7 +18,17 @@ def command(app: App, as_json: bool) -> None:
       pkggen list --json
     """
     app.refuse_foreign()
-    plans = sorted(app.plans(list(app.workspace.outputs())), key=lambda plan: plan.target)
+    # Behind a recipe that cannot be read, the bundled outputs are in doubt.
+    outputs = app.workspace.own_outputs() if app.workspace.faults else app.workspace.outputs()
+    plans: list[Plan] = []
+    try:
+        app.for_each_recipe(outputs, lambda names: plans.extend(app.plans(names)))
+    finally:
+        if plans:
+            _echo(sorted(plans, key=lambda plan: plan.target), as_json)
+
+
+def _echo(plans: list[Plan], as_json: bool) -> None:
     names = {plan.output: _made_by(plan) for plan in plans}
     if as_json:
         echo_json(

@@ -7,7 +7,7 @@ import click
 from pkggen.build.manifest import read_manifest
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import EXISTING, dbpath_option, json_option, outputs_argument
-from pkggen.cli.report import echo_json, echo_table, report, warn
+from pkggen.cli.report import echo_json, echo_table, refuse, warn
 from pkggen.errors import PkggenError
 from pkggen.maintain import rebuild
 from pkggen.maintain.outdated import Tags, feed_of, newer
@@ -37,9 +37,10 @@ def command(
 ) -> None:
     """List the newer upstream releases of each output, and say when a rebuild is due.
 
-    With no OUTPUT, it looks at this clone's package, or else at every output. A rebuild is due
-    when a library or the Python of the last build has left pacman's repositories. The exit status
-    is 0 whether or not there is work to do, and 1 if an output's tags could not be listed.
+    With no OUTPUT, it looks at this clone's package, or at your own recipes, or else at every
+    output. A rebuild is due when a library or the Python of the last build has left pacman's
+    repositories. The exit status is 0 whether or not there is work to do, and 1 if an output's
+    tags could not be listed.
 
     \b
     Examples:
@@ -52,9 +53,9 @@ def command(
     everything = not (outputs or workspace.clone)
     repositories = cache(lambda: _repositories(dbpath))
     found: list[_Row] = []
-    errors = []
+    errors = list(workspace.faults.values()) if everything else []
     due: dict[str, list[str]] = {}
-    for output in workspace.outputs() if everything else app.named(outputs):
+    for output in workspace.own_outputs() if everything else app.named(outputs):
         try:
             plan = resolve(workspace, output)
             if (reasons := _rebuild(plan, dist or app.root / "dist", repositories)) is not None:
@@ -68,13 +69,10 @@ def command(
                 versions = [str(version) for version in newer(workspace, plan, tags, pre=pre)]
                 found.append((output, str(plan.version), versions))
         except PkggenError as error:
-            errors.append(str(error))
+            errors.append(error)
     warn(tags.warnings)
     (_echo_json if as_json else _echo_text)(found, due)
-    for message in dict.fromkeys(errors):
-        report("error", message)
-    if errors:
-        raise click.exceptions.Exit(1)
+    refuse(errors)
 
 
 def _repositories(dbpath: Path | None) -> Catalogue | None:

@@ -1,20 +1,20 @@
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from pkggen.build.manifest import read_manifest
+from pkggen.build.provenance import build_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.findings import require_publishable
 from pkggen.cli.options import EXISTING, output_argument
-from pkggen.cli.report import echo_diff, report, shown, warn
+from pkggen.cli.report import echo_diff, refuse, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
 from pkggen.maintain import publish
 from pkggen.maintain.git import GitError
 from pkggen.maintain.publish import rules
-from pkggen.maintain.publish.built import build_report
 from pkggen.maintain.publish.licence import licence_notes
 from pkggen.maintain.publish.message import commit_message, differences_between
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
@@ -70,7 +70,7 @@ def command(
         proposal = publish.propose(plan, repository, files)
         found = list(publish.faults(plan, repository, proposal, remote, tip))
         found += publish.unpushed_faults(plan, repository, proposal.parent, tip) if push else ()
-        _refuse(found)
+        refuse(found)
         if not no_check and (proposal.changed or (push and tip != proposal.parent)):
             require_publishable(plan, app.network, dbpath)
         warn(rules.rename_warnings(proposal.old, proposal.new))
@@ -100,7 +100,7 @@ def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
             f"{dbpath}: cannot read sync/core.db, extra.db or multilib.db",
             "name pacman's DBPath, and install pyalpm: pkggen's extra `arch`",
         )
-    _refuse(rules.name_faults(plan, official or frozenset()))
+    refuse(rules.name_faults(plan, official or frozenset()))
     folder = app.workspace.output_folder(plan.output)
     if not (folder / ".git").exists():
         raise PkggenError(
@@ -121,13 +121,6 @@ def _tip(app: App, repository: Repository, remote: Remote | None, push: bool) ->
     if app.offline and not remote.is_local:
         raise PkggenError(f"cannot push to {remote} offline", "run again without --offline")
     return repository.fetch(remote)
-
-
-def _refuse(faults: Iterable[PkggenError]) -> None:
-    if found := list(faults):
-        for fault in found:
-            report("error", str(fault))
-        raise click.exceptions.Exit(1)
 
 
 def _commit(

@@ -19,7 +19,9 @@ from pkggen.version import Version
 
 @click.command("render")
 @outputs_argument
-@click.option("--all", "everything", is_flag=True, help="Every output.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Every output; with recipes of your own, theirs."
+)
 @click.option(
     "-o", "folder", metavar="DIR", type=FOLDER, help="Write here; several go to DIR/OUTPUT."
 )
@@ -51,21 +53,30 @@ def command(
         raise click.UsageError("give outputs or --all, not both")
     # Held from the reading of the lock on, so that a bump cannot come in between.
     with exclusive(app.root):
-        plans = app.plans(list(app.workspace.outputs()) if everything else outputs, at, settings)
-        folders = {plan.output: _folder(app, plan, folder, len(plans) > 1) for plan in plans}
-        updates = [
-            update_for(app.workspace, p, folders[p.output], app.network.cache) for p in plans
-        ]
-        warn(app.workspace.warnings)
-        warn(warning for plan in plans for warning in render_warnings(plan))
-        warn(warning for update in updates for warning in update.warnings)
-        if check:
-            _show_drift(app, plans, updates)
-            return
-        here = [plan for plan in plans if folders[plan.output] == app.root]
-        first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
-        gains = [note for plan in plans for note in gained_fixes(plan, folders[plan.output])]
-        write(updates, first)
+        names = list(app.workspace.own_outputs()) if everything else app.named(outputs)
+        folders = {name: _folder(app, name, folder, len(names) > 1) for name in names}
+
+        def work(some: list[str]) -> None:
+            _render(app, app.plans(some, at, settings), folders, check)
+
+        if everything and app.workspace.has_own_recipes:
+            app.for_each_recipe(names, work)
+        else:
+            work(names)
+
+
+def _render(app: App, plans: Sequence[Plan], folders: Mapping[str, Path], check: bool) -> None:
+    updates = [update_for(app.workspace, p, folders[p.output], app.network.cache) for p in plans]
+    warn(app.workspace.warnings)
+    warn(warning for plan in plans for warning in render_warnings(plan))
+    warn(warning for update in updates for warning in update.warnings)
+    if check:
+        _show_drift(app, plans, updates)
+        return
+    here = [plan for plan in plans if folders[plan.output] == app.root]
+    first = first_files(app, here[0]) if here and here[0].output == app.workspace.clone else {}
+    gains = [note for plan in plans for note in gained_fixes(plan, folders[plan.output])]
+    write(updates, first)
     for note in gains:
         report("note", note)
     echo_report(app)
@@ -99,10 +110,10 @@ def _echo_edits(updates: Sequence[Update]) -> None:
             report("note", update.edit)
 
 
-def _folder(app: App, plan: Plan, given: Path | None, several: bool) -> Path:
+def _folder(app: App, output: str, given: Path | None, several: bool) -> Path:
     if given is None:
-        return app.workspace.output_folder(plan.output)
-    return given / plan.output if several else given
+        return app.workspace.output_folder(output)
+    return given / output if several else given
 
 
 def _show_drift(app: App, plans: Sequence[Plan], updates: Sequence[Update]) -> None:

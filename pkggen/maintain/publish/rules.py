@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from pkggen.checks.readers.bash import complaint_about
 from pkggen.errors import PkggenError
 from pkggen.maintain.git import SUBMODULE, Tree
 from pkggen.maintain.vercmp import vercmp
 from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
+from pkggen.shell.syntax import complaint_about
 from pkggen.shell.tokens import tokens
 from pkggen.sources import pacman
 from pkggen.targets.arch.target import FOLDERS

@@ -35,7 +35,8 @@ class Functions:
 
     @cached_property
     def build_tree(self) -> Function:
-        return self._of_trees("_build_tree", ['mkdir -p "$STAGE"', *self.trees.compilation()])
+        stage = [] if self.trees.is_simple else ['mkdir -p "$STAGE"']
+        return self._of_trees("_build_tree", [*stage, *self.trees.compilation()])
 
     @cached_property
     def check_tree(self) -> Function | None:
@@ -80,7 +81,7 @@ class Functions:
         return self._function(name, trees.parameters, variables, body)
 
     def _of_split(self, name: str, packages: dict[Tree, Package]) -> Function:
-        dialect = Dialect(self.trees.places.locate)
+        dialect = Dialect(self.trees.places.locate, inlines=self.trees.inlines)
         body = per_tree(list(packages), lambda tree: packages[tree].actions, dialect)
         first, *others = packages
         variables = self._variables("$_variant" if others else first.variant, list(packages), body)

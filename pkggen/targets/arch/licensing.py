@@ -69,19 +69,18 @@ def _completed(plan: Plan, names: Sequence[str], previous: Previous) -> Annotati
     # The maintainer has chosen a licence for the PKGBUILD, and pkggen's files stand in for it.
     own = annotations.of("PKGBUILD") or plan.packaging_license
     sources = {source.name for source in plan.sources}
-    for name in (name for name in _annotatable(names, previous) if not annotations.of(name)):
-        if name in sources or name.endswith((".patch", ".diff")):
-            annotations = annotations.with_file(name, plan.license, f"{plan.name} contributors")
-        else:
-            annotations = annotations.with_file(name, own, "Arch Linux contributors")
-    return annotations
+    bare = [name for name in _annotatable(names, previous) if not annotations.of(name)]
+    upstreams = [name for name in bare if name in sources or name.endswith((".patch", ".diff"))]
+    others = [name for name in bare if name not in upstreams]
+    annotations = annotations.with_files(others, own, "Arch Linux contributors")
+    return annotations.with_files(upstreams, plan.license, f"{plan.name} contributors")
 
 
 def _annotatable(names: Sequence[str], previous: Previous) -> Iterator[str]:
     """A licence's own text needs none, and a file may state its licence itself."""
     for name in (name for name in names if name.partition("/")[0] not in FILES):
         if b"SPDX-License-Identifier:" not in (previous(name) or b"") or name == "PKGBUILD":
-            yield name
+            yield "keys/" if name == "keys" else name
 
 
 def _present(plan: Plan, names: Sequence[str], previous: Previous) -> list[str]:

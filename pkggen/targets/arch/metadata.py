@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import Archive, Checkout, GitSource, PlainFile, Source
+from pkggen.plan.source import Archive, Checkout, GitSource, PatchFile, PlainFile, Source
 from pkggen.plan.variant import Package, Variant
 from pkggen.targets.arch.lint import lint
 from pkggen.targets.arch.traits import own_tools
@@ -52,7 +52,7 @@ class Base:
 
 def metadata(plan: Plan) -> Base:
     lint(plan)
-    pkgver = plan.version.format("")
+    pkgver = plan.version.pkgver
     whole = {p.name: _lists(p, pkgver, plan.epoch, plan.published) for p in plan.packages}
     shared = {key: common(lists[key] for lists in whole.values()) for key in LISTS}
     texts = {"pkgdesc": plan.description.strip(), "url": plan.homepage, "license": plan.license}
@@ -87,8 +87,7 @@ def metadata(plan: Plan) -> Base:
         },
         options=tuple(option.text for option in plan.options),
         sources=tuple(source for source in plan.sources if not isinstance(source, Checkout)),
-        # makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary.
-        noextract=tuple(s.name for s in plan.sources if isinstance(s, Archive | PlainFile)),
+        noextract=tuple(source.name for source in plan.sources if _may_be_unpacked(source)),
         validpgpkeys=tuple(key.fingerprint for key in plan.keys),
         packages=tuple(packages),
     )
@@ -125,6 +124,12 @@ def common(lists: Iterable[Sequence[str]]) -> tuple[str, ...]:
 def without(items: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
     dropped = set(unwanted)
     return tuple(item for item in items if item not in dropped)
+
+
+def _may_be_unpacked(source: Source) -> bool:
+    """makepkg unpacks whatever bsdtar can read, and that includes a Bazel binary."""
+    is_compressed = isinstance(source, PatchFile) and bool(source.compressor)
+    return is_compressed or isinstance(source, Archive | PlainFile)
 
 
 def _texts(package: Package) -> dict[str, str]:

@@ -66,6 +66,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
         "export_environment": shares_exports and functions.unused("_export_environment"),
         "has_prepare_steps": trees.has_prepare_steps,
         "tree": trees.folder,
+        "is_simple": trees.is_simple,
         "prepare_tree": functions.prepare_tree,
         "build_tree": functions.build_tree,
         "check_tree": functions.check_tree,

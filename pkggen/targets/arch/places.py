@@ -24,8 +24,9 @@ class Places:
     def versions(self) -> dict[str, str]:
         """The variables that hold the version. A pkgver can have no hyphen."""
         version = self.plan.version
-        pkgver = {"pkgver": version.format("")}
-        return pkgver | {"_pkgver": str(version)} if version.pre else pkgver
+        if version.pkgver == str(version):
+            return {"pkgver": version.pkgver}
+        return {"pkgver": version.pkgver, "_pkgver": str(version)}
 
     def word(self, source: Source, text: str) -> str:
         """A source's name or entry, written so that it follows the version where it should."""

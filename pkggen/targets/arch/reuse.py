@@ -1,6 +1,7 @@
 """Reading a REUSE.toml, and adding to it without touching what it has."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +9,11 @@ import msgspec
 import tomlkit
 
 from pkggen.errors import PkggenError
+from pkggen.tomlfile import decode, parse_toml
 
 NAME = "REUSE.toml"
 _LICENCE, _HOLDER = "SPDX-License-Identifier", "SPDX-FileCopyrightText"
-_GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+_GLOB = {"**/": ".*", "**": ".*", "*": "[^/]*"}
 
 
 class _Annotation(msgspec.Struct, frozen=True):
@@ -38,35 +40,37 @@ class Annotations:
         """A file's licence, which the last annotation that covers it gives. Empty if none does."""
         return next((each.expression for each in reversed(self._all) if each.covers(name)), "")
 
-    def with_file(self, name: str, licence: str, holder: str) -> "Annotations":
+    def with_files(self, names: Sequence[str], licence: str, holder: str) -> "Annotations":
         """In the annotation that has this licence, or else in a new one."""
-        if not licence:
+        if not (names and licence):
             return self
-        glob = re.sub(r"[\\*]", r"\\\g<0>", name.rstrip("/"))
-        if name == "keys" or name.endswith("/"):
-            glob += "/**"
+        alike = [a.expression == licence and not isinstance(a.path, str) for a in self._all]
         document = tomlkit.parse(self.content.decode())
         tables = document.setdefault("annotations", tomlkit.aot())
-        for table, each in zip(tables, self._all, strict=True):
-            if each.expression == licence and not isinstance(each.path, str):
-                table["path"].append(glob)
-                break
+        if any(alike):
+            tables[alike.index(True)]["path"].extend(map(_glob_for, names))
         else:
             paths = tomlkit.array().multiline(True)
-            paths.append(glob)
+            paths.extend(map(_glob_for, names))
             tables.append({"path": paths, _HOLDER: holder, _LICENCE: licence})
         return Annotations(tomlkit.dumps(document).encode())
 
     @cached_property
     def _all(self) -> tuple[_Annotation, ...]:
         try:
-            return msgspec.toml.decode(self.content, type=_Document).annotations
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise PkggenError(f"{NAME}: {error}", "correct it; `reuse lint` checks it") from None
+            text = self.content.decode()
+        except UnicodeDecodeError:
+            raise PkggenError(f"{NAME}: is not UTF-8", "save it as UTF-8") from None
+        return decode(parse_toml(text, NAME), _Document, NAME).annotations
 
 
 def _listed(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value
+
+
+def _glob_for(name: str) -> str:
+    """A name that ends in a slash is a folder's."""
+    return re.sub(r"[\\*]", r"\\\g<0>", name) + ("**" if name.endswith("/") else "")
 
 
 def _pattern(glob: str) -> str:

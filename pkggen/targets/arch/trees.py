@@ -7,14 +7,15 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from pkggen.plan.actions import Action, Bazel, Export, Step
+from pkggen.plan.actions import Action, Bazel, Export, Step, Unpack
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Archive
 from pkggen.plan.variant import Run
 from pkggen.shell import actions, bash
 from pkggen.shell.actions import Dialect
 from pkggen.shell.bash import quote
 from pkggen.shell.merge import branched
-from pkggen.targets.arch.places import Places
+from pkggen.targets.arch.places import Places, stage_name
 
 
 class Tree(NamedTuple):
@@ -117,6 +118,15 @@ class Trees:
             name += "-tree"
         return f'"$srcdir/{name}"'
 
+    @cached_property
+    def is_simple(self) -> bool:
+        """With one tree and nothing that needs a subshell, makepkg's own functions do the work."""
+        [run, *others] = self.runs.values()
+        return not (others or run.bazel or any(map(_configures, run.actions)))
+
+    def inlines(self, step: Step) -> bool:
+        return _configures(step) or (self.is_simple and bash.is_self_contained(step.text))
+
     @property
     def has_tests(self) -> bool:
         return any(run.tests for run in self.plan.runs)
@@ -166,14 +176,25 @@ class Trees:
 
     @cached_property
     def _dialect(self) -> Dialect:
-        unpack = ['rm -rf "$_tree"', 'mkdir "$_tree"', 'cd "$_tree"']
         return Dialect(
             self.places.locate,
-            unpack=[*unpack, self.places.unpack(self.plan.source)],
+            unpack=self._unpack(),
             bazel=_bazel_with_flags if self._has_flags else actions.bazel_build,
-            inlines=True,
+            inlines=self.inlines,
             defaults={name: f"${each.variable}" for name, each in tunables(self.plan).items()},
         )
+
+    def _unpack(self) -> list[str]:
+        source, command = self.plan.source, self.places.unpack(self.plan.source)
+        if not self.is_simple:
+            return ['rm -rf "$_tree"', 'mkdir "$_tree"', 'cd "$_tree"', command]
+        folders = f'{self.folder} "$srcdir/{stage_name(self.variant)}"'
+        lines = [f"rm -rf {folders}", f"mkdir {folders}"]
+        [run] = self.runs.values()
+        is_only_unpacked = all(isinstance(a, Unpack | Export) for a in run.preparation)
+        if is_only_unpacked and isinstance(source, Archive):
+            return [*lines, f"{command} -C {self.folder}"]
+        return [*lines, f"cd {self.folder}", command]
 
     @cached_property
     def _has_flags(self) -> bool:

@@ -1,0 +1,1 @@
+"$PYTHON" -m build --wheel --no-isolation --outdir "$STAGE/wheel"
