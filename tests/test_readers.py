@@ -1,6 +1,7 @@
 """Seeded fuzzing of the small readers. Whatever they get, they give a value or a PkggenError."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import tomlkit
 from hypothesis import given
@@ -56,7 +57,7 @@ TOML = made_of(
 
 
 def reuse_says(content, name):
-    item = ReuseTOML.from_toml(content.decode(), "REUSE.toml", ".").find_annotations_item(name)
+    item = ReuseTOML.from_toml(content.decode(), "REUSE.toml", Path()).find_annotations_item(name)
     return " AND ".join(map(str, item.spdx_expressions)) if item else ""
 
 

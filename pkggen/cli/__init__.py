@@ -67,7 +67,7 @@ def _mirrors(
     "folder",
     metavar="DIR",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The workspace, if it is not the current folder.",
+    help="Work in this folder, not the current one.",
 )
 @click.option(
     "--offline", is_flag=True, envvar="PKGGEN_OFFLINE", help="Use only what is in the cache."
@@ -79,7 +79,7 @@ def _mirrors(
     multiple=True,
     envvar="PKGGEN_MIRROR",
     callback=_mirrors,
-    help="Download URLs that start with FROM from TO instead. Repeatable.",
+    help="Replace FROM with TO at the start of each URL. You may repeat this.",
 )
 @click.version_option(__version__, "--version", prog_name="pkggen", message="%(prog)s %(version)s")
 @click.pass_context

@@ -61,13 +61,13 @@ set_option = click.option(
     metavar="KEY=VALUE",
     multiple=True,
     callback=_settings,
-    help="Choose a setting; `explain` lists them. Repeatable.",
+    help="Choose a setting, which `explain` lists. You may repeat this.",
 )
 python_option = click.option(
     "--python",
     metavar="PATH",
     callback=program,
-    help="The Python that has the packages' dependencies, if not the system's.",
+    help="Use this Python, which has the packages' dependencies.",
 )
 fix_option = click.option(
     "--fix", is_flag=True, help="Make the fixes that need no judgement, and check again."
@@ -77,8 +77,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 source_option = click.option(
-    "--source", type=EXISTING, help="An archive or tree in place of the main source."
+    "--source", type=EXISTING, help="Use this archive or folder as the main source."
 )
 dbpath_option = click.option(
-    "--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if not the system's."
+    "--dbpath", metavar="DIR", type=EXISTING, help="Read pacman's databases from this folder."
 )

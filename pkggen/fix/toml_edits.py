@@ -62,7 +62,7 @@ def _span(text: str, keys: Keys) -> tuple[int, int]:
     before, _, after = document.as_string().partition(_MARK)
     before, after = before.rstrip("'\""), after.lstrip("'\"")
     if not (text.startswith(before) and text.endswith(after)):
-        raise PkggenError("its layout is one that pkggen cannot keep")
+        raise PkggenError("pkggen cannot change this file without losing its layout")
     return len(before), len(text) - len(after)
 
 

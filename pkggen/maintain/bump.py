@@ -81,7 +81,7 @@ def default_outputs(workspace: Workspace) -> list[str]:
         return by_recipe[candidates[0]]
     outputs = ", ".join(output for name in candidates for output in by_recipe[name])
     raise PkggenError(
-        f"the version could be meant for any of {', '.join(candidates)}",
+        f"this bump could be meant for any of {', '.join(candidates)}",
         f"name the outputs to move, of {outputs}; or give just one recipe `default = true`",
     )
 

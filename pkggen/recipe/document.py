@@ -117,7 +117,9 @@ def _check_source(source: SourceKeys, where: str) -> None:
     if sum(way is not None for way in (source.url, source.git, source.file, source.checkout)) != 1:
         raise PkggenError(f"{where}: a source has a url, git, file or checkout", "give just one")
     if bool(source.git) != bool(source.tag or source.commit) or (source.tag and source.commit):
-        raise PkggenError(f"{where}: git goes with either a tag or a commit", "give one of each")
+        raise PkggenError(
+            f"{where}: git goes with either a tag or a commit", "give git, and one of those two"
+        )
     if source.signature and source.checkout is not None:
         raise PkggenError(f"{where}: a checkout cannot have a signature", "delete it")
     if source.signature and bool(source.git) != (source.signature is True):

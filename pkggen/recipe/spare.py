@@ -18,8 +18,10 @@ def spare_files(recipe: Recipe, version: Version, root: Path) -> tuple[str, ...]
         if not layer.when.is_past(version.release)
         for name in _named(layer.values, version)
     )
-    present = {path.name for path in root.iterdir() if path.is_file()} if root.is_dir() else set()
-    return tuple(dict.fromkeys(name for name in names if name in present))
+    # The AUR takes no subfolder, so a file in one is for another target.
+    return tuple(
+        name for name in dict.fromkeys(names) if "/" not in name and (root / name).is_file()
+    )
 
 
 def _named(values: Mapping[str, Any], version: Version) -> Iterator[str]:

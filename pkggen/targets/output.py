@@ -21,7 +21,7 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
         if isinstance(source, Checkout) and not traits_of(plan.target).takes_checkouts:
             raise PkggenError(
                 f"{source.origin}: the {plan.target} target cannot use a checkout",
-                "give a url or git tag",
+                "give a url, or git with a tag or commit",
             )
         if isinstance(source, GitSource | Checkout) or target.can_pin(source):
             continue

@@ -342,3 +342,12 @@ def test_files_for_later_releases_are_committed_and_those_for_earlier_ones_are_n
     pkggen(clone, "render")
     pkggen(clone, "publish")
     assert "next.patch" not in tracked(clone)
+
+
+def test_a_changed_install_script_is_a_new_build(clone):
+    (clone / "note.install").write_text("post_install() { echo one; }\n")
+    add_layer(clone, 'install = "note.install"')
+    rebuild(clone)
+    pkggen(clone, "publish", "--no-check")
+    edit(clone / "note.install", "one", "two")
+    assert "what gets built has changed" in refusal(clone)

@@ -48,20 +48,20 @@ class _Options:
 
 @click.command("bump")
 @click.argument("words", metavar="VERSION [OUTPUT]...", nargs=-1, shell_complete=complete_outputs)
-@click.option("--rebuild", is_flag=True, help="In place of VERSION: raise the release number.")
+@click.option("--rebuild", is_flag=True, help="Raise the release number; give no VERSION.")
 @click.option("--render", is_flag=True, help="Also write the outputs' files.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 @click.option("--repin", is_flag=True, help="Download anew, and accept what differs from its pin.")
-@click.option("--no-check", is_flag=True, help="Do not try the recipe on the new sources.")
+@click.option("--no-check", is_flag=True, help="Do not run `check` on the new sources.")
 @fix_option
 @set_option
 @pass_app
 def command(app: App, /, words: tuple[str, ...], **given: Any) -> None:
     """Move outputs to a version, and pin their sources.
 
-    With no OUTPUT, it moves this clone's package, or else the default recipe's Arch outputs.
-    VERSION may be `latest`: each output's newest release, as `pkggen outdated` finds it. That
-    moves the outputs of all your own recipes.
+    If you name no OUTPUT, it moves this clone's package, or else the Arch outputs of the default
+    recipe. VERSION may be `latest`, for the newest release that `pkggen outdated` finds. If you
+    have several recipes of your own, `latest` moves them all.
 
     \b
     Examples:

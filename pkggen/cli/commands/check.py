@@ -27,10 +27,12 @@ from pkggen.version import Version
 @options.at_option
 @options.set_option
 @options.source_option
-@click.option("--pkgbuild", type=EXISTING, help="Judge this PKGBUILD, or folder, as it is written.")
-@click.option("--dbpath", metavar="DIR", type=FOLDER, help="pacman's, if not the system's.")
+@click.option("--pkgbuild", type=EXISTING, help="Check this PKGBUILD as it is, with no recipe.")
+@click.option(
+    "--dbpath", metavar="DIR", type=FOLDER, help="Read pacman's databases from this folder."
+)
 @options.fix_option
-@click.option("--dry-run", is_flag=True, help="With --fix: show the fixes, and write nothing.")
+@click.option("--dry-run", is_flag=True, help="With --fix, show the fixes and write nothing.")
 @options.json_option
 @pass_app
 def command(
@@ -49,7 +51,7 @@ def command(
 
     It tries the patches and edits, and looks up configs, targets, variables and dependencies.
     Nothing is run, and only --fix changes anything. In a clone that no recipe covers, it judges
-    the PKGBUILD there. Errors exit 1.
+    the PKGBUILD there. The exit status is 1 if it finds an error.
 
     \b
     Examples:

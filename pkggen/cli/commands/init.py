@@ -17,7 +17,7 @@ from pkggen.recipe.workspace import Workspace
 @click.option(
     "--start",
     type=click.Choice(STARTS),
-    help="With --new: how the project is built. The default is configure and make.",
+    help="With --new, say how the project is built. The default is configure.",
 )
 @pass_app
 def command(app: App, recipe: str | None, new: str | None, start: str | None) -> None:

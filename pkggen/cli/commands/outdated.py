@@ -23,7 +23,7 @@ _Row = tuple[str, str, list[str]]  # an output, its version, and the newer ones
 @click.command("outdated")
 @outputs_argument
 @click.option("--pre", is_flag=True, help="Also list pre-releases.")
-@click.option("--dist", metavar="DIR", type=EXISTING, help="The last builds; dist/ by default.")
+@click.option("--dist", metavar="DIR", type=EXISTING, help="Look for builds here, not in dist/.")
 @dbpath_option
 @json_option
 @pass_app

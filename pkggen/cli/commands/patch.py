@@ -63,12 +63,12 @@ def edit(
 
 @command.command("save")
 @click.argument("name")
-@click.option("--why", metavar="TEXT", default="", help="Of a new patch: what it is for.")
+@click.option("--why", metavar="TEXT", default="", help="Record what a new patch is for.")
 @pass_app
 def save(app: App, name: str, why: str) -> None:
     """Write an open patch back, and declare it in pkggen.toml.
 
-    One that no longer applied gets a successor, so that earlier releases keep the old file.
+    If it no longer applied, it gets a new name, so that earlier releases keep the old file.
     """
     app = _of_the_workspace(app)
     worktree = worktree_for(app.root, name)

@@ -8,7 +8,7 @@ from pkggen.build.manifest import read_manifest
 from pkggen.build.provenance import build_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.findings import require_publishable
-from pkggen.cli.options import EXISTING, output_argument
+from pkggen.cli.options import EXISTING, dbpath_option, output_argument
 from pkggen.cli.report import echo_diff, refuse, report, shown, warn
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
@@ -28,11 +28,11 @@ from pkggen.targets.traits import traits_of
 @click.command("publish")
 @output_argument
 @click.option("--push", is_flag=True, help="Also push to the AUR.")
-@click.option("-m", "--message", metavar="TEXT", help="In place of the message that pkggen writes.")
-@click.option("--dry-run", is_flag=True, help="Check and show the diff; neither commit nor push.")
+@click.option("-m", "--message", metavar="TEXT", help="Commit with this message.")
+@click.option("--dry-run", is_flag=True, help="Check and show the diff, but do not commit.")
 @click.option("--no-check", is_flag=True, help="Do not run `check` first.")
-@click.option("--dist", metavar="DIR", type=EXISTING, help="The last build, if not in dist/.")
-@click.option("--dbpath", metavar="DIR", type=EXISTING, help="pacman's databases, if elsewhere.")
+@click.option("--dist", metavar="DIR", type=EXISTING, help="Look for builds here, not in dist/.")
+@dbpath_option
 @pass_app
 def command(
     app: App,

@@ -19,15 +19,19 @@ from pkggen.version import Version
 
 @click.command("render")
 @outputs_argument
+@click.option("--all", "everything", is_flag=True, help="Render every output, or all of your own.")
 @click.option(
-    "--all", "everything", is_flag=True, help="Every output; with recipes of your own, theirs."
-)
-@click.option(
-    "-o", "folder", metavar="DIR", type=FOLDER, help="Write here; several go to DIR/OUTPUT."
+    "-o",
+    "folder",
+    metavar="DIR",
+    type=FOLDER,
+    help="Write to DIR, or to DIR/OUTPUT if there are several.",
 )
 @at_option
 @set_option
-@click.option("--check", is_flag=True, help="Write nothing; show a diff and exit 1 on drift.")
+@click.option(
+    "--check", is_flag=True, help="Write nothing, and exit with 1 if a file would change."
+)
 @pass_app
 def command(
     app: App,
@@ -41,7 +45,7 @@ def command(
     """Write an output's files, such as a PKGBUILD and its .SRCINFO.
 
     They go to out/OUTPUT, or into the folder itself if it is the package's AUR clone.
-    The first render in a hand-kept clone adopts it: see pkggen.toml afterwards.
+    The first render in a hand-kept clone adopts it, and writes pkggen.toml.
 
     \b
     Examples:

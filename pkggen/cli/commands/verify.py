@@ -28,7 +28,7 @@ _PACKAGE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=
     metavar="OLD",
     multiple=True,
     type=_PACKAGE,
-    help="Also compare with this package of an earlier release. Repeatable.",
+    help="Also compare with this package of an earlier release. You may repeat this.",
 )
 @click.option("--no-recipe", is_flag=True, help="Run only the checks that need no recipe.")
 @dbpath_option

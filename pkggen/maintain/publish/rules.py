@@ -133,11 +133,13 @@ def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:
         )
 
 
-def _build_of(tree: Tree) -> tuple[SrcInfo, list[str]]:
+def _build_of(tree: Tree) -> tuple[SrcInfo, list[str], list[str]]:
     """All but comments and empty lines. Local sources are in it through their sums."""
     code = [token.text for token in tokens(text_in(tree, "PKGBUILD")) if token.kind != "comment"]
     pairs = zip(["\n", *code], code, strict=False)
-    return info_of(tree), [text for previous, text in pairs if (previous, text) != ("\n", "\n")]
+    code = [text for previous, text in pairs if (previous, text) != ("\n", "\n")]
+    info = info_of(tree)
+    return info, code, [text_in(tree, name) for name in sorted(attachments_of(info))]
 
 
 def text_in(tree: Tree, name: str) -> str:
