@@ -13,7 +13,7 @@ from pkggen.build import machine
 from pkggen.build.arch import pacman
 from pkggen.build.log import Reader
 from pkggen.build.manifest import read_manifest
-from pkggen.maintain.publish.built import build_report
+from pkggen.build.provenance import build_report
 from tests.support import miniature
 from tests.support.building import build, build_environment, package, unpack
 from tests.support.cli import pkggen, start_pkggen
