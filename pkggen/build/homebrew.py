@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.build import user
+from pkggen.build.log import Reader
 from pkggen.build.process import output_of, run_builder
 from pkggen.build.request import Builder, Built, Request
 from pkggen.build.status import say
@@ -26,8 +27,11 @@ from pkggen.targets.homebrew.keg import keg_of
 from pkggen.targets.homebrew.target import formula_file, tap_files
 from pkggen.targets.output import render
 
-# A build must not update brew, nor remove anything of the user's.
-_SWITCHES = ("AUTO_UPDATE", "AUTOREMOVE", "INSTALL_CLEANUP", "COLOR", "ENV_HINTS")
+# A build must not update brew, remove anything of the user's, or ask GitHub about its tap.
+_SWITCHES = ("AUTO_UPDATE", "AUTOREMOVE", "INSTALL_CLEANUP", "GITHUB_API", "COLOR", "ENV_HINTS")
+# After a failure brew describes the formula and the machine, under headings that are no stages.
+_REPORT = "==> Formula\n"
+_NO_GEMS = re.compile(r"^Error: failed to (?:run `.*bundle \w+`|install the '.*' gem)", re.MULTILINE)
 _TEST_BLOCK = re.compile(rb"^ {0,2}test (?:do\b|\{)", re.MULTILINE)
 
 
@@ -51,10 +55,15 @@ class _Brew:
         work = self.request.work
         env = user.environment(work) | {f"HOMEBREW_NO_{name}": "1" for name in _SWITCHES}
         env["HOMEBREW_MAKE_JOBS"] = str(self.request.jobs)
+        # Or `tap-new` and `test` would turn developer mode on for good.
+        env["HOMEBREW_DEV_CMD_RUN"] = "1"
         if not user.drops_root():
             # brew's settings and its bottles are there. It gives the formula another home.
             env |= {k: v for k, v in os.environ.items() if k == "HOME" or k.startswith("XDG_")}
         run_builder([self.program, *arguments], work, env, self.request, self.name)
+
+    def said_since(self, offset: int) -> str:
+        return self.request.log.read_bytes()[offset:].decode(errors="replace")
 
     def folder(self, *question: str) -> Path:
         answer = Path(output_of([self.program, *question]))
@@ -82,7 +91,7 @@ def _build(plan: Plan, request: Request) -> Built:
     with _temporary_tap(brew) as tap:
         write_together({tap / name: file for name, file in files.items()})
         user.hand_over(tap)
-        brew.run("install", "--build-from-source", "--include-test", "--verbose", brew.formula)
+        _install(brew)
         for keg in brew.kegs():
             _keep(keg, results)
         # A workspace's own template may add a test, or leave it out.
@@ -132,6 +141,23 @@ def _clear_up(brew: _Brew, tap: Path) -> None:
         brew.run("untap", brew.tap)
 
 
+def _install(brew: _Brew) -> None:
+    start = brew.request.log.stat().st_size
+    try:
+        brew.run("install", "--build-from-source", "--include-test", "--verbose", brew.formula)
+    except PkggenError:
+        build, report, _ = brew.said_since(start).rpartition(_REPORT)
+        if not report:
+            raise
+        reader = Reader()
+        for line in build.splitlines():
+            reader.read(line)
+        raise PkggenError(
+            f"{brew.name}: brew failed in {reader.stage}",
+            "\n".join([*reader.first_error(), f"the whole log is {brew.request.log}"]),
+        ) from None
+
+
 def _tap_of(keg: Path) -> object:
     try:
         return json.loads((keg / "INSTALL_RECEIPT.json").read_bytes())["source"]["tap"]
@@ -148,9 +174,13 @@ def _keep(keg: Path, results: Path) -> None:
 
 
 def _test(brew: _Brew, results: Path) -> None:
+    start = brew.request.log.stat().st_size
     try:
         brew.run("test", "--verbose", brew.formula)
     except PkggenError as error:
+        if _NO_GEMS.search(brew.said_since(start)):
+            say(f"warning: the test of {brew.name} was not run: brew cannot download its own gems")
+            return
         error.fix += f"\nwhat was built is in {results}"
         raise
 

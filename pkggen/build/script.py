@@ -3,6 +3,7 @@
 import os
 import shutil
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 from pkggen.build import user
@@ -33,6 +34,7 @@ _PIP_SETTINGS = (
 
 def _build(plan: Plan, request: Request) -> Built:
     folder, output = request.work / "script", request.work / "output"
+    plan = _with_marked_checkouts(plan)
     render(plan)  # This refuses a source that has no pin.
     files = script_files(plan, _checkouts(plan, request))
     remove(folder)
@@ -49,6 +51,16 @@ def _build(plan: Plan, request: Request) -> Built:
         say(f"note: -o says where the results go; {own} is for when you run {SCRIPT} yourself")
     run_builder(argv, folder, _environment(request), request, plan.output)
     return Built(others=(*_wheels(plan, output), *_artifacts(plan, output)))
+
+
+def _with_marked_checkouts(plan: Plan) -> Plan:
+    """The script is started in the work folder, so pkggen looks in its own for the marker."""
+    plan = replace(plan, components=tuple(map(_with_marked_checkouts, plan.components)))
+    marker = plan.table(OutputKeys).checkout_marker
+    if not (marker and plan.source.url and Path(marker).exists()):
+        return plan
+    say(f"note: {plan.recipe} is built from the checkout {Path.cwd()}")
+    return replace(plan, source=Checkout(plan.recipe, origin=plan.source.origin, folder="."))
 
 
 def _environment(request: Request) -> dict[str, str]:

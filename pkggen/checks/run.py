@@ -12,6 +12,7 @@ from pkggen.checks import (
     bazel_version,
     bounds,
     choices,
+    content,
     dependencies,
     layout,
     native,
@@ -40,6 +41,7 @@ from pkggen.sources.network import Network
 # These see what the patches and edits leave.
 _ON_THE_TREE = (
     layout,
+    content,
     python_version,
     bazel_version,
     bazel_configs,

@@ -31,6 +31,7 @@ CheckName = Literal[
     "native",
     "submodule",
     "wheel-script",
+    "content",
 ]
 
 
@@ -50,6 +51,13 @@ class Choices(Table, frozen=True):
     env: Annotated[Variable, doc("A variable that holds words, between commas or spaces")]
     file: Annotated[Inside, doc("A Python or Starlark file in the tree")]
     list: Annotated[Variable, doc("The list there that has the valid words")]
+
+
+class Content(Table, frozen=True):
+    file: Inside
+    text: Annotated[Line, doc("Part of a line that is no comment; {version} is the release")]
+    why: Annotated[Line, doc("What goes wrong otherwise")]
+    fix: Annotated[Line, doc("What to do about it, in place of the usual advice")] = ""
 
 
 class Requirements(Table, frozen=True):
@@ -82,6 +90,8 @@ class Check(Table, frozen=True):
     choice_makedepends: Annotated[
         dict[Line, Line], doc("The package that a word of `choices` needs only to build")
     ] = field(default_factory=dict)
+    must_have: Annotated[tuple[Content, ...], doc("Texts that the edited tree must have")] = ()
+    must_lack: Annotated[tuple[Content, ...], doc("Texts that the edited tree must not have")] = ()
     python: Python = Python()
     requirements: Requirements = Requirements()
     variables: Variables = Variables()

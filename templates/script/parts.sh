@@ -23,8 +23,21 @@ _once() {
   _parts="$_parts $_part"
 }
 
+# Try the recipe $1 in a tree that is thrown away, unless that passed with the same digest $2.
+_preflight() {
+  local _part=$1 _passed=$_scratch/.passed-$1 _key="$2 $_python_version" TREES=$_scratch/.preflight
+  [[ ! -f $_passed || $(<"$_passed") != "$_key" ]] || return 0
+  _logged "$1.preflight" _enter_and_build
+  rm -rf "$TREES"
+  echo "$_key" >"$_passed"
+}
+
+_is_preflight() {
+  [[ $TREES == "$_scratch/.preflight" ]]
+}
+
 _enter_and_build() {
-  STAGE=$_scratch/.stages/$_part
+  STAGE=$TREES/.stages/$_part
   rm -rf "$STAGE" "$STAGE.bin"
   mkdir -p "$STAGE"
   cd "$STAGE"

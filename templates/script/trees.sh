@@ -75,3 +75,17 @@ _sum_checkouts() {
     done | LC_ALL=C sort | _sha256
   ) || exit
 }
+
+# Whether the folder that the script was started in has the file $1.
+_started_in_checkout() {
+  [[ -e $_started_in/$1 ]]
+}
+
+# As _sum_checkouts for $3..., and for the starting folder if the file $2 marks it as one of $1.
+_sum_marked_checkout() {
+  if _started_in_checkout "$2"; then
+    echo "note: $1 is built from the checkout $_started_in" >&2
+    set -- "$@" .
+  fi
+  _sum_checkouts "${@:3}"
+}

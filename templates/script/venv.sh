@@ -5,6 +5,8 @@ _pip() {
 _new_venv() {
   _clear "$_venv"
   "$_python" -m venv "$_venv"
+  # An earlier pip, as Python 3.7 may bring, refuses a package that is named twice.
+  _pip install 'pip>=20.3'
   _fill_venv
 }
 
@@ -34,8 +36,8 @@ _install_wheels() {
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
   _pip install --force-reinstall --no-deps "${new[@]}"
-  # All are named, so that no dependency replaces one with the registry's.
-  _pip install "${all[@]}"
+  # All are named, with the requirements, so that no dependency replaces one of either.
+  _fill_venv "${all[@]}"
   for part in $_parts; do
     cp "$_output/.done/$part" "$_venv/.has-$part"
   done

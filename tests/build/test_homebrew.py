@@ -1,6 +1,7 @@
 """`pkggen build` for a formula, with the Ruby harness standing in for brew."""
 
 import json
+import re
 import signal
 import tarfile
 import time
@@ -24,7 +25,8 @@ def build(workspace, brew, *args, status=0):
 
 
 def leftovers(brew):
-    return [*brew.prefix.glob("Cellar/*"), *brew.prefix.glob("Library/Taps/*/*")]
+    patterns = ("Cellar/*", "Library/Taps/*/*", "developer-mode")
+    return [path for pattern in patterns for path in brew.prefix.glob(pattern)]
 
 
 def test_it_says_that_brew_is_missing(tmp_path):
@@ -52,6 +54,8 @@ def test_a_failed_compile_of_a_local_tree_shows_its_error_and_clears_up(tmp_path
     tree = write_files(tmp_path / "tree", {**HELLO_TREE, "src/hello.c": "#error no greeting\n"})
     result = build(hello_workspace(tmp_path), brew, "libhello", "--source", tree, status=1)
     assert "src/hello.c:1:2: error: #error no greeting" in result.stderr
+    assert re.search(r"brew failed in bash \S+ build\n", result.stderr)
+    assert "curl" not in (tmp_path / "workspace/dist/libhello.log").read_text()
     assert not leftovers(brew)
 
 
@@ -62,6 +66,14 @@ def test_a_failed_test_fails_the_build_and_keeps_what_was_built(tmp_path, brew):
     kept = result.stderr.partition("what was built is in ")[2].strip()
     assert tarfile.is_tarfile(f"{kept}/libhello-1.2.3.keg.tar.gz")
     assert [path.name for path in (workspace / "dist").iterdir()] == ["libhello.log"]
+    assert not leftovers(brew)
+
+
+def test_a_test_that_brew_cannot_start_does_not_hold_the_keg_back(tmp_path, brew):
+    (brew.prefix / "no-gems").touch()
+    workspace = hello_workspace(tmp_path)
+    assert "the test of libhello was not run" in build(workspace, brew, "libhello").stderr
+    assert tarfile.is_tarfile(workspace / "dist/libhello-1.2.3.keg.tar.gz")
     assert not leftovers(brew)
 
 

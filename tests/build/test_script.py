@@ -25,15 +25,16 @@ def build(machine, *args, status=0):
 
 
 @pytest.mark.slow
-def test_an_add_on_links_to_tensorflow_on_linux(tmp_path):
+def test_the_add_ons_link_to_tensorflow_on_linux(tmp_path):
     need("bazel", "g++", "git")
     machine = Machine(tmp_path)
     machine.publish_tensorflow("2.11.0")
     machine.publish("io", "0.31.0")
     machine.publish("addons", "0.19.0")
+    machine.publish("text", "2.11.0")
     works = '[[layer]]\nrecipe = "tensorflow-addons"\n'
     works += 'script.asserts = ["tensorflow_addons.ops.Twice(21) == 42"]'
-    settings = 'without = ["tensorflow-text"]\nset.gcs_plugin = false'
+    settings = "set.gcs_plugin = false"
     write(machine.workspace / "pkggen.toml", f"{settings}\n{ANY_PYTHON}\n{works}")
     machine.pin("2.11.0", "apple-silicon")
     machine.upstream.rename(tmp_path / "unreachable")
@@ -45,11 +46,13 @@ def test_an_add_on_links_to_tensorflow_on_linux(tmp_path):
         "tensorflow-2.11.0",
         "tensorflow_io_gcs_filesystem-0.31.0",
         "tensorflow_addons-0.19.0",
+        "tensorflow_text-2.11.0",
     ]
-    assert len(list(dist.glob("*-linux_*.whl"))) == 3
-    assert "confirmed tensorflow_addons.ops.Twice" in (dist / "apple-silicon.log").read_text()
-    # Addons gets the Bazel that its tree asks for.
-    assert machine.called(r"^bazel (\S+) \S+ build --jobs=2") == ["5.3.0", "3.7.2"]
+    assert len(list(dist.glob("*-linux_*.whl"))) == 4
+    log = (dist / "apple-silicon.log").read_text()
+    assert "confirmed tensorflow_addons.ops.Twice" in log
+    assert "imported tensorflow_io_gcs_filesystem" in log
+    assert machine.called(r"^bazel (\S+) \S+ build --jobs=2") == ["5.3.0"] * 3
     assert not machine.called("macos")
 
 
@@ -75,3 +78,15 @@ def test_a_checkout_is_where_pkggen_is_started(tmp_path, monkeypatch):
     with tarfile.open(machine.workspace / "dist/demo-1-artifacts.tar.gz") as tar:
         assert tar.getmember("artifacts/lib/a").linkname == "a.1"
         assert not [name for name in tar.getnames() if ".done" in name]
+
+
+def test_a_marked_checkout_takes_the_place_of_the_source(tmp_path, monkeypatch):
+    machine = Machine(tmp_path)
+    recipe = RECIPE.replace('checkout = "."', 'git = "https://example.org/a.git", tag = "v1"')
+    write(machine.workspace / "pkggen.toml", recipe.replace("{ expects", '{ checkout_marker = "mark", expects'))
+    write(machine.workspace / "make.sh", 'mkdir "$STAGE/wheel"\ncp ./*.whl "$STAGE/wheel"\n')
+    write(machine.workspace / "mark", "")
+    wheel = empty_wheel(machine.workspace, "demo", "1")
+    monkeypatch.chdir(machine.workspace)
+    assert "is built from the checkout" in build(machine, "demo").stderr
+    assert (machine.workspace / "dist" / wheel.name).is_file()

@@ -8,7 +8,7 @@ from pkggen.plan.variant import Package
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, listed, literal, stanzas
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys
-from pkggen.targets.debian.names import architecture, cross_compiler_package
+from pkggen.targets.debian.names import architecture, cross_compiler_package, is_independent
 from pkggen.targets.debian.people import maintainers
 from pkggen.targets.debian.relations import format_choice, format_relation
 
@@ -41,7 +41,9 @@ def _build_depends(plan: Plan) -> Iterator[str]:
             yield from map(format_relation, variant.makedepends)
             yield from map(_unless_nocheck, variant.checkdepends)
     own = plan.table(OutputKeys)
-    if own.gcc:
+    if own.gcc and is_independent(plan):
+        yield f"g++-{own.gcc}"
+    elif own.gcc:
         yield f"g++-{own.gcc} <!cross>"
         yield f"{cross_compiler_package(plan, own.gcc)} <cross>"
     if own.jdk:
@@ -64,7 +66,8 @@ def _binary(plan: Plan, package: Package, python: bool) -> dict[str, str | None]
     depends.append("${misc:Depends}")
     if python and section == "python":
         depends.append("${python3:Depends}")
-    depends.append("${shlibs:Depends}")
+    if not is_independent(plan):
+        depends.append("${shlibs:Depends}")
     part = f"the {package.split} part of " if package.split else ""
     paragraphs = keys.long_description or [f"This package holds {part}{plan.name}."]
     return {

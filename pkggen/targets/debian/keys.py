@@ -84,5 +84,6 @@ KEYS = TargetKeys(
         Level.OUTPUT: OutputKeys,
         Level.VARIANT: VariantKeys,
         Level.RUN: RunKeys,
-    }
+    },
+    takes_any_machine=True,
 )

@@ -7,6 +7,8 @@ from pkggen.plan.origin import Origins
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run
 from pkggen.targets.debian import relations
+from pkggen.targets.debian.keys import PackageKeys
+from pkggen.targets.debian.names import is_independent
 
 _SCRIPT_VARIABLES = {"top", "work", "extras", "cross", "base_python"}
 _A_NAME = "a name of two or more of a-z, 0-9 and +.-"
@@ -44,6 +46,12 @@ def lint(plan: Plan) -> None:
             _lint_exports(run)
     for package in plan.packages:
         _lint_texts(package.origins)
+        if is_independent(plan) and package.table(PackageKeys).multi_arch == "same":
+            raise PkggenError(
+                f"{package.origins.of('debian.multi_arch')}: debian.multi_arch is \"same\", "
+                f'which dpkg refuses where the machine is "any"',
+                'make it "foreign", or leave it out',
+            )
         # Features without a description give " (with ...)".
         if not package.description or package.description.startswith(" "):
             raise PkggenError(

@@ -6,11 +6,16 @@ from itertools import count
 from pkggen.plan.output import Plan
 from pkggen.shell.bash import identifier
 
-ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "s390x": "s390x"}
+ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "s390x": "s390x", "any": "all"}
 
 
 def architecture(plan: Plan) -> str:
     return ARCHITECTURES[plan.machine]
+
+
+def is_independent(plan: Plan) -> bool:
+    """Whether the same packages serve every machine."""
+    return plan.machine == "any"
 
 
 def triplet(plan: Plan) -> str:

@@ -1,7 +1,7 @@
 """debian/steps: the bash that debian/rules runs to build and to install."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 
 from pkggen.plan.actions import Step
@@ -15,7 +15,7 @@ from pkggen.shell.variables import Variables
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.environment import pip_exports, restore_tunables, save_tunables
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys, RunKeys
-from pkggen.targets.debian.names import distinct
+from pkggen.targets.debian.names import distinct, is_independent
 from pkggen.targets.templating import render_template
 
 _OWN = ("_option", "_check_python", "_make_venv", "_copy_tree", "_limit_bazel", "_stop_bazel")
@@ -51,10 +51,11 @@ def script(plan: Plan) -> str:
     # The output's own Bazel comes last, and so wins over a component's.
     bazels = [_locate(each.bazel) for each in plans if each.bazel]
     keys = plan.table(OutputKeys)
+    shared = replace(_SHARED, libdir="/usr/lib") if is_independent(plan) else _SHARED
     values = {
         "work": layout.WORK,
         "unexported": [each.name.upper() for each in fields(Variables) if each.name != "others"],
-        "variables": _SHARED.assignments(code),
+        "variables": shared.assignments(code),
         "given": save_tunables(e for each in plans for run in each.runs for e in run.exports),
         "gcc": f"-{keys.gcc}" if keys.gcc else "",
         "jdk": keys.jdk,

@@ -30,9 +30,7 @@ def build_script(plan: Plan, folders: Folders) -> str:
     helpers = functions_in(*(f"script/{name}.sh" for name in _HELPERS))
     phases = {
         "_check_tools": _check_tools(plan, recipes, folders),
-        "_fetch_sources": [
-            line for source in plan.sources for line in fetch_lines(source, locate(source, folders))
-        ],
+        "_fetch_sources": _fetch_sources(plan, recipes, folders),
         "_fill_venv": _fill_venv(recipes),
         "_import_test": _import_test(recipes),
     }
@@ -66,13 +64,19 @@ def _header(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
 
 
 def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders) -> list[str]:
-    builds = []
+    sums, preflights, builds = [], [], []
     for recipe in recipes:
         checksum = _checksum(recipe, steps, folders)
-        if checkouts := [folder_of(checkout, folders) for checkout in recipe.checkouts]:
-            builds.append(" ".join(["_sum_checkouts", *checkouts]))
-            checksum = f'"{checksum} $_checkouts"'
+        if lines := _sum_checkouts(recipe, folders):
+            variable = f"_checkouts_of_{bash.identifier(recipe.name)}"
+            sums += [*lines, f"{variable}=$_checkouts"]
+            checksum = f'"{checksum} ${variable}"'
+        if recipe.has_preflight:
+            preflights.append(f"_preflight {recipe.name} {checksum}")
         builds.append(" ".join(["_once", recipe.name, checksum, *recipe.after]))
+    if preflights:
+        comment = "# What can be tried before hours go into a compile, the last recipe first."
+        preflights = ["", comment, *reversed(preflights)]
     return [
         '_start "$@"',
         "_check_tools",
@@ -80,6 +84,8 @@ def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders)
         "_logged sources _fetch_sources",
         "_show sources '^warning: the tag '",
         "_make_venv",
+        *sums,
+        *preflights,
         "",
         "# Each recipe, a checksum of how it is built, and the recipes that it needs.",
         *builds,
@@ -88,6 +94,24 @@ def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders)
         "_show import-test '^(imported|confirmed) '",
         "_list_wheels",
     ]
+
+
+def _sum_checkouts(recipe: Recipe, folders: Folders) -> list[str]:
+    words = [folder_of(checkout, folders) for checkout in recipe.checkouts]
+    if recipe.marker:
+        return [" ".join(["_sum_marked_checkout", recipe.name, quote(recipe.marker), *words])]
+    return [" ".join(["_sum_checkouts", *words])] if words else []
+
+
+def _fetch_sources(plan: Plan, recipes: Sequence[Recipe], folders: Folders) -> list[str]:
+    markers = {recipe.plan.source.key: recipe.marker for recipe in recipes}
+    lines = []
+    for source in plan.sources:
+        fetch = fetch_lines(source, locate(source, folders))
+        if marker := markers.get(source.key):
+            fetch = [f"if ! _started_in_checkout {quote(marker)}; then", *bash.indent(fetch), "fi"]
+        lines += fetch
+    return lines
 
 
 def _checksum(recipe: Recipe, steps: Mapping[str, str], folders: Folders) -> str:
@@ -159,10 +183,10 @@ def _fill_venv(recipes: Sequence[Recipe]) -> list[str]:
     if any(recipe.keys.retag for recipe in recipes):
         wanted.append(_RETAGGER)
     bare = [name for recipe in recipes for name in recipe.keys.bare_requirements]
-    lines = []
-    for start, names in (("_pip install", wanted), ("_pip install --no-deps", bare)):
-        if names:
-            lines += bash.command(start, [*map(quote, _unique(names))])
+    # The function's arguments are wheels, and with pip named it never asks for nothing.
+    lines = bash.command("_pip install", [*map(quote, _unique(["pip", *wanted])), '"$@"'])
+    if bare:
+        lines += bash.command("_pip install --no-deps", [*map(quote, _unique(bare))])
     return lines
 
 

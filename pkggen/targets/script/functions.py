@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pkggen.plan.actions import Step
 from pkggen.plan.source import Archive, Checkout, GitTag, Source
 from pkggen.plan.variant import Run
 from pkggen.shell import bash
@@ -30,6 +31,8 @@ def build_function(recipe: Recipe, folders: Folders) -> str:
         # No run may see another's environment. Bash 3.2 goes on after a subshell that failed,
         # though not after a function.
         runs = [["_one_run() (", *bash.indent(lines), ")", "_one_run"] for lines in runs]
+        if recipe.has_preflight:
+            runs.append(["! _is_preflight || return 0"])
     install = [action for package in plan.packages for action in package.actions]
     body = bash.paragraphs(
         [*_variables(recipe), *_extras(recipe, folders)],
@@ -102,7 +105,10 @@ def _run(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
     keys = recipe.keys
     unpack = [*_enter_tree(recipe, run, folders), *_flags(recipe, run)]
     dialect = Dialect(partial(locate, folders=folders), unpack)
-    lines = script(run.preparation, dialect)
+    # A prepare step may need what earlier recipes built, so the preflight stops short of it.
+    prepare = [a for a in run.preparation if isinstance(a, Step) and a.phase == "prepare"]
+    lines = script((action for action in run.preparation if action not in prepare), dialect)
+    lines += [*_preflight(recipe), *script(prepare, dialect)]
     tree_chooses_bazel = keys.bazel == "bazelisk" and not recipe.variant.bazel_version
     if run.bazel and not tree_chooses_bazel and not keys.in_place:
         lines.append("rm -f .bazelversion")
@@ -111,12 +117,31 @@ def _run(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
     return [*lines, *script([*run.compilation, *run.tests], dialect)]
 
 
+def _preflight(recipe: Recipe) -> list[str]:
+    if not recipe.has_preflight:
+        return []
+    # An unpack step has run by now.
+    calls = [step.function for step in recipe.preflight if step.phase != "unpack"]
+    if not calls:
+        return ["! _is_preflight || return 0"]
+    return ["if _is_preflight; then", *bash.indent([*calls, "return 0"]), "fi"]
+
+
 def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
     source = recipe.plan.source
     tree = f'"$TREES/{recipe.name}-{run.name}"' if run.name else f'"$TREES/{recipe.name}"'
     if recipe.keys.in_place:
         return [f"_link {locate(source, folders)} {tree}", f"cd {tree}"]
-    return [_unpack(source, tree, folders), f"cd {tree}"]
+    unpack = [_unpack(source, tree, folders)]
+    if recipe.marker:
+        unpack = [
+            f"if _started_in_checkout {quote(recipe.marker)}; then",
+            *bash.indent([f'_copy "$_started_in" {tree}']),
+            "else",
+            *bash.indent(unpack),
+            "fi",
+        ]
+    return [*unpack, f"cd {tree}"]
 
 
 def _flags(recipe: Recipe, run: Run) -> list[str]:

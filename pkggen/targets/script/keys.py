@@ -49,6 +49,12 @@ class OutputKeys(Table, frozen=True):
     needs_wheels: Annotated[bool, doc("Install the wheels built so far before this")] = False
 
     expects: Annotated[tuple[Inside, ...], doc("Files that the checkout must have")] = ()
+    checkout_marker: Annotated[
+        Inside | None, doc("Started in a folder with this file, build that in place of the source")
+    ] = None
+    preflight: Annotated[
+        tuple[Inside, ...], doc("Steps to try in the edited tree, before any recipe is compiled")
+    ] = ()
     in_place: Annotated[bool, doc("Use the checkout itself, not a copy")] = False
 
     wheel: Annotated[

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pkggen.errors import PkggenError
+from pkggen.plan.actions import Step
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, Source
 from pkggen.plan.variant import Extra, Variant
@@ -26,6 +27,7 @@ class Recipe:
     plan: Plan
     variant: Variant
     after: tuple[str, ...]  # those of the stack that it needs
+    is_first: bool
 
     @property
     def name(self) -> str:
@@ -55,6 +57,26 @@ class Recipe:
             return None
         return next((e for e in self.variant.extras if e.variable == _BAZEL_SOURCE), None)
 
+    @property
+    def marker(self) -> str | None:
+        """The file that makes the starting folder its source. A source of the user's own stays."""
+        return self.keys.checkout_marker if self.plan.source.url else None
+
+    @property
+    def preflight(self) -> list[Step]:
+        steps = {step.file: step for step in self.plan.steps}
+        return [steps[file] for file in self.keys.preflight if file in steps]
+
+    @property
+    def has_preflight(self) -> bool:
+        """Whether a part of it could fail late, and can be tried before anything is compiled."""
+        if self.preflight:
+            return True
+        # An unpack step may need what earlier recipes built, and the patches may need that step.
+        if self.is_first or any(step.phase == "unpack" for step in self.plan.steps):
+            return False
+        return bool(self.bootstrap) or any(run.patches or run.edits for run in self.plan.runs)
+
     def expects(self, checkout: Checkout) -> tuple[str, ...]:
         """The files that the checkout must have."""
         return self.keys.expects if checkout is self.plan.source else ()
@@ -75,7 +97,7 @@ def stack(plan: Plan) -> list[Recipe]:
             )
         waiting = [each for each in waiting if each is not ready]
         after = tuple(name for name in ready.after if name in names)
-        recipes.append(Recipe(ready, _only_variant(ready, plan.output), after))
+        recipes.append(Recipe(ready, _only_variant(ready, plan.output), after, not recipes))
     for error in _name_faults(plan, recipes):
         raise error
     for recipe in recipes:
@@ -125,6 +147,12 @@ def _key_faults(recipe: Recipe) -> Iterator[PkggenError]:
                 f"{export.origin}, env: the script cannot pass on {export.name}",
                 "use another name",
             )
+    for file in set(keys.preflight) - {step.file for step in recipe.preflight}:
+        yield PkggenError(
+            f"{plan.origins.of('script.preflight')}, script.preflight: "
+            f"{file} is no step of {recipe.name}",
+            f'name it in a layer too: steps.helpers = ["{file}"]',
+        )
     has_version = re.match(r"\d+\.\d", recipe.variant.bazel_version)
     if keys.bazel == "bootstrap" and not (recipe.bootstrap and has_version):
         yield PkggenError(

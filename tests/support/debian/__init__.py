@@ -86,8 +86,9 @@ def stand_ins(folder):
         for digest in ("sha256", "sha512"):
             lock += f'{digest} = "{hashlib.new(digest, content).hexdigest()}"\n'
     io = plan.components[0].source
-    repository(folder / io.url.removeprefix("https://"), HERE / "io", io.tag)
-    return lock
+    clone = repository(folder / io.url.removeprefix("https://"), HERE / "io", io.tag)
+    commit = run("git", "rev-parse", "HEAD", cwd=clone).strip()
+    return f'{lock}[pin."{io.key}"]\ncommit = "{commit}"\n'
 
 
 @contextmanager

@@ -9,9 +9,13 @@ import sys
 import tarfile
 from pathlib import Path
 
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.version import Version
 from tests.support import miniature
 from tests.support.cli import pkggen
 from tests.support.tools import make_reachable, make_writable, need
+from tests.support.workspace import configure
 
 TAP = "tests/tap"
 
@@ -173,7 +177,11 @@ def pin_miniature(folder, version):
     """Have the workspace's libtensorflow build the miniature."""
     need("bazel", "patchelf", "pkgconf")
     archive = miniature.archive(folder, version)
-    (folder / "pkggen.toml").write_text(f'[[layer]]\nsource.url = "{archive.as_uri()}"\n')
+    # The bundled patches are for the real tree.
+    plan = resolve(Workspace(folder), "libtensorflow", at=Version(version))
+    layer = {"source": {"url": archive.as_uri()}}
+    layer["remove"] = {"patches": [patch.handle for patch in plan.patches]}
+    configure(folder, {"layer": [layer]})
     pkggen(folder, "bump", version, "libtensorflow", "--no-check", mirror="")
 
 

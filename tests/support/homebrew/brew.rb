@@ -49,6 +49,15 @@ def apply_patch(tap, strip, patch)
   patch[:file] ? apply.call(tap/patch[:file]) : patch.stage { apply.call(Pathname.pwd.children.first) }
 end
 
+# After a failure, brew prints three more headings, and asks GitHub about the tap.
+def install_or_report(formula)
+  formula.install
+rescue StandardError
+  puts "", "==> Formula", "Tap: a/tap", "==> Configuration", "CPU: a CPU", "==> ENV", "CC: gcc"
+  warn "curl: (6) Could not resolve host" unless ENV["HOMEBREW_NO_GITHUB_API"]
+  raise
+end
+
 def install(full_name)
   formula = load_formula(full_name)
   source = Stanzas.new(:url, :sha256)
@@ -59,7 +68,7 @@ def install(full_name)
     Pathname("#{Dir.home}/.bazelrc").write "startup --output_user_root=#{Dir.home}/_bazel"
     formula.class.all(:patch).each { |strip, patch| apply_patch(tap_folder(full_name), strip, patch) }
     formula.prefix.mkpath
-    formula.install
+    install_or_report(formula)
     raise "Empty installation" if formula.prefix.empty?
   rescue StandardError, SignalException
     FileUtils.rm_rf formula.prefix.parent
@@ -72,6 +81,8 @@ def install(full_name)
 end
 
 def run_test(full_name)
+  raise "failed to run `/usr/bin/bundle install`!" if (HOMEBREW_PREFIX/"no-gems").exist?
+
   formula = load_formula(full_name).extend(Assertions)
   raise "Testing requires the latest version of #{full_name}" unless formula.prefix.exist?
   raise "#{full_name} defines no test" if formula.class.all(:test).empty?
@@ -95,6 +106,10 @@ def describe(full_name)
 end
 
 File.write(HOMEBREW_PREFIX/"commands", "#{ARGV.join(" ")}\n", mode: "a") unless ARGV[0].start_with?("--")
+# A developer's command turns developer mode on for good, unless it seems to be on.
+if %w[tap-new test].include?(ARGV[0]) && !ENV["HOMEBREW_DEV_CMD_RUN"]
+  FileUtils.touch HOMEBREW_PREFIX/"developer-mode"
+end
 begin
   case ARGV
   in ["--repository", tap] then puts tap_folder(tap)

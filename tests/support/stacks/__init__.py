@@ -5,9 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from packaging.version import Version
 
 from tests.support import miniature, real
 from tests.support.cli import pkggen
@@ -68,15 +71,24 @@ def commit(folder, tag):
     return git(folder, "rev-parse", "HEAD")
 
 
+def _lay_over(dest, part, version):
+    """Add each file of projects/PART to the end of its namesake in `dest`."""
+    folder = HERE / "projects" / part
+    for path in folder.rglob("*"):
+        if path.is_file() and "__pycache__" not in path.parts:
+            copy = dest / path.relative_to(folder)
+            text = (copy.read_text() if copy.exists() else "") + path.read_text()
+            write(copy, text.replace("@VERSION@", version), 0o755 if "#!" in text else 0o644)
+
+
 def project(name, dest, version="0"):
     """Write a miniature project as a git repository, tagged vVERSION."""
     add_on = name in ("io", "addons", "text")
-    for folder in [HERE / "projects" / part for part in (name, *["common"] * add_on)]:
-        for path in folder.rglob("*"):
-            if path.is_file() and "__pycache__" not in path.parts:
-                copy = dest / path.relative_to(folder)
-                text = (copy.read_text() if copy.exists() else "") + path.read_text()
-                write(copy, text.replace("@VERSION@", version), 0o755 if "#!" in text else 0o644)
+    if add_on:
+        _lay_over(dest, "common", version)
+    _lay_over(dest, name, version)
+    if name == "text" and Version(version) >= Version("2.9"):
+        _lay_over(dest, "text-2.9", version)
     if add_on:
         shutil.copytree(miniature.SOURCES / "common/third_party/stubs", dest / "third_party/stubs")
     commit(dest, f"v{version}")
@@ -171,7 +183,18 @@ class Machine:
 
     def publish_tensorflow(self, version):
         folder = self.upstream / "github.com/tensorflow/tensorflow/archive"
-        miniature.archive(folder, version).rename(folder / f"v{version}.tar.gz")
+        tree = miniature.tree(folder, version)
+        if version.startswith("1.14."):
+            _lay_over(tree, "tensorflow-1.14", version)
+            build = tree / "tensorflow/BUILD"
+            build.write_text(build.read_text().replace('":cc_api",', '":cc_api", ":grpc",'))
+        with tarfile.open(folder / f"v{version}.tar.gz", "w:gz") as tar:
+            tar.add(tree, tree.name)
+
+    def publish_ngraph_stack(self):
+        self.publish_tensorflow("1.14.0")
+        self.publish("ngraph", "0.23.0-rc.5")
+        project("bridge", self.upstream / "github.com/tensorflow/ngraph-bridge.git", "0.16.0-rc2")
 
     def publish_bazel(self, version):
         folder = self.upstream / "github.com/bazelbuild/bazel/releases/download" / version

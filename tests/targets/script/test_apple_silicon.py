@@ -145,9 +145,31 @@ def test_bump_moves_the_add_ons_and_pins_their_commits(tmp_path):
     assert "_edit oss_scripts/pip_package/setup.py tensorflow-macos tensorflow\n" in script
 
 
+@pytest.mark.parametrize(
+    "releases",
+    [
+        "2.7.4 0.22.0 0.15.0 2.7.3",
+        "2.8.0 0.25.0 0.16.1 2.8.2",
+        "2.9.3 0.26.0 0.17.1 2.9.0",
+        "2.10.1 0.27.0 0.18.0 2.10.0",
+        "2.11.0 0.31.0 0.19.0 2.11.0",
+        "2.12.1 0.32.0 0.20.0 2.12.1",
+        "2.13.0 0.34.0 0.21.0 2.13.0",
+        "2.14.1 0.35.0 0.22.0 2.14.0",
+        "2.15.1 0.36.0 0.23.0 2.15.0",
+    ],
+)
+def test_each_series_has_its_add_ons_and_their_pins_offline(tmp_path, releases):
+    bump = ["bump", releases.split()[0], OUTPUT, "--render", "--no-check"]
+    assert "warning" not in pkggen(tmp_path, *bump, env={"PKGGEN_OFFLINE": "1"}).stderr
+    assert versions(tmp_path) == dict(zip(PARTS, releases.split(), strict=True))
+    script = (tmp_path / "out" / OUTPUT / "build.sh").read_text()
+    assert len(re.findall(r"\b[0-9a-f]{40}$", script, re.MULTILINE)) == 3
+
+
 def test_a_release_with_no_known_match_is_refused(tmp_path):
-    result = pkggen(tmp_path, "bump", "2.15.0", OUTPUT, status=1)
-    assert "no release of tensorflow-io is known to match tensorflow 2.15.0" in result.stderr
+    result = pkggen(tmp_path, "bump", "2.16.1", OUTPUT, status=1)
+    assert "is known to match tensorflow 2.16.1" in result.stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -194,3 +216,32 @@ def test_check_finds_no_error(tmp_path):
     machine.publish_bazel("3.7.2")
     machine.pin("2.7.0", OUTPUT)
     assert "no errors" in machine.pkggen("check", OUTPUT).output
+
+
+@pytest.mark.parametrize(
+    ("recipe", "file", "text"),
+    [
+        ("tensorflow-addons", "configure.py", "--copt=-mavx"),
+        ("tensorflow-io", "WORKSPACE", "pip_import("),
+        ("tensorflow-text", "oss_scripts/configure.sh", "curl"),
+    ],
+)
+def test_check_finds_a_fault_that_no_edit_mends(tmp_path, recipe, file, text):
+    machine = Machine(tmp_path)
+    publish(machine, "2.11.0", io="0.31.0", addons="0.19.0", text="2.11.0")
+    layer = f'[[layer]]\nrecipe = "{recipe}"\nremove.edits = ["{file}"]'
+    write(machine.workspace / "pkggen.toml", layer)
+    machine.pin("2.11.0", OUTPUT, "--no-check")
+    [error] = re.findall("^error.*", machine.pkggen("check", OUTPUT, status=1).stdout, re.MULTILINE)
+    assert re.match(rf"error.content.: {recipe} \S+ {file}, line \d+, has {re.escape(text)}", error)
+
+
+def test_an_edit_that_fails_stops_the_script_before_tensorflow_is_compiled(tmp_path):
+    machine = Machine(tmp_path)
+    publish(machine, "2.11.0", io="0.31.0", addons="0.19.0", text="2.11.0")
+    layer = '[[layer]]\nrecipe = "tensorflow-text"\n'
+    layer += 'edits = [{ file = "WORKSPACE", find = "not there", replace = "" }]'
+    write(machine.workspace / "pkggen.toml", ANY_PYTHON + layer)
+    machine.pin("2.11.0", OUTPUT, "--no-check")
+    assert "WORKSPACE does not contain: not there" in machine.run(OUTPUT, status=1).stderr
+    assert not machine.called("^bazel .* build")

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.aur import edit
 from tests.support.cli import pkggen, snapshot
 from tests.support.real import SYSTEM_PYTHON
 from tests.support.stacks import ANY_PYTHON, Machine, in_venv, project, write
@@ -17,7 +18,7 @@ EVERY_OPTION = {
     "verbose": "true",
     "target_arch": "nocona",
     "backends": "gpu,plaidml,intelgpu",
-    "distributed": "mlsl",
+    "distributed": "ompi",
     "variables_and_optimizers": "true",
     "grappler": "true",
 }
@@ -42,15 +43,14 @@ def machine_with_checkout(top):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """With no option given, in the checkout, and with a venv that is wholly real."""
+    """With no option given, in an empty folder, and with a venv that is wholly real."""
     need("bazel", "cmake", "g++", "git")
     machine = machine_with_checkout(tmp_path_factory.mktemp("ngraph"))
-    machine.publish_tensorflow("1.14.0")
-    machine.publish("ngraph", "0.23.0-rc.5")
+    machine.publish_ngraph_stack()
     machine.pin("1.14.0", OUTPUT)
-    machine.before = snapshot(machine.bridge)
-    machine.first = machine.run(OUTPUT, "--python", SYSTEM_PYTHON, cwd=machine.bridge)
-    machine.work = machine.bridge / "build_cmake"
+    (empty := machine.top / "an empty folder").mkdir()
+    machine.first = machine.run(OUTPUT, "--python", SYSTEM_PYTHON, cwd=empty)
+    machine.work = empty / "build_cmake"
     machine.artifacts = machine.work / "artifacts"
     return machine
 
@@ -68,8 +68,6 @@ def test_the_defaults_build_a_bridge_that_works(built):
         "python/BUILD",
     ):
         assert len(list(built.artifacts.glob(f"tensorflow/{pattern}"))) == 1
-    after = snapshot(built.bridge)
-    assert {name: after[name] for name in after if "build_cmake/" not in name} == built.before
 
 
 @pytest.mark.slow
@@ -87,6 +85,8 @@ def test_the_defaults_are_portable_and_have_tensorflows_abi(built):
         "CMAKE_BUILD_TYPE": "",
     }
     assert expected.items() <= cmake_cache(built.work / "ngraph").items()
+    log = (built.work / "logs/ngraph.log").read_text()
+    assert "MKL-DNN gets -march=x86-64 -mtune=generic" in log
 
 
 @pytest.mark.slow
@@ -96,6 +96,12 @@ def test_every_option_with_an_earlier_tensorflow(built, tmp_path):
     settings |= {"bridge": "../the bridge", "artifacts": "my artifacts"}
     settings |= {"ngraph_src": project("ngraph", tmp_path / "my ngraph")}
     machine.pkggen("render", OUTPUT, *flags(**settings))
+    machine.tool("mpicxx", "#!/bin/sh\n")
+    failed = machine.run(OUTPUT, status=1, env={"PKGGEN_OFFLINE": "1"}).stderr
+    assert "Could NOT find CUDA" in failed
+    assert "==> tensorflow" not in failed
+
+    machine.tool("miniature-nvcc", "#!/bin/sh\n")
     done = machine.run(OUTPUT, env={"PKGGEN_OFFLINE": "1"})
 
     work = machine.workspace / "build_cmake"
@@ -106,7 +112,7 @@ def test_every_option_with_an_earlier_tensorflow(built, tmp_path):
     assert "-march=nocona -mtune=nocona" in (work / "logs/ngraph.log").read_text()
     both = {"CMAKE_BUILD_TYPE": "Debug", "NGRAPH_TARGET_ARCH": "nocona"}
     ngraph = {f"NGRAPH_{name}_ENABLE": "YES" for name in ("GPU", "PLAIDML", "INTELGPU")}
-    ngraph |= both | {"NGRAPH_DISTRIBUTED_ENABLE": "MLSL"}
+    ngraph |= both | {"NGRAPH_DISTRIBUTED_ENABLE": "OMPI"}
     assert ngraph.items() <= cmake_cache(work / "ngraph").items()
     bridge = both | {"NGRAPH_DISTRIBUTED_ENABLE": "TRUE"}
     bridge |= {"NGRAPH_TF_ENABLE_VARIABLES_AND_OPTIMIZERS": "YES"}
@@ -121,35 +127,46 @@ def test_every_option_with_an_earlier_tensorflow(built, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_released_wheel_must_have_the_old_abi(built, tmp_path):
+def test_the_released_wheel_gives_its_abi_to_all_that_is_compiled(built, tmp_path):
+    """This one starts in a checkout of the bridge, which is built and left as it is."""
     machine = machine_with_checkout(tmp_path)
-    machine.publish_tensorflow("1.14.0")
+    machine.publish_ngraph_stack()
     machine.publish("ngraph", "0.22.0")
     machine.pin("1.14.0", OUTPUT, *flags(tensorflow="wheel", ngraph_version="v0.22.0"))
-    assert (
-        "the build needs gcc >=4.8 <4.9" in machine.run(OUTPUT, cwd=machine.bridge, status=1).stderr
-    )
+    shutil.rmtree(machine.upstream / "github.com/tensorflow/ngraph-bridge.git")
+    before = snapshot(machine.bridge)
 
-    machine.tool("gcc", '#!/bin/sh\n[ "$1" != --version ] || exec echo 4.8.5\nexec cc "$@"\n')
+    # Python 3.7's wheel has the ABI 1.
     [wheel] = built.artifacts.glob("tensorflow-*.whl")
     released = shutil.copy(wheel, tmp_path / "registry")
-    failed = machine.run(OUTPUT, cwd=machine.bridge, status=1).stderr
-    assert "should have the C++ ABI 0, but has 1" in failed
-    assert not machine.called("^bazel .* build")
+    old_gcc = '#!/bin/sh\n[ "$1" != --version ] || exec echo 4.8.5\nexec cc "$@"\n'
+    machine.tool("gcc", old_gcc)
+    assert "the build needs gcc >=5" in machine.run(OUTPUT, cwd=machine.bridge, status=1).stderr
 
-    # The miniature's interface has no std::string, so only the flag need change.
+    # Python 3.6's has the ABI 0. The miniature's interface has no std::string, so only the flag
+    # need change.
     wheel_tool = [built.work / "venv/bin/python", "-m", "wheel"]
     subprocess.run([*wheel_tool, "unpack", wheel, "-d", tmp_path], check=True)
     with (tmp_path / "tensorflow-1.14.0/tensorflow/sysconfig.py").open("a") as file:
         file.write("CXX11_ABI_FLAG = 0\n")
     pack = ["pack", tmp_path / "tensorflow-1.14.0", "-d", tmp_path / "registry"]
     subprocess.run([*wheel_tool, *pack], check=True)
-    machine.run(OUTPUT, cwd=machine.bridge)
+    (machine.bin / "gcc").unlink()
+    failed = machine.run(OUTPUT, cwd=machine.bridge, status=1).stderr
+    assert "the build needs gcc >=4.8 <4.9" in failed
+    assert not machine.called("^bazel .* build")
+
+    machine.tool("gcc", old_gcc)
+    done = machine.run(OUTPUT, cwd=machine.bridge)
+    assert f"ngraph-bridge is built from the checkout {machine.bridge}" in done.stderr
     work = machine.bridge / "build_cmake"
     assert cmake_cache(work / "ngraph")["NGRAPH_USE_CXX_ABI"] == "0"
+    assert "--cxxopt=-D_GLIBCXX_USE_CXX11_ABI=0" in (work / "tensorflow/.bazelrc").read_text()
     [call] = machine.called("^bazel .* build .*")
-    assert call.endswith("-D_GLIBCXX_USE_CXX11_ABI=0 //tensorflow:libtensorflow_cc.so.1")
+    assert re.findall(r"//\S+", call) == ["//tensorflow:libtensorflow_cc.so.1"]
     assert subprocess.run(["cmp", released, work / "artifacts" / wheel.name]).returncode == 0
+    after = snapshot(machine.bridge)
+    assert {name: after[name] for name in after if "build_cmake/" not in name} == before
 
 
 @pytest.fixture(scope="module")
@@ -179,9 +196,54 @@ def test_tool_versions_compare_as_versions(rendered, bazel, cmake, refused):
     assert (refused or "offline, and") in done.stderr
 
 
-def test_the_wrong_folder_is_refused_before_tensorflow_is_built(rendered):
-    failed = rendered.run(OUTPUT, status=1).stderr
-    assert "is no checkout of ngraph-bridge: it has no CMakeLists.txt" in failed
+@pytest.fixture
+def pinned(tmp_path):
+    need("cmake", "g++", "git")
+    machine = machine_with_checkout(tmp_path)
+    machine.publish_ngraph_stack()
+    machine.pin("1.14.0", OUTPUT, "--no-check")
+    return machine
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "error"),
+    [
+        ("v1.14.0", "v2.4.1", "this bridge is for TensorFlow 2.4.1, not 1.14.0"),
+        ("v0.23.0-rc.5", "v0.25.0", "--set ngraph_version=0.25.0"),
+    ],
+)
+def test_another_release_of_the_bridge_is_refused_first(pinned, old, new, error):
+    edit(pinned.bridge / "build_ngtf.py", old, new)
+    failed = pinned.run(OUTPUT, cwd=pinned.bridge, status=1).stderr
+    assert error in failed
+    assert "==> tensorflow" not in failed
+    found = pinned.pkggen("check", OUTPUT, "--source", pinned.bridge, status=1).output
+    assert re.search(rf'error.content.: build_ngtf.py lacks .*"{old}", and has .*"{new}"', found)
+
+
+@pytest.mark.parametrize(
+    ("settings", "error"),
+    [
+        ({"bridge": "."}, "is no checkout of ngraph-bridge: it has no CMakeLists.txt"),
+        ({"ngraph_src": "ngraph"}, "is no checkout of ngraph: it has no .git"),
+        ({"tensorflow": "folder", "tensorflow_dir": "."}, "it has no bazel-genfiles"),
+        ({"target_arch": "core-avx9"}, "the compiler cannot build for target_arch=core-avx9"),
+    ],
+)
+def test_a_setting_that_would_fail_late_is_refused_first(pinned, settings, error):
+    write(pinned.workspace / "ngraph/CMakeLists.txt", "")
+    write(pinned.workspace / "tensorflow/tensorflow/python/BUILD", "")
+    pinned.pkggen("render", OUTPUT, *flags(**settings))
+    failed = pinned.run(OUTPUT, status=1).stderr
+    assert error in failed
+    assert "==> tensorflow" not in failed
+
+
+def test_check_finds_the_tuning_that_no_edit_mends(pinned):
+    layer = '[[layer]]\nrecipe = "ngraph"\nremove.edits = ["cmake/external_mkldnn.cmake"]'
+    write(pinned.workspace / "pkggen.toml", layer)
+    found = pinned.pkggen("check", OUTPUT, status=1).output
+    assert "external_mkldnn.cmake, line 5, has -mtune=${NGRAPH_TARGET_ARCH}" in found
 
 
 @pytest.mark.parametrize(
@@ -194,6 +256,7 @@ def test_the_wrong_folder_is_refused_before_tensorflow_is_built(rendered):
         ({"tensorflow": "wheel", "tensorflow_dir": "x"}, "exclude each other"),
         ({"tensorflow": "folder"}, "needs tensorflow_dir"),
         ({"ngraph_src": "x", "ngraph_version": "0.22.0"}, "exclude each other"),
+        ({"distributed": "mlsl", "backends": "gpu"}, "MLSL only for the CPU"),
         ({"target_arch": ""}, "cannot be empty"),
     ],
 )
@@ -213,9 +276,5 @@ def test_explain_lists_the_settings(tmp_path):
 
 
 @pytest.mark.parametrize("tensorflow", ["source", "wheel"])
-def test_check_finds_no_error(tmp_path, tensorflow):
-    machine = Machine(tmp_path)
-    machine.publish_tensorflow("1.14.0")
-    machine.publish("ngraph", "0.23.0-rc.5")
-    machine.pin("1.14.0", OUTPUT)
-    assert "no errors" in machine.pkggen("check", OUTPUT, *flags(tensorflow=tensorflow)).output
+def test_check_finds_no_error(pinned, tensorflow):
+    assert "no errors" in pinned.pkggen("check", OUTPUT, *flags(tensorflow=tensorflow)).output

@@ -13,3 +13,5 @@ cmake -G "Unix Makefiles" "${FLAGS[@]}" \
   ..
 make -j"$JOBS"
 make install
+# Fedora's CMake chooses lib64, where the bridge looks only on CentOS.
+[[ -e $PREFIX/lib ]] || ln -s lib64 "$PREFIX/lib"

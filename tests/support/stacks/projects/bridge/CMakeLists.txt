@@ -5,6 +5,9 @@ execute_process(
   COMMAND python -c "import tensorflow as tf; print(tf.__cxx11_abi_flag__, end='')"
   OUTPUT_VARIABLE abi)
 
+set(CMAKE_CXX_FLAGS "-march=${NGRAPH_TARGET_ARCH} -mtune=${NGRAPH_TARGET_ARCH}")
+add_subdirectory(third-party)
+
 add_library(ngraph_bridge SHARED bridge.cc)
 target_include_directories(ngraph_bridge PRIVATE ${TF_SRC_DIR})
 target_compile_definitions(ngraph_bridge PRIVATE
@@ -13,6 +16,10 @@ target_link_libraries(ngraph_bridge -Wl,-z,defs
   ${NGRAPH_ARTIFACTS_DIR}/lib/libngraph.so
   ${UNIT_TEST_TF_CC_DIR}/libtensorflow_cc.so.1
   ${UNIT_TEST_TF_CC_DIR}/libtensorflow_framework.so.1)
+
+# The real one's tests and examples read these two.
+add_custom_target(examples ALL
+  COMMAND ls ${TF_SRC_DIR}/bazel-genfiles/ ${TF_SRC_DIR}/bazel-bin/tensorflow/libtensorflow_cc.so.1)
 
 install(TARGETS ngraph_bridge DESTINATION ${NGRAPH_TF_INSTALL_PREFIX}/lib)
 add_custom_command(TARGET ngraph_bridge POST_BUILD

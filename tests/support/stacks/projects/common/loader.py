@@ -5,4 +5,6 @@ import tensorflow  # noqa: F401
 
 
 def load_op_library(name):
-    return ctypes.CDLL(str(next(Path(__file__).parent.rglob(name))))
+    for path in Path(__file__).parent.rglob(name):
+        return ctypes.CDLL(str(path))
+    raise NotImplementedError(name)

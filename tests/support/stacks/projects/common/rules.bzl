@@ -5,6 +5,8 @@ _COMPILE = """g++ -shared -fPIC -Wl,-z,defs -o "$2" "$1" -I"$TF_HEADER_DIR" \
   -L"$TF_SHARED_LIBRARY_DIR" -l:"$TF_SHARED_LIBRARY_NAME" """
 
 def _shell(ctx):
+    if "-mavx" in ctx.fragments.cpp.copts:
+        fail("unsupported option '-mavx' for target 'arm64-apple-darwin'")
     out = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.run_shell(
         inputs = ctx.files.srcs,
@@ -15,7 +17,11 @@ def _shell(ctx):
     )
     return DefaultInfo(files = depset([out]))
 
-shell = rule(_shell, attrs = {"cmd": attr.string(), "srcs": attr.label_list(allow_files = True)})
+shell = rule(
+    _shell,
+    attrs = {"cmd": attr.string(), "srcs": attr.label_list(allow_files = True)},
+    fragments = ["cpp"],
+)
 
 def op_library(name):
     shell(name = name, srcs = ["//:op.cc"], cmd = _COMPILE, visibility = ["//visibility:public"])

@@ -14,7 +14,7 @@ def setup(name, requires=()):
         name=name,
         version="@VERSION@",
         packages=[name],
-        package_data={name: ["*.so", "python/*"]},
+        package_data={name: ["*.so", "python/*", "core/python/ops/*.py"]},
         install_requires=list(requires),
         distclass=Binary,
     )

@@ -1,7 +1,20 @@
 cmake_minimum_required(VERSION 3.4)
 project(ngraph CXX)
 
+execute_process(COMMAND git --git-dir=${CMAKE_SOURCE_DIR}/.git rev-parse HEAD RESULT_VARIABLE no_git)
+if(no_git)
+  message(FATAL_ERROR "Cannot tell the version")
+endif()
+if(NGRAPH_GPU_ENABLE)
+  find_program(NVCC miniature-nvcc)
+  if(NOT NVCC)
+    message(FATAL_ERROR "Could NOT find CUDA")
+  endif()
+endif()
+
+include(cmake/external_mkldnn.cmake)
+
 add_library(ngraph SHARED ngraph.cc)
-target_compile_options(ngraph PRIVATE -Werror -march=${NGRAPH_TARGET_ARCH} -mtune=${NGRAPH_TUNE_ARCH})
+target_compile_options(ngraph PRIVATE -march=${NGRAPH_TARGET_ARCH} -mtune=${NGRAPH_TUNE_ARCH})
 target_compile_definitions(ngraph PRIVATE _GLIBCXX_USE_CXX11_ABI=${NGRAPH_USE_CXX_ABI})
 install(TARGETS ngraph DESTINATION ${NGRAPH_INSTALL_PREFIX}/lib)

@@ -1,3 +1,1 @@
-from .loader import load_op_library
-
-ops = load_op_library("libtensorflow_io_gcs_filesystem.so")
+from .core.python.ops import plugin_gs as ops  # noqa: F401

@@ -1,0 +1,8 @@
+import warnings
+
+from tensorflow_io_gcs_filesystem.loader import load_op_library
+
+try:
+    plugin_gs = load_op_library("libtensorflow_io_gcs_filesystem.so")
+except NotImplementedError as e:
+    warnings.warn(f"no plug-in: {e}", stacklevel=1)

@@ -1,0 +1,2 @@
+// A current compiler warns of this.
+void Convolve() { int unused; }

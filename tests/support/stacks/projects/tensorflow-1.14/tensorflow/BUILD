@@ -1,0 +1,6 @@
+
+cc_library(
+    name = "grpc",
+    srcs = ["@grpc//:src/core/log.cc"],
+    linkstatic = True,
+)
