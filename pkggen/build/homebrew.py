@@ -31,7 +31,9 @@ from pkggen.targets.output import render
 _SWITCHES = ("AUTO_UPDATE", "AUTOREMOVE", "INSTALL_CLEANUP", "GITHUB_API", "COLOR", "ENV_HINTS")
 # After a failure brew describes the formula and the machine, under headings that are no stages.
 _REPORT = "==> Formula\n"
-_NO_GEMS = re.compile(r"^Error: failed to (?:run `.*bundle \w+`|install the '.*' gem)", re.MULTILINE)
+_NO_GEMS = re.compile(
+    r"^Error: failed to (?:run `.*bundle \w+`|install the '.*' gem)", re.MULTILINE
+)
 _TEST_BLOCK = re.compile(rb"^ {0,2}test (?:do\b|\{)", re.MULTILINE)
 
 

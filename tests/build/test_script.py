@@ -83,7 +83,10 @@ def test_a_checkout_is_where_pkggen_is_started(tmp_path, monkeypatch):
 def test_a_marked_checkout_takes_the_place_of_the_source(tmp_path, monkeypatch):
     machine = Machine(tmp_path)
     recipe = RECIPE.replace('checkout = "."', 'git = "https://example.org/a.git", tag = "v1"')
-    write(machine.workspace / "pkggen.toml", recipe.replace("{ expects", '{ checkout_marker = "mark", expects'))
+    write(
+        machine.workspace / "pkggen.toml",
+        recipe.replace("{ expects", '{ checkout_marker = "mark", expects'),
+    )
     write(machine.workspace / "make.sh", 'mkdir "$STAGE/wheel"\ncp ./*.whl "$STAGE/wheel"\n')
     write(machine.workspace / "mark", "")
     wheel = empty_wheel(machine.workspace, "demo", "1")

@@ -48,7 +48,7 @@ def lint(plan: Plan) -> None:
         _lint_texts(package.origins)
         if is_independent(plan) and package.table(PackageKeys).multi_arch == "same":
             raise PkggenError(
-                f"{package.origins.of('debian.multi_arch')}: debian.multi_arch is \"same\", "
+                f'{package.origins.of("debian.multi_arch")}: debian.multi_arch is "same", '
                 f'which dpkg refuses where the machine is "any"',
                 'make it "foreign", or leave it out',
             )

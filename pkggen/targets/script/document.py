@@ -194,7 +194,12 @@ def _import_test(recipes: Sequence[Recipe]) -> list[str]:
     modules = _unique(module for recipe in recipes for module in recipe.keys.imports)
     claims = [quote(claim) for recipe in recipes for claim in recipe.keys.asserts]
     words = [*modules, *(f"--assert {claim}" for claim in claims)]
-    return ["_install_wheels", *(bash.command("_import", words) if words else [])]
+    env = {name: text for recipe in recipes for name, text in recipe.keys.import_env.items()}
+    return [
+        "_install_wheels",
+        *(f"export {name}={quote(text)}" for name, text in env.items()),
+        *(bash.command("_import", words) if words else []),
+    ]
 
 
 def _unique(items: Iterable[str]) -> list[str]:

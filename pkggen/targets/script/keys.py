@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from pkggen.plan.targets import TargetKeys
-from pkggen.schema import Arguments, FileName, Inside, Level, Line, Lines, Word, doc
+from pkggen.schema import Arguments, FileName, Inside, Level, Line, Lines, Variable, Word, doc
 from pkggen.tomlfile import Table, matching
 
 _TERM = r"(?:[<>]=?|==)[0-9]{1,9}(?:\.[0-9]{1,9}){0,3}"
@@ -62,6 +62,9 @@ class OutputKeys(Table, frozen=True):
     ] = None
     retag: Annotated[bool, doc("On macOS: tag the wheel for the running system")] = False
     imports: Annotated[tuple[Module, ...], doc("Modules that the last step imports")] = ()
+    import_env: Annotated[dict[Variable, Line], doc("Exported for those imports")] = field(
+        default_factory=dict
+    )
     asserts: Annotated[Lines, doc("Python expressions that must then be true")] = ()
 
 

@@ -9,13 +9,10 @@ import sys
 import tarfile
 from pathlib import Path
 
-from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import Workspace
-from pkggen.version import Version
 from tests.support import miniature
 from tests.support.cli import pkggen
 from tests.support.tools import make_reachable, make_writable, need
-from tests.support.workspace import configure
+from tests.support.workspace import configure, plan_of
 
 TAP = "tests/tap"
 
@@ -178,7 +175,7 @@ def pin_miniature(folder, version):
     need("bazel", "patchelf", "pkgconf")
     archive = miniature.archive(folder, version)
     # The bundled patches are for the real tree.
-    plan = resolve(Workspace(folder), "libtensorflow", at=Version(version))
+    plan = plan_of(folder, "libtensorflow", at=version)
     layer = {"source": {"url": archive.as_uri()}}
     layer["remove"] = {"patches": [patch.handle for patch in plan.patches]}
     configure(folder, {"layer": [layer]})

@@ -9,6 +9,7 @@ from tests.support import debian
 from tests.support.cli import pkggen, snapshot
 from tests.support.debian import MAINTAINER, OUTPUT, calls, run, stanzas, stub
 from tests.support.tools import need
+from tests.support.workspace import plan_of
 
 OWN_PATCH = '[[layer]]\nwhen = "s390x >2.11.0"\npatches = [{ file = "s390x.patch" }]\n'
 
@@ -118,6 +119,80 @@ def test_another_release_needs_a_patch(tmp_path):
     folder = render(tmp_path, "--at=2.12.0", recipe=MAINTAINER + OWN_PATCH)
     assert 'patch -Np1 --batch -i "$extras/s390x.patch"' in (folder / "steps").read_text()
     assert "tf_v2.11.0" not in (folder / "lay-out").read_text()
+
+
+@pytest.mark.parametrize(
+    ("version", "distribution", "python", "gcc", "bazel", "pins"),
+    [
+        ("2.13.0", "22.04", "default", "gcc-9", "5.3.0", "numpy==1.22.4 scipy==1.7.3"),
+        ("2.13.0", "20.04", "3.11", "gcc", "5.3.0", "numpy==1.23.4 scipy==1.13.0 h5py==3.11.0"),
+        ("2.16.1", "20.04", "3.9", "gcc-10", "6.5.0", "scipy==1.13.0 h5py==3.11.0"),
+        ("2.16.1", "22.04", "default", "gcc", "6.5.0", "numpy==1.23.5 setuptools==68.2.2"),
+        ("2.16.1", "24.04", "default", "gcc", "6.5.0", "numpy==1.26.0"),
+    ],
+)
+def test_ibms_later_releases(tmp_path, version, distribution, python, gcc, bazel, pins):
+    (tmp_path / "pkggen.toml").write_text(MAINTAINER)
+    settings = [f"--set=distribution=ubuntu-{distribution}", f"--set=python_version={python}"]
+    done = pkggen(tmp_path, "render", OUTPUT, f"--at={version}", "--set=tests=true", *settings)
+    assert not done.stderr
+    folder = tmp_path / "out" / OUTPUT / "debian"
+    steps, sources = (folder / "steps").read_text(), (folder / "lay-out").read_text()
+    assert f"${{CC:-${{cross}}{gcc}}}" in steps
+    assert set(pins.split()) <= set(re.findall(r"\w+==[\d.]+", steps))
+    for name in (f"tf_v{version}.patch", f"bazel-{bazel}-dist.zip", "v0.29.0", "tf_io.patch"):
+        assert name in sources
+    run("shellcheck", folder / "steps")
+
+
+@pytest.mark.parametrize(
+    ("version", "setting", "refusal"),
+    [
+        ("2.11.0", "python_version=3.11", "is for Python 3.7 to 3.10"),
+        ("2.13.0", "python_version=3.7", "neither Python 3.7"),
+        ("2.13.0", "distribution=ubuntu-24.04", "24.04 is for 2.16.1"),
+        ("2.16.1", "python_version=3.8", "is for Python 3.9 to 3.12"),
+        ("2.16.1", "distribution=ubuntu-20.04", "set python_version"),
+    ],
+)
+def test_what_a_release_cannot_be_built_with_is_refused(tmp_path, version, setting, refusal):
+    args = ("render", OUTPUT, f"--at={version}", f"--set={setting}")
+    assert refusal in pkggen(tmp_path, *args, status=1).stderr
+
+
+def test_ibms_patch_for_2_16_may_create_a_file_that_the_release_has(tmp_path):
+    plan = plan_of(tmp_path, OUTPUT, at="2.16.1")
+    ours, ibms = plan.runs[0].patches
+    assert ibms.source.url.endswith("tf_v2.16.1.patch")
+    empty = tmp_path / "third_party/tf_runtime/BUILD"
+    empty.parent.mkdir(parents=True)
+    empty.touch()
+    patch = ("patch", "-Np1", "--batch")
+    with pytest.raises(AssertionError, match="already empty"):
+        run(*patch, cwd=tmp_path, stdin=debian.EMPTY_FILE)
+    run(*patch, "-i", ours.source.path, cwd=tmp_path)
+    run(*patch, cwd=tmp_path, stdin=debian.EMPTY_FILE)
+    assert empty.is_file()
+
+
+def test_a_package_for_any_machine_is_of_the_architecture_all(tmp_path):
+    need("dpkg-buildpackage", "dh")
+    (tmp_path / "thing.tar.gz").touch()
+    (tmp_path / "install.sh").write_text('install -Dm644 /dev/null "$DESTDIR$LIBDIR/thing/data"')
+    recipe = (
+        f'name = "thing"\n{MAINTAINER}'
+        'output.thing = { target = "debian", version = "1", machine = "any" }\n'
+        '[[layer]]\ndescription = "a thing"\nsource.file = "thing.tar.gz"\n'
+        'steps.install = ["install.sh"]\n'
+    )
+    (tmp_path / "pkggen.toml").write_text(recipe)
+    pkggen(tmp_path, "render", "thing")
+    run("dpkg-buildpackage", "--no-sign", "--build=all", cwd=tmp_path / "out/thing")
+    assert "./usr/lib/thing/data" in run("dpkg-deb", "-c", tmp_path / "out/thing_1-1_all.deb")
+
+    (tmp_path / "pkggen.toml").write_text(f'{recipe}debian.multi_arch = "same"')
+    refusal = pkggen(tmp_path, "render", "thing", status=1).stderr
+    assert 'layer 1: debian.multi_arch is "same"' in refusal
 
 
 def test_changelog_grows_and_keeps_what_is_there(tmp_path):

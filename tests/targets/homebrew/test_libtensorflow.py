@@ -5,11 +5,9 @@ import zipfile
 
 import pytest
 
-from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import Workspace
-from pkggen.version import Version
 from tests.support.cli import pkggen
 from tests.support.homebrew import Brew, pin_miniature
+from tests.support.workspace import plan_of
 
 LIBRARIES = ("libtensorflow", "libtensorflow_cc", "libtensorflow_framework")
 
@@ -57,7 +55,9 @@ def test_a_release_too_old_for_homebrew_is_refused(tmp_path):
     assert "python@3.10" in result.stderr
 
 
-@pytest.mark.parametrize(("version", "warns"), [("2.8.0", True), ("2.11.1", True), ("2.12.0", False)])
+@pytest.mark.parametrize(
+    ("version", "warns"), [("2.8.0", True), ("2.11.1", True), ("2.12.0", False)]
+)
 def test_a_deprecated_python_gives_a_warning(tmp_path, version, warns):
     said = pkggen(tmp_path, "render", "libtensorflow", "--at", version).stderr
     assert ("python@3.10, which Homebrew has deprecated" in said) == warns
@@ -66,7 +66,7 @@ def test_a_deprecated_python_gives_a_warning(tmp_path, version, warns):
 @pytest.mark.parametrize("version", ["2.9.0", "2.20.0"])
 def test_it_has_archs_patches_except_those_for_archs_python(tmp_path, version):
     def patches(output):
-        plan = resolve(Workspace(tmp_path), output, at=Version(version))
+        plan = plan_of(tmp_path, output, at=version)
         return {(patch.source.url, patch.placement) for patch in plan.patches}
 
     for_python = re.compile("python-3.14|StructuredTensor")

@@ -54,6 +54,7 @@ class TestOnAMac:
 
     def test_the_add_ons_call_tensorflow_with_its_abi(self, mac):
         code = """
+import os; os.environ["TF_USE_MODULAR_FILESYSTEM"] = "1"
 import tensorflow as tf, tensorflow_addons, tensorflow_io_gcs_filesystem, tensorflow_text
 for add_on in (tensorflow_addons, tensorflow_io_gcs_filesystem, tensorflow_text):
     print(add_on.ops.Twice(21), add_on.ops.Abi(), tf.sysconfig.CXX11_ABI_FLAG)"""
@@ -160,8 +161,8 @@ def test_bump_moves_the_add_ons_and_pins_their_commits(tmp_path):
     ],
 )
 def test_each_series_has_its_add_ons_and_their_pins_offline(tmp_path, releases):
-    bump = ["bump", releases.split()[0], OUTPUT, "--render", "--no-check"]
-    assert "warning" not in pkggen(tmp_path, *bump, env={"PKGGEN_OFFLINE": "1"}).stderr
+    pkggen(tmp_path, "--offline", "bump", releases.split()[0], OUTPUT, "--no-check")
+    assert not pkggen(tmp_path, "render", OUTPUT).stderr
     assert versions(tmp_path) == dict(zip(PARTS, releases.split(), strict=True))
     script = (tmp_path / "out" / OUTPUT / "build.sh").read_text()
     assert len(re.findall(r"\b[0-9a-f]{40}$", script, re.MULTILINE)) == 3
@@ -232,8 +233,9 @@ def test_check_finds_a_fault_that_no_edit_mends(tmp_path, recipe, file, text):
     layer = f'[[layer]]\nrecipe = "{recipe}"\nremove.edits = ["{file}"]'
     write(machine.workspace / "pkggen.toml", layer)
     machine.pin("2.11.0", OUTPUT, "--no-check")
-    [error] = re.findall("^error.*", machine.pkggen("check", OUTPUT, status=1).stdout, re.MULTILINE)
-    assert re.match(rf"error.content.: {recipe} \S+ {file}, line \d+, has {re.escape(text)}", error)
+    found = machine.pkggen("check", OUTPUT, status=1).stdout
+    [error] = re.findall(r"(?m)^error.content.: (.*)", found)
+    assert re.match(rf"{recipe} \S+ {file}, line \d+, has {re.escape(text)}", error)
 
 
 def test_an_edit_that_fails_stops_the_script_before_tensorflow_is_compiled(tmp_path):

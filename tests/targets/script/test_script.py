@@ -10,7 +10,7 @@ import pytest
 
 from pkggen import bundled
 from tests.support.cli import pkggen
-from tests.support.stacks import Machine, commit, empty_wheel, write
+from tests.support.stacks import Machine, commit, empty_wheel, in_venv, write
 from tests.support.tools import need
 
 # The output's own recipe comes last, and "second" is written before what it needs.
@@ -342,3 +342,22 @@ def test_the_bundled_scripts_pass_shellcheck_and_keep_to_a_macs_tools(tmp_path, 
     assert not re.search(NEWER, script.read_text())
     defined = set(re.findall(r"^(_\w+)\(\) ", script.read_text(), re.MULTILINE))
     assert set(re.findall(r"(?:^ +|\$\()(_\w+)(?=[ )]|$)", script.read_text(), re.M)) <= defined
+
+
+def test_a_wheels_dependencies_keep_to_the_requirements(demo):
+    """As the newest TensorBoard would bring a protobuf that TensorFlow 2.7 cannot load."""
+    registry = demo.top / "registry"
+    empty_wheel(registry, "protobuf", "6")
+    empty_wheel(registry, "board", "1")
+    empty_wheel(registry, "board", "2", requires="protobuf>=6")
+    wheel = empty_wheel(demo.top, "top", "1", requires="board")
+    demo.step("top/build.sh", f'mkdir "$STAGE/wheel"\ncp "{wheel}" "$STAGE/wheel"')
+    demo.add('script = { wheel = "top-*.whl", requirements = ["protobuf<3.21"] }')
+    demo.run("demo")
+    code = "from importlib.metadata import version as v; print(v('protobuf'), v('board'))"
+    assert in_venv(demo.work, code) == "1 1"
+
+
+def test_a_preflight_must_name_a_step(demo):
+    refusal = demo.add('script.preflight = ["absent.sh"]', status=1).stderr
+    assert "absent.sh is no step of top" in refusal
