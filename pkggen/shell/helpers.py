@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from pkggen import bundled
-from pkggen.plan.source import Checkout, GitTag, Source
+from pkggen.plan.source import Checkout, GitCommit, GitTag, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
 
@@ -34,6 +34,9 @@ def fetch_lines(source: Source, path: str) -> list[str]:
     if isinstance(source, GitTag):
         words = [source.url or "", source.tag, pin.commit or "unpinned"]
         return bash.command(f"_fetch_tag {quote(source.name)}", [*map(quote, words)])
+    if isinstance(source, GitCommit):
+        words = [source.url or "", source.commit, source.ref]
+        return bash.command(f"_fetch_commit {quote(source.name)}", [*map(quote, words)])
     if source.url:
         return bash.command(f"_fetch {quote(source.name)}", [quote(source.url), pin.sha256 or ""])
     return bash.command(f"_verify {path}", [pin.sha256 or ""])

@@ -43,6 +43,15 @@ _fetch() {
   echo "verified $1"
 }
 
+# Make the bare repository $1. As in pkggen's own, a tree's attributes cannot change its archive.
+_new_repository() {
+  rm -rf "$1"
+  git init --quiet --bare "$1"
+  mkdir -p "$1/info"
+  echo '* -export-subst -export-ignore' >"$1/info/attributes"
+  export GIT_TERMINAL_PROMPT=0
+}
+
 _commit_of() {
   git --git-dir="$1" rev-parse --quiet --verify "refs/tags/$2^{commit}" 2>/dev/null || :
 }
@@ -53,9 +62,7 @@ _fetch_tag() {
   commit=$(_commit_of "$repository" "$3")
   if [[ -z $commit || ($4 != unpinned && $commit != "$4") ]]; then
     url=$(_locate "$2")
-    rm -rf "$repository.part"
-    git init --quiet --bare "$repository.part"
-    export GIT_TERMINAL_PROMPT=0
+    _new_repository "$repository.part"
     # A plain web server cannot give a shallow copy.
     git --git-dir="$repository.part" fetch --quiet --no-tags --depth=1 -- "$url" "$refs" ||
       git --git-dir="$repository.part" fetch --quiet --no-tags -- "$url" "$refs" ||
@@ -71,4 +78,26 @@ _fetch_tag() {
   else
     echo "verified $1"
   fi
+}
+
+# Fetch the commit $3 from $2 into the bare repository $1, as the branch $4, unless it is there.
+_fetch_commit() {
+  local repository=$_downloads/$1 git=(git --git-dir="$_downloads/$1.part") url
+  if [[ $(git --git-dir="$repository" rev-parse --quiet --verify "$4" 2>/dev/null) != "$3" ]]; then
+    url=$(_locate "$2")
+    _new_repository "$repository.part"
+    # Not every server gives a commit by its name.
+    "${git[@]}" fetch --quiet --no-tags --depth=1 -- "$url" "$3" ||
+      "${git[@]}" fetch --quiet --no-tags -- "$url" 'refs/*:refs/all/*' || _fail "cannot fetch $2"
+    "${git[@]}" update-ref "$4" "$3" || _fail "$2 has no commit $3"
+    rm -rf "$repository"
+    mv "$repository.part" "$repository"
+  fi
+  echo "verified $1"
+}
+
+# Write the ref $2 of the repository $1 as $1.tar.
+_archive() {
+  git --git-dir="$_downloads/$1" -c core.abbrev=no -c core.attributesFile=/dev/null \
+    archive --format=tar "$2" >"$_downloads/$1.tar"
 }

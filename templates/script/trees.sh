@@ -34,12 +34,12 @@ _unpack() (
   mv "$top" "$3"
 )
 
-# Check out the tag $2 of the repository $1 as the folder $3.
+# Check out the ref $2 of the repository $1 as the folder $3.
 _check_out() {
   _clear "$3"
   git init --quiet "$3"
-  git -C "$3" fetch --quiet --update-shallow "$1" "refs/tags/$2:refs/tags/$2"
-  git -C "$3" checkout --quiet --detach "refs/tags/$2"
+  git -C "$3" fetch --quiet --update-shallow "$1" "$2:$2"
+  git -C "$3" checkout --quiet --detach "$2"
 }
 
 # Run find in the checkout $1 with the tests $2..., passing over this script's own folders.

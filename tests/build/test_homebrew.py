@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.cli import pkggen, start_pkggen
 from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pin_miniature, write_files
+from tests.support.stacks import commit
 
 ALL_COMMANDS = ["tap-new", "install", "test", "uninstall", "untap"]
 
@@ -131,3 +132,17 @@ def test_libtensorflow_2_20_with_its_wheel(tmp_path, brew):
     assert f"pip install {brew.prefix}/opt/libtensorflow/share/libtensorflow/*.whl" in log
     assert all(step in log for step in ("==> cc test.c", "==> c++ ", "installed tensorflow"))
     assert not leftovers(brew)
+
+
+def test_a_source_by_commit_with_check_steps(tmp_path, brew):
+    upstream = write_files(tmp_path / "upstream", HELLO_TREE)
+    wanted = commit(upstream, "early")
+    commit(write_files(upstream, {"src/hello.c": "#error too late\n"}), "late")
+    layer = f'[[layer]]\nsource = {{ git = "{upstream.as_uri()}", commit = "{wanted}" }}\n'
+    steps = {"test.sh": 'ls "$STAGE/lib/libhello.so.1"\necho the suite passed\n'}
+    workspace = hello_workspace(tmp_path, f'{layer}steps.check = ["test.sh"]\n', steps)
+    build(workspace, brew, "libhello")
+    assert "the suite passed\n" in (workspace / "dist/libhello.log").read_text()
+
+    write_files(workspace, {"variants/hello/test.sh": "echo 'error: one test failed'\nfalse\n"})
+    assert "error: one test failed" in build(workspace, brew, "libhello", status=1).stderr

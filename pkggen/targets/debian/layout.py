@@ -8,7 +8,7 @@ import hashlib
 import re
 
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive, GitTag, Source
+from pkggen.plan.source import Archive, GitSource, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
 from pkggen.shell.helpers import called, fetch_lines, functions_in
@@ -24,12 +24,12 @@ def extras(plan: Plan) -> tuple[Source, ...]:
 
 
 def uses_git(plan: Plan) -> bool:
-    return any(isinstance(source, GitTag) for source in plan.sources)
+    return any(isinstance(source, GitSource) for source in plan.sources)
 
 
 def file_name(source: Source) -> str:
-    """A git tag travels as the tar that its pin is the sum of."""
-    return f"{source.name}.tar" if isinstance(source, GitTag) else source.name
+    """A git source travels as the tar that its pin is the sum of."""
+    return f"{source.name}.tar" if isinstance(source, GitSource) else source.name
 
 
 def extras_folder(plan: Plan) -> str:
@@ -56,7 +56,7 @@ def is_repacked(plan: Plan) -> bool:
 
 
 def unpack(source: Source, path: str, folder: str) -> str:
-    """The command that unpacks an archive or a git tag. `path` and `folder` are bash words."""
+    """The command that unpacks an archive or a git source. `path` and `folder` are bash words."""
     command = f"bsdtar -xf {path} -C {folder}"
     if isinstance(source, Archive) and source.strip:
         return f"{command} --strip-components {source.strip}"
@@ -73,7 +73,7 @@ def script(plan: Plan) -> str:
         "unpack": unpack(plan.source, main, '"$new/$tree"') if is_repacked(plan) else "",
         "gets": gets,
         "helpers": called(gets, functions_in("script/start.sh", "script/sources.sh")).values(),
-        "any_git": uses_git(plan),
+        "any_git": uses_git(plan),  # A workspace's copy of an earlier template reads it.
         "extras": [_downloaded(source) for source in extras(plan)],
         "extras_folder": extras_folder(plan),
         "extras_name": quote(extras_name(plan)),
@@ -96,8 +96,8 @@ def _downloaded(source: Source) -> str:
 def _get(source: Source) -> list[str]:
     path = _downloaded(source)
     lines = fetch_lines(source, path)
-    if isinstance(source, GitTag):
-        lines.append(f"archive_tag {quote(source.name)} {quote(source.tag)}")
+    if isinstance(source, GitSource):
+        lines += bash.command(f"_archive {quote(source.name)}", [quote(source.ref)])
         if source.pin.sha256:
             lines += bash.command(f"_verify {path}", [source.pin.sha256])
     return lines

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from pkggen.plan.actions import Patch
-from pkggen.plan.source import Archive, GitTag, PatchFile, Source
+from pkggen.plan.source import Archive, GitCommit, GitSource, GitTag, PatchFile, Source
 from pkggen.shell.bash import comment
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
@@ -21,7 +21,7 @@ _RELEASE = re.compile(rf"(?:^|/|[A-Za-z][-_])v?(\d+(?:\.\d+)+)(?:{_ENDING})?$")
 @dataclass(frozen=True)
 class Download:
     url: str  # with the options that follow it
-    sha256: str  # empty for a git tag
+    sha256: str  # empty for a git source
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Downloads:
     def download(self, source: Source) -> Download:
         url = self._url(source)
         word = string(url) if source.url else f'"file://#{{File.dirname(__dir__)}}/{url}"'
-        if isinstance(source, GitTag):
+        if isinstance(source, GitSource):
             return Download(f"{word},\n{_git_options(source, url)}", "")
         if not isinstance(source, Archive):
             word += ", using: :nounzip"
@@ -72,6 +72,8 @@ class Downloads:
     def version(self) -> str:
         """Empty where brew reads it from the source, since `brew audit` then refuses it."""
         source, version = self.keg.plan.source, str(self.keg.plan.version)
+        if isinstance(source, GitCommit):
+            return string(version)
         address = source.tag if isinstance(source, GitTag) else self._url(source)
         return "" if version_in(address) == version else string(version)
 
@@ -108,9 +110,10 @@ class Downloads:
         return self.copies.get(source.key, own)
 
 
-def _git_options(source: GitTag, url: str) -> str:
+def _git_options(source: GitSource, url: str) -> str:
     options = {} if url.endswith(".git") else {"using": ":git"}
-    options["tag"] = string(source.tag)
+    if isinstance(source, GitTag):
+        options["tag"] = string(source.tag)
     if source.pin.commit:
         options["revision"] = string(source.pin.commit)
     return "\n".join(ruby.table(options)).removesuffix(",")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive, GitTag, PatchFile, Source
+from pkggen.plan.source import Archive, GitSource, PatchFile, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
 from pkggen.shell.helpers import called, fetch_lines, functions_in
@@ -140,9 +140,9 @@ def _check_tools(plan: Plan, recipes: Sequence[Recipe], folders: Folders) -> lis
 
 
 def _tools_for(sources: Sequence[Source]) -> Iterator[str]:
-    if any(isinstance(source, GitTag) for source in sources):
+    if any(isinstance(source, GitSource) for source in sources):
         yield "git"
-    if any(source.url and not isinstance(source, GitTag) for source in sources):
+    if any(source.url and not isinstance(source, GitSource) for source in sources):
         yield "curl"
     if any(isinstance(s, Archive) and s.name.endswith((".zip", ".whl")) for s in sources):
         yield "unzip"

@@ -3,7 +3,7 @@
 from functools import partial
 
 from pkggen.plan.actions import Step
-from pkggen.plan.source import Archive, Checkout, GitTag, Source
+from pkggen.plan.source import Archive, Checkout, GitSource, Source
 from pkggen.plan.variant import Run
 from pkggen.shell import bash
 from pkggen.shell.actions import Dialect, script
@@ -75,8 +75,8 @@ def _extras(recipe: Recipe, folders: Folders) -> list[str]:
 
 def _unpack(source: Source, tree: str, folders: Folders) -> str:
     place = locate(source, folders)
-    if isinstance(source, GitTag):
-        return f"_check_out {place} {quote(source.tag)} {tree}"
+    if isinstance(source, GitSource):
+        return f"_check_out {place} {quote(source.ref)} {tree}"
     if isinstance(source, Archive):
         return f"_unpack {place} {source.strip} {tree}"
     return f"_copy {place} {tree}"

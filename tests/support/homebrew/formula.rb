@@ -73,7 +73,7 @@ class Stanzas
     specs = calls.dig(:url, 1) || {}
     Dir.mktmpdir("stage") do |folder|
       Dir.chdir(folder) do
-        specs[:tag] ? clone_tag(specs) : unpack(specs)
+        (specs[:tag] || specs[:revision]) ? check_out(specs) : unpack(specs)
         only, *others = Dir["*"]
         Dir.chdir((others.empty? && File.directory?(only)) ? only : ".") do
           target ? Pathname(target).install(Pathname.pwd.children) : yield
@@ -90,10 +90,11 @@ class Stanzas
     URI::DEFAULT_PARSER.unescape(self[:url].delete_prefix("file://"))
   end
 
-  def clone_tag(specs)
+  def check_out(specs)
     raise "Not known to be git: #{self[:url]}" if specs[:using] != :git && !self[:url].end_with?(".git")
 
-    system "git", "clone", "-qc", "advice.detachedHead=false", "-b", specs[:tag], local_path, ".", exception: true
+    system "git", "clone", "-qc", "advice.detachedHead=false", local_path, ".", exception: true
+    system "git", "checkout", "-q", specs[:tag] || specs[:revision], exception: true
     raise "The tag has moved" unless [nil, `git rev-parse HEAD`.chomp].include?(specs[:revision])
   end
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.cli import pkggen
 from tests.support.debian import MAINTAINER, calls, run, stanzas, stub
+from tests.support.stacks import commit, write
 from tests.support.tools import need
 
 START = f"""\
@@ -256,3 +257,16 @@ def test_a_workspace_may_replace_each_template(tmp_path):
     for name in names:
         path = tmp_path / "out/thing/debian" / ("tests/say-py" if name == "test" else name)
         assert path.read_text().startswith(f"# My own {name}\n")
+
+
+def test_sources_by_commit(tmp_path):
+    write(tmp_path / "own.git/.gitattributes", "file export-ignore\n")
+    write(tmp_path / "own.git/file", "early")
+    wanted = commit(tmp_path / "own.git", "early")
+    write(tmp_path / "own.git/file", "late")
+    commit(tmp_path / "own.git", "late")
+    place = f'git = "https://example.org/own.git", commit = "{wanted}"'
+    layers = f'[[layer]]\nsource = {{ {place} }}\nsources = [{{ name = "more", {place} }}]\n'
+    layers += 'steps.build = ["show.sh"]\n'
+    tree = render(tmp_path, layers, files={"show.sh": 'cat file "$SOURCE_MORE/file"'})
+    assert run("debian/steps", "build", cwd=tree) == "earlyearly"

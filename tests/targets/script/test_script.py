@@ -361,3 +361,26 @@ def test_a_wheels_dependencies_keep_to_the_requirements(demo):
 def test_a_preflight_must_name_a_step(demo):
     refusal = demo.add('script.preflight = ["absent.sh"]', status=1).stderr
     assert "absent.sh is no step of top" in refusal
+
+
+@pytest.mark.parametrize("protocol", ["0", "2"])
+def test_a_source_by_commit(demo, protocol):
+    """A server of protocol 0 gives only what a branch or a tag names."""
+    write(demo.host / "first.git/file", "later")
+    commit(demo.host / "first.git", "v3")
+    write(demo.home / ".gitconfig", f"[protocol]\nversion = {protocol}\n")
+    demo.step("first/first.sh", 'git rev-parse HEAD >>"$CALLS"')
+    source = 'source = {{ git = "https://example.org/first.git", commit = "{}" }}'
+    demo.add(source.format(demo.commit), recipe="first")
+    assert demo.built()[0] == demo.commit
+    assert demo.built(env={"PKGGEN_OFFLINE": "1"}) == []
+
+    demo.add(source.format("0123456789" * 4), recipe="first")
+    assert "has no commit 0123456789" in demo.run("demo", status=1).stderr
+
+
+def test_check_steps_run_after_the_build_and_can_stop_it(demo):
+    demo.step("first/test.sh", 'echo tested >>"$CALLS"\n[[ -z $FAIL ]]')
+    demo.add('steps.check = ["test.sh"]', recipe="first")
+    assert demo.built(status=1, env={"FAIL": "1"}) == ["first v3", "tested"]
+    assert demo.built()[:3] == ["first v3", "tested", "second local"]

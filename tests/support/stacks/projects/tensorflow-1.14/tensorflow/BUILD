@@ -2,5 +2,6 @@
 cc_library(
     name = "grpc",
     srcs = ["@grpc//:src/core/log.cc"],
+    alwayslink = True,
     linkstatic = True,
 )
