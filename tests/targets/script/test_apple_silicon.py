@@ -247,3 +247,16 @@ def test_an_edit_that_fails_stops_the_script_before_tensorflow_is_compiled(tmp_p
     machine.pin("2.11.0", OUTPUT, "--no-check")
     assert "WORKSPACE does not contain: not there" in machine.run(OUTPUT, status=1).stderr
     assert not machine.called("^bazel .* build")
+
+
+@pytest.mark.parametrize(("version", "needed"), [("2.12.0", False), ("2.13.0", True)])
+def test_a_mac_gets_gnus_realpath_where_bazel_calls_it(tmp_path, version, needed):
+    machine = Machine(tmp_path, mac=True)
+    machine.pkggen("render", OUTPUT, "--at", version)
+    script = (machine.workspace / "out" / OUTPUT / "build.sh").read_text()
+    assert ("_brew coreutils" in script, "grealpath" in script) == (needed, needed)
+
+    write(machine.home / "brew/opt/coreutils/bin/grealpath", "#!/bin/sh\necho GNU\n", 0o755)
+    code = f"source {bundled.VARIANTS}/tensorflow/steps/script/gnu-realpath.sh; env realpath"
+    env = machine.env | {"STAGE": str(tmp_path / "stage")}
+    assert subprocess.check_output(["bash", "-c", code], env=env, text=True) == "GNU\n"
