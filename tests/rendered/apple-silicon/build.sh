@@ -23,11 +23,16 @@ main() {
   _show sources '^warning: the tag '
   _make_venv
 
+  # What can be tried before hours go into a compile, the last recipe first.
+  _preflight tensorflow-text 4485c0a8f1b5
+  _preflight tensorflow-addons ae1daf64a40a
+  _preflight tensorflow-io 4be707a37bac
+
   # Each recipe, a checksum of how it is built, and the recipes that it needs.
-  _once tensorflow 5d69af0c9107
-  _once tensorflow-io 4fe2ef41da2a tensorflow
-  _once tensorflow-addons 518e0a5a9e5f tensorflow tensorflow-io
-  _once tensorflow-text ce633f35dac8 tensorflow tensorflow-io
+  _once tensorflow 869227a604f3
+  _once tensorflow-io 4be707a37bac tensorflow
+  _once tensorflow-addons ae1daf64a40a tensorflow tensorflow-io
+  _once tensorflow-text 4485c0a8f1b5 tensorflow tensorflow-io
 
   _logged import-test _import_test
   _show import-test '^(imported|confirmed) '
@@ -55,15 +60,15 @@ _fetch_sources() {
   _fetch_tag tensorflow-io-0.22.0 \
     https://github.com/tensorflow/io.git \
     v0.22.0 \
-    unpinned
+    90be860451a705e2fbe8cfdec3c30030112b5c69
   _fetch_tag tensorflow-addons-0.15.0 \
     https://github.com/tensorflow/addons.git \
     v0.15.0 \
-    unpinned
+    8cec33fcaaf1cf90aec7bdd55a0fcdbb251ce5c2
   _fetch_tag tensorflow-text-2.7.3 \
     https://github.com/tensorflow/text.git \
     v2.7.3 \
-    unpinned
+    d784c21e6053d4fb132a4ae47513ddcbcecceaaf
   _fetch bazel-1c4b68b6.zip \
     https://github.com/bazelbuild/bazel/releases/download/3.7.2/bazel-3.7.2-dist.zip \
     de255bb42163a915312df9f4b86e5b874b46d9e8d4b72604b5123c3a845ed9b1
@@ -71,6 +76,7 @@ _fetch_sources() {
 
 _fill_venv() {
   _pip install \
+    pip \
     setuptools \
     wheel \
     numpy \
@@ -78,12 +84,14 @@ _fill_venv() {
     'numpy<1.24' \
     'protobuf<3.21' \
     'typeguard<3' \
-    'wheel>=0.40'
+    'wheel>=0.40' \
+    "$@"
   _pip install --no-deps keras_preprocessing
 }
 
 _import_test() {
   _install_wheels
+  export TF_USE_MODULAR_FILESYSTEM=1
   _import \
     tensorflow \
     tensorflow_io_gcs_filesystem \
@@ -124,8 +132,13 @@ _build_tensorflow() {
 _build_tensorflow_io() {
   _use_bazelisk 4.2.2
 
-  _check_out "$_downloads/tensorflow-io-0.22.0" v0.22.0 "$TREES/tensorflow-io"
+  _check_out "$_downloads/tensorflow-io-0.22.0" refs/tags/v0.22.0 "$TREES/tensorflow-io"
   cd "$TREES/tensorflow-io"
+  # Only its linters need these, and the pip that fetches them fails from Python 3.10
+  _edit WORKSPACE \
+    $'load("@rules_python//python:pip.bzl", "pip_import")\n\npip_import(\n    name = "lint_dependencies",\n    requirements = "//tools/lint:requirements.txt",\n)\n\nload("@lint_dependencies//:requirements.bzl", "pip_install")\n\npip_install()\n' \
+    ''
+  ! _is_preflight || return 0
   _gcs_filesystem_wheel
   _install_bare_io
   rm -f .bazelversion
@@ -146,9 +159,12 @@ _build_tensorflow_io() {
 _build_tensorflow_addons() {
   _use_bazelisk 4.2.2
 
-  _check_out "$_downloads/tensorflow-addons-0.15.0" v0.15.0 "$TREES/tensorflow-addons"
+  _check_out "$_downloads/tensorflow-addons-0.15.0" refs/tags/v0.15.0 "$TREES/tensorflow-addons"
   cd "$TREES/tensorflow-addons"
+  # It asks for AVX on an Arm Mac too, which clang refuses
+  _edit configure.py 'write("build --copt=-mavx")' pass
   export TF_NEED_CUDA=0
+  ! _is_preflight || return 0
   rm -f .bazelversion
   _install_wheels
   _configure_addons
@@ -164,8 +180,12 @@ _build_tensorflow_addons() {
 _build_tensorflow_text() {
   _bootstrap_bazel 3.7.2 11 "$_downloads/bazel-1c4b68b6.zip" 0
 
-  _check_out "$_downloads/tensorflow-text-2.7.3" v2.7.3 "$TREES/tensorflow-text"
+  _check_out "$_downloads/tensorflow-text-2.7.3" refs/tags/v2.7.3 "$TREES/tensorflow-text"
   cd "$TREES/tensorflow-text"
+  if _is_preflight; then
+    _name_dylibs
+    return 0
+  fi
   _name_dylibs
   rm -f .bazelversion
   _install_wheels
@@ -225,6 +245,24 @@ _tensorflow_bazelrc() {
 _configure() {
   export PYTHON_BIN_PATH=${PYTHON_BIN_PATH:-$PYTHON}
   ./configure </dev/null
+}
+
+# Replace the text $2 in the file $1 with $3. Unlike sed, fail if it is not there.
+_edit() {
+  local LC_ALL=C part found='' separator='' parts=()
+  # A variable cannot hold a NUL, so the file is read in the parts between its NULs.
+  while IFS= read -rd '' part; do parts+=("$part"); done <"$1"
+  parts+=("$part")
+  for part in "${parts[@]}"; do [[ $part != *"$2"* ]] || found=1; done
+  if [[ -z $found ]]; then
+    printf '%s does not contain: %s\n' "$1" "$2" >&2
+    return 1
+  fi
+  for part in "${parts[@]}"; do
+    part=${part//"$2"/"$3"}
+    printf '%b%s' "$separator" "$part"
+    separator='\0'
+  done >"$1"
 }
 
 # Of the two projects that setup.py can make, this is the one that TensorFlow requires.
@@ -572,6 +610,15 @@ _fetch() {
   echo "verified $1"
 }
 
+# Make the bare repository $1. As in pkggen's own, a tree's attributes cannot change its archive.
+_new_repository() {
+  rm -rf "$1"
+  git init --quiet --bare "$1"
+  mkdir -p "$1/info"
+  echo '* -export-subst -export-ignore' >"$1/info/attributes"
+  export GIT_TERMINAL_PROMPT=0
+}
+
 _commit_of() {
   git --git-dir="$1" rev-parse --quiet --verify "refs/tags/$2^{commit}" 2>/dev/null || :
 }
@@ -582,9 +629,7 @@ _fetch_tag() {
   commit=$(_commit_of "$repository" "$3")
   if [[ -z $commit || ($4 != unpinned && $commit != "$4") ]]; then
     url=$(_locate "$2")
-    rm -rf "$repository.part"
-    git init --quiet --bare "$repository.part"
-    export GIT_TERMINAL_PROMPT=0
+    _new_repository "$repository.part"
     # A plain web server cannot give a shallow copy.
     git --git-dir="$repository.part" fetch --quiet --no-tags --depth=1 -- "$url" "$refs" ||
       git --git-dir="$repository.part" fetch --quiet --no-tags -- "$url" "$refs" ||
@@ -638,12 +683,12 @@ _unpack() (
   mv "$top" "$3"
 )
 
-# Check out the tag $2 of the repository $1 as the folder $3.
+# Check out the ref $2 of the repository $1 as the folder $3.
 _check_out() {
   _clear "$3"
   git init --quiet "$3"
-  git -C "$3" fetch --quiet --update-shallow "$1" "refs/tags/$2:refs/tags/$2"
-  git -C "$3" checkout --quiet --detach "refs/tags/$2"
+  git -C "$3" fetch --quiet --update-shallow "$1" "$2:$2"
+  git -C "$3" checkout --quiet --detach "$2"
 }
 
 _require_bazelisk() {
@@ -732,6 +777,8 @@ _pip() {
 _new_venv() {
   _clear "$_venv"
   "$_python" -m venv "$_venv"
+  # An earlier pip, as Python 3.7 may bring, refuses a package that is named twice.
+  _pip install 'pip>=20.3'
   _fill_venv
 }
 
@@ -761,8 +808,8 @@ _install_wheels() {
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
   _pip install --force-reinstall --no-deps "${new[@]}"
-  # All are named, so that no dependency replaces one with the registry's.
-  _pip install "${all[@]}"
+  # All are named, with the requirements, so that no dependency replaces one of either.
+  _fill_venv "${all[@]}"
   for part in $_parts; do
     cp "$_output/.done/$part" "$_venv/.has-$part"
   done
@@ -811,8 +858,21 @@ _once() {
   _parts="$_parts $_part"
 }
 
+# Try the recipe $1 in a tree that is thrown away, unless that passed with the same digest $2.
+_preflight() {
+  local _part=$1 _passed=$_scratch/.passed-$1 _key="$2 $_python_version" TREES=$_scratch/.preflight
+  [[ ! -f $_passed || $(<"$_passed") != "$_key" ]] || return 0
+  _logged "$1.preflight" _enter_and_build
+  rm -rf "$TREES"
+  echo "$_key" >"$_passed"
+}
+
+_is_preflight() {
+  [[ $TREES == "$_scratch/.preflight" ]]
+}
+
 _enter_and_build() {
-  STAGE=$_scratch/.stages/$_part
+  STAGE=$TREES/.stages/$_part
   rm -rf "$STAGE" "$STAGE.bin"
   mkdir -p "$STAGE"
   cd "$STAGE"

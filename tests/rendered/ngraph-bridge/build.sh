@@ -5,7 +5,7 @@
 #   ngraph-bridge 1.14.0
 #
 # Its settings, which `pkggen render --set KEY=VALUE` changes:
-#   bridge=.
+#   bridge=
 #   artifacts=build_cmake/artifacts
 #   tensorflow=source
 #   tensorflow_dir=
@@ -33,12 +33,17 @@ main() {
   _logged sources _fetch_sources
   _show sources '^warning: the tag '
   _make_venv
+  _sum_marked_checkout ngraph-bridge build_ngtf.py
+  _checkouts_of_ngraph_bridge=$_checkouts
+
+  # What can be tried before hours go into a compile, the last recipe first.
+  _preflight ngraph-bridge "b1b3550402a5 $_checkouts_of_ngraph_bridge"
+  _preflight ngraph 0c35273266db
 
   # Each recipe, a checksum of how it is built, and the recipes that it needs.
-  _once tensorflow 7375b977f20e
-  _once ngraph b320eb15a249 tensorflow
-  _sum_checkouts .
-  _once ngraph-bridge "41b1aeb88706 $_checkouts" tensorflow ngraph
+  _once tensorflow 65a15128ed48
+  _once ngraph 0c35273266db tensorflow
+  _once ngraph-bridge "b1b3550402a5 $_checkouts_of_ngraph_bridge" tensorflow ngraph
 
   _logged import-test _import_test
   _show import-test '^(imported|confirmed) '
@@ -46,7 +51,6 @@ main() {
 }
 
 _check_tools() {
-  _expect ngraph-bridge . CMakeLists.txt
   _require git
   _require curl
   _require c++
@@ -60,17 +64,32 @@ _check_tools() {
 }
 
 _fetch_sources() {
+  if ! _started_in_checkout build_ngtf.py; then
+    _fetch_tag ngraph-bridge \
+      https://github.com/tensorflow/ngraph-bridge.git \
+      v0.16.0-rc2 \
+      cd2fafbde5f09679367a34c6dbbcf8669bec5579
+  fi
   _fetch tensorflow-1.14.0.tar.gz \
     https://github.com/tensorflow/tensorflow/archive/v1.14.0.tar.gz \
     aa2a6a1daafa3af66807cfe0bc77bfe1144a9a53df9a96bab52e3e575b3047ed
   _fetch_tag ngraph-0.23.0-rc.5 \
     https://github.com/NervanaSystems/ngraph.git \
     v0.23.0-rc.5 \
-    unpinned
+    1af7dde24fd7fb6724fda6b25163d0cd833dbfa4
 }
 
 _fill_venv() {
-  _pip install setuptools wheel numpy six mock 'numpy<1.19' 'protobuf<3.21'
+  _pip install \
+    pip \
+    setuptools \
+    wheel \
+    numpy \
+    six \
+    mock \
+    'numpy<1.19' \
+    'protobuf<3.21' \
+    "$@"
   _pip install --no-deps keras_preprocessing keras_applications
 }
 
@@ -87,6 +106,10 @@ _build_tensorflow() {
 
   _unpack "$_downloads/tensorflow-1.14.0.tar.gz" 1 "$TREES/tensorflow"
   cd "$TREES/tensorflow"
+  # The gRPC that Bazel downloads defines a gettid, and so does glibc from 2.30
+  _edit third_party/repo.bzl \
+    '        if ctx.attr.delete:' \
+    $'        if ctx.attr.name == "grpc":\n            rename = "grep -rl \'gettid(\' src/core | xargs sed -i.orig \'s/gettid(/grpc_gettid(/\'"\n            _execute_and_check_ret_code(ctx, ["sh", "-c", rename])\n        if ctx.attr.delete:'
   export USE_DEFAULT_PYTHON_LIB_PATH=1
   export TF_NEED_ROCM=0
   export TF_NEED_CUDA=0
@@ -105,6 +128,10 @@ _build_tensorflow() {
     --config=nonccl \
     --compilation_mode=opt \
     --verbose_failures \
+    --cxxopt=-includecstdint \
+    --cxxopt=-includelimits \
+    --host_cxxopt=-includecstdint \
+    --host_cxxopt=-includelimits \
     --define=no_ignite_support=true \
     --define=no_kafka_support=true \
     //tensorflow/tools/pip_package:build_pip_package \
@@ -119,7 +146,7 @@ _build_tensorflow() {
 
 # ngraph 0.23.0-rc.5: Compiler for deep learning graphs
 _build_ngraph() {
-  _check_out "$_downloads/ngraph-0.23.0-rc.5" v0.23.0-rc.5 "$TREES/ngraph"
+  _check_out "$_downloads/ngraph-0.23.0-rc.5" refs/tags/v0.23.0-rc.5 "$TREES/ngraph"
   cd "$TREES/ngraph"
   FLAGS=(
     -DNGRAPH_DEX_ONLY=TRUE
@@ -132,14 +159,36 @@ _build_ngraph() {
     -DNGRAPH_PLAIDML_ENABLE=NO
     -DNGRAPH_INTELGPU_ENABLE=NO
   )
+  # MKL-DNN is tuned for the target's name, and a level like x86-64 is no processor
+  _edit_pattern cmake/external_mkldnn.cmake \
+    "-mtune=[\$][{]NGRAPH_(TARGET|TUNE)_ARCH[}]" \
+    "-mtune=\${NGRAPH_TUNE_ARCH}"
+  # Or MKL-DNN makes errors of warnings, and gcc 12 has new ones for it
+  _edit cmake/external_mkldnn.cmake \
+    -DWITH_EXAMPLE=FALSE \
+    '-DWITH_EXAMPLE=FALSE -DMKLDNN_PRODUCT_BUILD_MODE=OFF'
+  # A current libstdc++'s <map> no longer brings in <string>
+  _edit src/ngraph/pass/pass_config.hpp \
+    '#include <map>' \
+    $'#include <map>\n#include <string>'
   export CMAKE_POLICY_VERSION_MINIMUM=3.5
+  if _is_preflight; then
+    _try_ngraph
+    return 0
+  fi
   _install_wheels
   _cmake_ngraph
 }
 
 # ngraph-bridge 1.14.0: Runs TensorFlow's graphs with nGraph
 _build_ngraph_bridge() {
-  _copy "$(_absolute .)" "$TREES/ngraph-bridge"
+  VERSION=1.14.0
+
+  if _started_in_checkout build_ngtf.py; then
+    _copy "$_started_in" "$TREES/ngraph-bridge"
+  else
+    _check_out "$_downloads/ngraph-bridge" refs/tags/v0.16.0-rc2 "$TREES/ngraph-bridge"
+  fi
   cd "$TREES/ngraph-bridge"
   FLAGS=(
     -DUSE_PRE_BUILT_NGRAPH=ON
@@ -150,7 +199,24 @@ _build_ngraph_bridge() {
     -DNGRAPH_TF_ENABLE_VARIABLES_AND_OPTIMIZERS=NO
     -DNGRAPH_TF_USE_GRAPPLER_OPTIMIZER=NO
   )
+  _match_tensorflow
+  # It tunes for the target's name, and a level like x86-64-v2 is no processor
+  _edit_pattern CMakeLists.txt \
+    "-mtune=[\$][{]NGRAPH_(TARGET|TUNE)_ARCH[}]" \
+    "-mtune=\${NGRAPH_TUNE_ARCH}"
+  # Its Abseil leaves out headers that libstdc++ no longer brings in
+  _edit third-party/CMakeLists.txt \
+    -DBUILD_TESTING=OFF \
+    '-DBUILD_TESTING=OFF "-DCMAKE_CXX_FLAGS=-include cstdint -include limits -std=c++11"'
+  # From glibc 2.34 SIGSTKSZ is a long, where that Abseil takes it for an int
+  _edit third-party/CMakeLists.txt \
+    'INSTALL_COMMAND ""' \
+    $'INSTALL_COMMAND ""\n    PATCH_COMMAND sed -i.orig "s/max(SIGSTKSZ/max<size_t>(SIGSTKSZ/" absl/debugging/failure_signal_handler.cc'
   export CMAKE_POLICY_VERSION_MINIMUM=3.5
+  if _is_preflight; then
+    _match_ngraph
+    return 0
+  fi
   _install_wheels
   _cmake_bridge
 
@@ -158,6 +224,24 @@ _build_ngraph_bridge() {
 }
 
 # ---- The recipes' steps ----
+
+# Replace the text $2 in the file $1 with $3. Unlike sed, fail if it is not there.
+_edit() {
+  local LC_ALL=C part found='' separator='' parts=()
+  # A variable cannot hold a NUL, so the file is read in the parts between its NULs.
+  while IFS= read -rd '' part; do parts+=("$part"); done <"$1"
+  parts+=("$part")
+  for part in "${parts[@]}"; do [[ $part != *"$2"* ]] || found=1; done
+  if [[ -z $found ]]; then
+    printf '%s does not contain: %s\n' "$1" "$2" >&2
+    return 1
+  fi
+  for part in "${parts[@]}"; do
+    part=${part//"$2"/"$3"}
+    printf '%b%s' "$separator" "$part"
+    separator='\0'
+  done >"$1"
+}
 
 # Print the path of the staged wheel.
 _find_wheel() {
@@ -215,6 +299,32 @@ _install_artifacts() (
   cp -R "$TREES/tensorflow/tensorflow/python" "$target/python"
 )
 
+# Replace each match of the pattern $2 in the file $1 with $3, and fail if there is none.
+_edit_pattern() {
+  LC_ALL=C grep -Eq -e "$2" "$1" || { printf '%s has no match for: %s\n' "$1" "$2" >&2; return 1; }
+  LC_ALL=C sed -E $'s\1'"$2"$'\1'"$3"$'\1g' <"$1" >"$1.edited"
+  cat "$1.edited" >"$1" && rm "$1.edited"
+}
+
+# Configure nGraph once before TensorFlow is built. That finds a missing CUDA, MPI or PlaidML.
+_try_ngraph() {
+  for flag in "${FLAGS[@]}"; do
+    case $flag in
+      -DNGRAPH_TARGET_ARCH=*) march=${flag#*=} ;;
+      -DNGRAPH_TUNE_ARCH=*) mtune=${flag#*=} ;;
+    esac
+  done
+  # CMake itself tests the compiler without these two.
+  if ! "${CXX:-c++}" -Werror -march="${march:-native}" -mtune="${mtune:-native}" -fsyntax-only -x c++ /dev/null; then
+    echo "error: the compiler cannot build for target_arch=$march" >&2
+    return 1
+  fi
+  mkdir "$STAGE/build"
+  tree=$PWD
+  cd "$STAGE/build" || return
+  cmake -G "Unix Makefiles" "${FLAGS[@]}" "$tree"
+}
+
 # Build nGraph with TensorFlow's C++ ABI, and install it among the artifacts.
 _cmake_ngraph() (
   abi=$(_tensorflow_abi)
@@ -231,6 +341,28 @@ _cmake_ngraph() (
     ..
   make -j"$JOBS"
   make install
+  # Fedora's CMake chooses lib64, where the bridge looks only on CentOS.
+  [[ -e $PREFIX/lib ]] || ln -s lib64 "$PREFIX/lib"
+)
+
+# A checkout of another release of the bridge may need another nGraph than the default one.
+_match_ngraph() {
+  wanted=$(sed -n 's/^ *ngraph_version = "v\(.*\)"/\1/p' build_ngtf.py)
+  if [[ $wanted && $wanted != 0.23.0-rc.5 ]]; then
+    echo "error: this bridge is for nGraph $wanted, not 0.23.0-rc.5" >&2
+    echo "  render the script with --set ngraph_version=$wanted" >&2
+    return 1
+  fi
+}
+
+# A bridge compiles only against the TensorFlow that its own build script names.
+_match_tensorflow() (
+  wanted=$(sed -n 's/^ *tf_version = "v\(.*\)"/\1/p' build_ngtf.py)
+  if [[ $wanted != "$VERSION" ]]; then
+    echo "error: this bridge is for TensorFlow ${wanted:-of no stated version}, not $VERSION" >&2
+    echo "  v0.16.0-rc2 is for 1.14.0: check that out, or start in an empty folder to have it fetched" >&2
+    return 1
+  fi
 )
 
 # Build the bridge against the artifacts. Its CMake asks the venv's TensorFlow for the ABI.
@@ -472,16 +604,6 @@ _require() {
   done
 }
 
-# Fail unless the checkout $2 of the recipe $1 is there, with each file that follows.
-_expect() {
-  local folder file
-  folder=$(_absolute "$2")
-  [[ -d $folder ]] || _fail "$1 needs the folder $folder, which is not there"
-  for file in "${@:3}"; do
-    [[ -e $folder/$file ]] || _fail "$folder is no checkout of $1: it has no $file"
-  done
-}
-
 # Fail unless this Mac and its Python are of the machine $1. Build for the running macOS.
 _require_mac() {
   local machine release
@@ -544,6 +666,15 @@ _fetch() {
   echo "verified $1"
 }
 
+# Make the bare repository $1. As in pkggen's own, a tree's attributes cannot change its archive.
+_new_repository() {
+  rm -rf "$1"
+  git init --quiet --bare "$1"
+  mkdir -p "$1/info"
+  echo '* -export-subst -export-ignore' >"$1/info/attributes"
+  export GIT_TERMINAL_PROMPT=0
+}
+
 _commit_of() {
   git --git-dir="$1" rev-parse --quiet --verify "refs/tags/$2^{commit}" 2>/dev/null || :
 }
@@ -554,9 +685,7 @@ _fetch_tag() {
   commit=$(_commit_of "$repository" "$3")
   if [[ -z $commit || ($4 != unpinned && $commit != "$4") ]]; then
     url=$(_locate "$2")
-    rm -rf "$repository.part"
-    git init --quiet --bare "$repository.part"
-    export GIT_TERMINAL_PROMPT=0
+    _new_repository "$repository.part"
     # A plain web server cannot give a shallow copy.
     git --git-dir="$repository.part" fetch --quiet --no-tags --depth=1 -- "$url" "$refs" ||
       git --git-dir="$repository.part" fetch --quiet --no-tags -- "$url" "$refs" ||
@@ -610,12 +739,12 @@ _unpack() (
   mv "$top" "$3"
 )
 
-# Check out the tag $2 of the repository $1 as the folder $3.
+# Check out the ref $2 of the repository $1 as the folder $3.
 _check_out() {
   _clear "$3"
   git init --quiet "$3"
-  git -C "$3" fetch --quiet --update-shallow "$1" "refs/tags/$2:refs/tags/$2"
-  git -C "$3" checkout --quiet --detach "refs/tags/$2"
+  git -C "$3" fetch --quiet --update-shallow "$1" "$2:$2"
+  git -C "$3" checkout --quiet --detach "$2"
 }
 
 # Run find in the checkout $1 with the tests $2..., passing over this script's own folders.
@@ -652,6 +781,20 @@ _sum_checkouts() {
   ) || exit
 }
 
+# Whether the folder that the script was started in has the file $1.
+_started_in_checkout() {
+  [[ -e $_started_in/$1 ]]
+}
+
+# As _sum_checkouts for $3..., and for the starting folder if the file $2 marks it as one of $1.
+_sum_marked_checkout() {
+  if _started_in_checkout "$2"; then
+    echo "note: $1 is built from the checkout $_started_in" >&2
+    set -- "$@" .
+  fi
+  _sum_checkouts "${@:3}"
+}
+
 # Make the program $1 this recipe's `bazel`, unless --bazel gave one.
 _use_bazel() {
   local program
@@ -677,6 +820,8 @@ _pip() {
 _new_venv() {
   _clear "$_venv"
   "$_python" -m venv "$_venv"
+  # An earlier pip, as Python 3.7 may bring, refuses a package that is named twice.
+  _pip install 'pip>=20.3'
   _fill_venv
 }
 
@@ -706,8 +851,8 @@ _install_wheels() {
   [[ ${#new[@]} -gt 0 ]] || return 0
   # pip would keep an earlier build of the same version.
   _pip install --force-reinstall --no-deps "${new[@]}"
-  # All are named, so that no dependency replaces one with the registry's.
-  _pip install "${all[@]}"
+  # All are named, with the requirements, so that no dependency replaces one of either.
+  _fill_venv "${all[@]}"
   for part in $_parts; do
     cp "$_output/.done/$part" "$_venv/.has-$part"
   done
@@ -756,8 +901,21 @@ _once() {
   _parts="$_parts $_part"
 }
 
+# Try the recipe $1 in a tree that is thrown away, unless that passed with the same digest $2.
+_preflight() {
+  local _part=$1 _passed=$_scratch/.passed-$1 _key="$2 $_python_version" TREES=$_scratch/.preflight
+  [[ ! -f $_passed || $(<"$_passed") != "$_key" ]] || return 0
+  _logged "$1.preflight" _enter_and_build
+  rm -rf "$TREES"
+  echo "$_key" >"$_passed"
+}
+
+_is_preflight() {
+  [[ $TREES == "$_scratch/.preflight" ]]
+}
+
 _enter_and_build() {
-  STAGE=$_scratch/.stages/$_part
+  STAGE=$TREES/.stages/$_part
   rm -rf "$STAGE" "$STAGE.bin"
   mkdir -p "$STAGE"
   cd "$STAGE"

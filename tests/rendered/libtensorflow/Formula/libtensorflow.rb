@@ -25,6 +25,28 @@ class Libtensorflow < Formula
     depends_on "patchelf" => :build
   end
 
+  resource "tf-runtime-forward-decls-e66481b.patch" do
+    url "https://raw.githubusercontent.com/lubosz/tensorflow-rocm/e66481b84e77725652cf5f60eb7c0d08d30b52b2/tf-runtime-forward-decls.patch", using: :nounzip
+    sha256 "8a1bca041168dd79320f54a2e5c4d6fb52a54487635d16acf98fa5697115fd9f"
+  end
+
+  resource "protobuf-deps-e66481b.patch" do
+    url "https://raw.githubusercontent.com/lubosz/tensorflow-rocm/e66481b84e77725652cf5f60eb7c0d08d30b52b2/protobuf-deps.patch", using: :nounzip
+    sha256 "edd1febef85023bc358a3926c43ac90f64f6473586a18661a9f28bc0c5ebff17"
+  end
+
+  # A current compiler refuses an unused result
+  patch do
+    url "https://raw.githubusercontent.com/lubosz/tensorflow-rocm/e66481b84e77725652cf5f60eb7c0d08d30b52b2/tensorflow-2.19.0-matmul-it-unused-result.patch"
+    sha256 "eedc3b403fedabe12eb15592ad76a3e4a9a11ac3f941ad1ba7f4191d2231b24f"
+  end
+
+  # Have Bazel apply the next patch to tf_runtime
+  patch do
+    url "https://raw.githubusercontent.com/lubosz/tensorflow-rocm/e66481b84e77725652cf5f60eb7c0d08d30b52b2/tensorflow-2.19.0-tf-runtime-workspace.patch"
+    sha256 "3cb17666f8089d3e58b08a65a2c59fd416617eddc05863af69fca1c28bb1ca23"
+  end
+
   def install
     ENV["USE_BAZEL_VERSION"] = "7.4.1"
     ENV["USE_DEFAULT_PYTHON_LIB_PATH"] = "1"
@@ -42,6 +64,13 @@ class Libtensorflow < Formula
     tree = buildpath.children - [Pathname(Dir.home)]
     work = buildpath/".pkggen"
     (work/"stage").mkpath
+    (work/"sources").mkpath
+    resource("tf-runtime-forward-decls-e66481b.patch").stage do
+      cp Dir["*"].first, work/"sources/tf-runtime-forward-decls-e66481b.patch"
+    end
+    resource("protobuf-deps-e66481b.patch").stage do
+      cp Dir["*"].first, work/"sources/protobuf-deps-e66481b.patch"
+    end
 
     # Not in ENV: build systems give some of these names a meaning of their own.
     variables = {
@@ -52,6 +81,7 @@ class Libtensorflow < Formula
       PREFIX:     prefix,
       LIBDIR:     lib,
       LICENSEDIR: prefix,
+      SOURCES:    work/"sources",
     }
     assignments = variables.map { |key, value| "#{key}=#{value.to_s.shellescape}\n" }
     script = work/"steps.sh"
@@ -146,6 +176,9 @@ class Libtensorflow < Formula
       set -e
 
       build_wheel() {
+        # With a current C++ library, tf_runtime must include <cstdint> itself
+        mkdir -p third_party/tf_runtime
+        cp "$SOURCES/tf-runtime-forward-decls-e66481b.patch" third_party/tf_runtime/forward_decls.patch
         _hermetic_python
         _configure
         bazel build "$@"
@@ -155,6 +188,11 @@ class Libtensorflow < Formula
       }
 
       build_libs() {
+        # With a current C++ library, tf_runtime must include <cstdint> itself
+        mkdir -p third_party/tf_runtime
+        cp "$SOURCES/tf-runtime-forward-decls-e66481b.patch" third_party/tf_runtime/forward_decls.patch
+        # The libraries do not link without their protobuf dependencies
+        patch -Np1 --batch -i "$SOURCES/protobuf-deps-e66481b.patch"
         _hermetic_python
         _configure
         bazel build "$@"
