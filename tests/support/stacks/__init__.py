@@ -192,9 +192,9 @@ class Machine:
         with tarfile.open(folder / f"v{version}.tar.gz", "w:gz") as tar:
             tar.add(tree, tree.name)
 
-    def publish_ngraph_stack(self):
+    def publish_ngraph_stack(self, ngraph="0.23.0-rc.5"):
         self.publish_tensorflow("1.14.0")
-        self.publish("ngraph", "0.23.0-rc.5")
+        self.publish("ngraph", ngraph)
         project("bridge", self.upstream / "github.com/tensorflow/ngraph-bridge.git", "0.16.0-rc2")
 
     def publish_bazel(self, version):

@@ -130,8 +130,7 @@ def test_every_option_with_an_earlier_tensorflow(built, tmp_path):
 def test_the_released_wheel_gives_its_abi_to_all_that_is_compiled(built, tmp_path):
     """This one starts in a checkout of the bridge, which is built and left as it is."""
     machine = machine_with_checkout(tmp_path)
-    machine.publish_ngraph_stack()
-    machine.publish("ngraph", "0.22.0")
+    machine.publish_ngraph_stack(ngraph="0.22.0")
     machine.pin("1.14.0", OUTPUT, *flags(tensorflow="wheel", ngraph_version="v0.22.0"))
     shutil.rmtree(machine.upstream / "github.com/tensorflow/ngraph-bridge.git")
     before = snapshot(machine.bridge)
