@@ -94,9 +94,6 @@ class Check(Table, frozen=True):
     ] = field(default_factory=dict)
     must_have: Annotated[tuple[Content, ...], doc("Texts that the edited tree must have")] = ()
     must_lack: Annotated[tuple[Content, ...], doc("Texts that the edited tree must not have")] = ()
-    python: Python = Python()
-    requirements: Requirements = Requirements()
-    variables: Variables = Variables()
     python: Annotated[Python, doc("Which Pythons the tree takes")] = Python()
     requirements: Annotated[Requirements, doc("Where the wheel's requirements are")] = (
         Requirements()

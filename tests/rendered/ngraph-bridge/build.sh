@@ -38,11 +38,11 @@ main() {
 
   # What can be tried before hours go into a compile, the last recipe first.
   _preflight ngraph-bridge "b1b3550402a5 $_checkouts_of_ngraph_bridge"
-  _preflight ngraph 0c35273266db
+  _preflight ngraph 9cba39ae163f
 
   # Each recipe, a checksum of how it is built, and the recipes that it needs.
   _once tensorflow 65a15128ed48
-  _once ngraph 0c35273266db tensorflow
+  _once ngraph 9cba39ae163f tensorflow
   _once ngraph-bridge "b1b3550402a5 $_checkouts_of_ngraph_bridge" tensorflow ngraph
 
   _logged import-test _import_test
@@ -167,10 +167,10 @@ _build_ngraph() {
   _edit cmake/external_mkldnn.cmake \
     -DWITH_EXAMPLE=FALSE \
     '-DWITH_EXAMPLE=FALSE -DMKLDNN_PRODUCT_BUILD_MODE=OFF'
-  # A current libstdc++'s <map> no longer brings in <string>
-  _edit src/ngraph/pass/pass_config.hpp \
-    '#include <map>' \
-    $'#include <map>\n#include <string>'
+  # Its sources leave out headers that libstdc++ no longer brings in
+  _edit CMakeLists.txt \
+    'add_subdirectory(src)' \
+    $'add_compile_options(-includecstdint -includelimits -includestdexcept -includestring)\nadd_subdirectory(src)'
   export CMAKE_POLICY_VERSION_MINIMUM=3.5
   if _is_preflight; then
     _try_ngraph
