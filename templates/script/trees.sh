@@ -34,12 +34,12 @@ _unpack() (
   mv "$top" "$3"
 )
 
-# Check out the tag $2 of the repository $1 as the folder $3.
+# Check out the ref $2 of the repository $1 as the folder $3.
 _check_out() {
   _clear "$3"
   git init --quiet "$3"
-  git -C "$3" fetch --quiet --update-shallow "$1" "refs/tags/$2:refs/tags/$2"
-  git -C "$3" checkout --quiet --detach "refs/tags/$2"
+  git -C "$3" fetch --quiet --update-shallow "$1" "$2:$2"
+  git -C "$3" checkout --quiet --detach "$2"
 }
 
 # Run find in the checkout $1 with the tests $2..., passing over this script's own folders.
@@ -74,4 +74,18 @@ _sum_checkouts() {
       _find_in "$(_absolute "$folder")" -name .git -prune -o -type f -exec cksum {} + || exit
     done | LC_ALL=C sort | _sha256
   ) || exit
+}
+
+# Whether the folder that the script was started in has the file $1.
+_started_in_checkout() {
+  [[ -e $_started_in/$1 ]]
+}
+
+# As _sum_checkouts for $3..., and for the starting folder if the file $2 marks it as one of $1.
+_sum_marked_checkout() {
+  if _started_in_checkout "$2"; then
+    echo "note: $1 is built from the checkout $_started_in" >&2
+    set -- "$@" .
+  fi
+  _sum_checkouts "${@:3}"
 }

@@ -1,6 +1,7 @@
 """`pkggen build` for a formula, with the Ruby harness standing in for brew."""
 
 import json
+import re
 import signal
 import tarfile
 import time
@@ -9,6 +10,7 @@ import pytest
 
 from tests.support.cli import pkggen, start_pkggen
 from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pin_miniature, write_files
+from tests.support.stacks import commit
 
 ALL_COMMANDS = ["tap-new", "install", "test", "uninstall", "untap"]
 
@@ -24,7 +26,8 @@ def build(workspace, brew, *args, status=0):
 
 
 def leftovers(brew):
-    return [*brew.prefix.glob("Cellar/*"), *brew.prefix.glob("Library/Taps/*/*")]
+    patterns = ("Cellar/*", "Library/Taps/*/*", "developer-mode")
+    return [path for pattern in patterns for path in brew.prefix.glob(pattern)]
 
 
 def test_it_says_that_brew_is_missing(tmp_path):
@@ -52,6 +55,8 @@ def test_a_failed_compile_of_a_local_tree_shows_its_error_and_clears_up(tmp_path
     tree = write_files(tmp_path / "tree", {**HELLO_TREE, "src/hello.c": "#error no greeting\n"})
     result = build(hello_workspace(tmp_path), brew, "libhello", "--source", tree, status=1)
     assert "src/hello.c:1:2: error: #error no greeting" in result.stderr
+    assert re.search(r"brew failed in bash \S+ build\n", result.stderr)
+    assert "curl" not in (tmp_path / "workspace/dist/libhello.log").read_text()
     assert not leftovers(brew)
 
 
@@ -62,6 +67,14 @@ def test_a_failed_test_fails_the_build_and_keeps_what_was_built(tmp_path, brew):
     kept = result.stderr.partition("what was built is in ")[2].strip()
     assert tarfile.is_tarfile(f"{kept}/libhello-1.2.3.keg.tar.gz")
     assert [path.name for path in (workspace / "dist").iterdir()] == ["libhello.log"]
+    assert not leftovers(brew)
+
+
+def test_a_test_that_brew_cannot_start_does_not_hold_the_keg_back(tmp_path, brew):
+    (brew.prefix / "no-gems").touch()
+    workspace = hello_workspace(tmp_path)
+    assert "the test of libhello was not run" in build(workspace, brew, "libhello").stderr
+    assert tarfile.is_tarfile(workspace / "dist/libhello-1.2.3.keg.tar.gz")
     assert not leftovers(brew)
 
 
@@ -119,3 +132,17 @@ def test_libtensorflow_2_20_with_its_wheel(tmp_path, brew):
     assert f"pip install {brew.prefix}/opt/libtensorflow/share/libtensorflow/*.whl" in log
     assert all(step in log for step in ("==> cc test.c", "==> c++ ", "installed tensorflow"))
     assert not leftovers(brew)
+
+
+def test_a_source_by_commit_with_check_steps(tmp_path, brew):
+    upstream = write_files(tmp_path / "upstream", HELLO_TREE)
+    wanted = commit(upstream, "early")
+    commit(write_files(upstream, {"src/hello.c": "#error too late\n"}), "late")
+    layer = f'[[layer]]\nsource = {{ git = "{upstream.as_uri()}", commit = "{wanted}" }}\n'
+    steps = {"test.sh": 'ls "$STAGE/lib/libhello.so.1"\necho the suite passed\n'}
+    workspace = hello_workspace(tmp_path, f'{layer}steps.check = ["test.sh"]\n', steps)
+    build(workspace, brew, "libhello")
+    assert "the suite passed\n" in (workspace / "dist/libhello.log").read_text()
+
+    write_files(workspace, {"variants/hello/test.sh": "echo 'error: one test failed'\nfalse\n"})
+    assert "error: one test failed" in build(workspace, brew, "libhello", status=1).stderr

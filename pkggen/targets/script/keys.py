@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from pkggen.plan.targets import TargetKeys
-from pkggen.schema import Arguments, FileName, Inside, Level, Line, Lines, Word, doc
+from pkggen.schema import Arguments, FileName, Inside, Level, Line, Lines, Variable, Word, doc
 from pkggen.tomlfile import Table, matching
 
 _TERM = r"(?:[<>]=?|==)[0-9]{1,9}(?:\.[0-9]{1,9}){0,3}"
@@ -49,6 +49,12 @@ class OutputKeys(Table, frozen=True):
     needs_wheels: Annotated[bool, doc("Install the wheels built so far before this")] = False
 
     expects: Annotated[tuple[Inside, ...], doc("Files that the checkout must have")] = ()
+    checkout_marker: Annotated[
+        Inside | None, doc("Started in a folder with this file, build that in place of the source")
+    ] = None
+    preflight: Annotated[
+        tuple[Inside, ...], doc("Steps to try in the edited tree, before any recipe is compiled")
+    ] = ()
     in_place: Annotated[bool, doc("Use the checkout itself, not a copy")] = False
 
     wheel: Annotated[
@@ -56,6 +62,9 @@ class OutputKeys(Table, frozen=True):
     ] = None
     retag: Annotated[bool, doc("On macOS: tag the wheel for the running system")] = False
     imports: Annotated[tuple[Module, ...], doc("Modules that the last step imports")] = ()
+    import_env: Annotated[dict[Variable, Line], doc("Exported for those imports")] = field(
+        default_factory=dict
+    )
     asserts: Annotated[Lines, doc("Python expressions that must then be true")] = ()
 
 

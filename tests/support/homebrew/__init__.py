@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support import miniature
 from tests.support.cli import pkggen
 from tests.support.tools import make_reachable, make_writable, need
+from tests.support.workspace import configure, plan_of
 
 TAP = "tests/tap"
 
@@ -173,7 +174,11 @@ def pin_miniature(folder, version):
     """Have the workspace's libtensorflow build the miniature."""
     need("bazel", "patchelf", "pkgconf")
     archive = miniature.archive(folder, version)
-    (folder / "pkggen.toml").write_text(f'[[layer]]\nsource.url = "{archive.as_uri()}"\n')
+    # The bundled patches are for the real tree.
+    plan = plan_of(folder, "libtensorflow", at=version)
+    layer = {"source": {"url": archive.as_uri()}}
+    layer["remove"] = {"patches": [patch.handle for patch in plan.patches]}
+    configure(folder, {"layer": [layer]})
     pkggen(folder, "bump", version, "libtensorflow", "--no-check", mirror="")
 
 

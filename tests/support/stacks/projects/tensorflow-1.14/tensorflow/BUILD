@@ -1,0 +1,7 @@
+
+cc_library(
+    name = "grpc",
+    srcs = ["@grpc//:src/core/log.cc"],
+    alwayslink = True,
+    linkstatic = True,
+)
