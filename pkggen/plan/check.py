@@ -56,7 +56,7 @@ class Choices(Table, frozen=True):
 
 
 class Content(Table, frozen=True):
-    file: Inside
+    file: Annotated[Inside, doc("A file in the tree")]
     text: Annotated[Line, doc("Part of a line that is no comment; {version} is the release")]
     why: Annotated[Line, doc("What goes wrong otherwise")]
     fix: Annotated[Line, doc("What to do about it, in place of the usual advice")] = ""

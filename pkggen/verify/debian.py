@@ -182,7 +182,7 @@ def _python(plan: Plan, version: str, given: Path | None) -> tuple[str, ...]:
         command = (_qemu(plan), "-L", str(next(roots, f"/usr/{triplet(plan)}")), *command)
     machine, _, found = output_of([*command, "-c", _ASK]).partition(" ")
     # One that was given and does not run is reported by name, with the other checks.
-    suits = machine == plan.machine and version in ("", found)
+    suits = machine and plan.machine in ("any", machine) and version in ("", found)
     return command if suits or (given and not machine) else ()
 
 

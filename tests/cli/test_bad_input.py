@@ -126,7 +126,7 @@ def test_a_bad_lock(tmp_path, args, text, message):
             1,
             "cpu --set bazel=system`",
         ),
-        (["bump", "2.12.0", "apple-silicon"], 1, "-io or tensorflow-addons or tensorflow-text is"),
+        (["bump", "2.16.1", "apple-silicon"], 1, "-io or tensorflow-addons or tensorflow-text is"),
         (["explain", "tensorflow-rocm", "depend"], 1, 'did you mean "depends"?'),
         (["bump", "2.11"], 1, "did you mean 2.11.0?"),
         (["bump", "2.11.0", "--offline"], 2, "--offline goes before the command"),

@@ -41,18 +41,26 @@ Hint = Annotated[
 
 
 class Override(Table, frozen=True):
-    tag: Hint
+    tag: Annotated[Hint, doc('Like "no-manual-page", perhaps with its context')]
     why: Annotated[Prose, doc("Becomes the comment above the override")]
 
 
 class PackageKeys(Table, frozen=True):
-    long_description: Annotated[tuple[Prose, ...], doc("Paragraphs, wrapped by you")] = ()
-    section: Annotated[Name | None, doc("By default, what the package's name suggests")] = None
-    multi_arch: Literal["same", "foreign", "allowed"] | None = None
-    recommends: Lines = ()
-    breaks: Lines = ()
-    install: Annotated[tuple[Glob, ...], doc("Its part of what the install steps leave")] = ()
-    news: Annotated[Prose | None, doc("Shown by apt-listchanges at the next upgrade")] = None
+    long_description: Annotated[
+        tuple[Prose, ...], doc("Paragraphs after the synopsis, wrapped by you")
+    ] = ()
+    section: Annotated[
+        Name | None, doc("By default libdevel, python, libs or misc, going by the name")
+    ] = None
+    multi_arch: Annotated[Literal["same", "foreign", "allowed"] | None, doc("Multi-Arch")] = None
+    recommends: Annotated[Lines, doc("Packages that apt installs with it by default")] = ()
+    breaks: Annotated[Lines, doc("Packages that must be upgraded or removed first")] = ()
+    install: Annotated[
+        tuple[Glob, ...], doc("Paths and globs: its part of what the install steps leave")
+    ] = ()
+    news: Annotated[
+        Prose | None, doc("A NEWS.Debian entry, under the first version that has it")
+    ] = None
     lintian: Annotated[tuple[Override, ...], doc("lintian overrides")] = ()
 
 
@@ -62,12 +70,13 @@ class OutputKeys(Table, frozen=True):
     license_text: Annotated[Prose | None, doc("For a licence not in common-licenses")] = None
     notes: Annotated[tuple[Text, ...], doc("Paragraphs for debian/README.source")] = ()
     gcc: Annotated[Number, doc("The version of gcc and g++, if not the default")] = ""
-    jdk: Annotated[Number, doc("The version of OpenJDK, which becomes $JAVA_HOME")] = ""
+    jdk: Annotated[Number, doc("The version of OpenJDK: a build dependency, and $JAVA_HOME")] = ""
     python: Annotated[Number, doc("The version that $PYTHON must have")] = ""
     pip: Annotated[Lines, doc("Requirements for a private venv, which becomes $PYTHON")] = ()
-    dh: Annotated[dict[Helper, Arguments], doc("Arguments for debhelper's commands")] = field(
-        default_factory=dict
-    )
+    dh: Annotated[
+        dict[Helper, Arguments],
+        doc('Arguments for debhelper, like dh_strip = ["-X", "a"]; those of a later layer follow'),
+    ] = field(default_factory=dict)
 
 
 class VariantKeys(Table, frozen=True):
@@ -75,7 +84,9 @@ class VariantKeys(Table, frozen=True):
 
 
 class RunKeys(Table, frozen=True):
-    bazel_tests: Annotated[Lines, doc("Targets for `bazel test`; -//x leaves one out")] = ()
+    bazel_tests: Annotated[
+        Lines, doc("Targets for `bazel test`, unless nocheck or cross; -//x leaves one out")
+    ] = ()
 
 
 KEYS = TargetKeys(

@@ -17,7 +17,8 @@ class System(Table, frozen=True):
     depends: Annotated[Lines, doc("Formulas needed at run time, on this system alone")] = ()
     makedepends: Annotated[Lines, doc("Formulas needed to build, on this system alone")] = ()
     path: Annotated[
-        tuple[Inside, ...], doc('Folders to put first on PATH, like "coreutils/libexec/gnubin"')
+        tuple[Inside, ...],
+        doc('Folders under opt/ to put first on PATH, like "coreutils/libexec/gnubin"'),
     ] = ()
     env: Annotated[dict[Variable, Text], doc("Exported for the build, on this system alone")] = (
         field(default_factory=dict)
@@ -25,8 +26,10 @@ class System(Table, frozen=True):
 
 
 class OutputKeys(Table, frozen=True):
-    python: Annotated[_Python, doc("The python@ formula that $PYTHON comes from")] = ""
-    from_macos: Annotated[Lines, doc("Those of the dependencies that macOS provides")] = ()
+    python: Annotated[
+        _Python, doc('The release that $PYTHON is, like "3.13"; by default any python3')
+    ] = ""
+    from_macos: Annotated[Lines, doc("Those of the dependencies to write as uses_from_macos")] = ()
     macos: Annotated[System, doc("What holds on macOS alone")] = System()
     linux: Annotated[System, doc("What holds on Linux alone")] = System()
 
@@ -36,7 +39,7 @@ class RunKeys(Table, frozen=True):
 
 
 class PackageKeys(Table, frozen=True):
-    wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, for pip to install")] = False
+    wheel: Annotated[bool, doc("Keep the staged wheel in pkgshare, and test it in a venv")] = False
     caveats: Annotated[Text, doc("What brew prints after it installs the formula")] = ""
 
 

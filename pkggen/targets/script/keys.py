@@ -28,25 +28,30 @@ class OutputKeys(Table, frozen=True):
     work: Annotated[Line, doc("The output's work folder; build-OUTPUT if empty")] = ""
     output: Annotated[Line, doc("The output's folder of results; wheels if empty")] = ""
 
-    tools: Annotated[dict[Word, Range], doc("Programs that must be there, by version")] = field(
-        default_factory=dict
-    )
+    tools: Annotated[
+        dict[Word, Range],
+        doc('Programs and their versions, like cmake = ">=3.4 <5", or "" for any'),
+    ] = field(default_factory=dict)
     linux_tools: Annotated[dict[Word, Range], doc("The same, but not on macOS")] = field(
         default_factory=dict
     )
     brew: Annotated[tuple[Formula, ...], doc("On macOS: formulae to install if missing")] = ()
     bazel: Annotated[
         Literal["system", "bazelisk", "bootstrap"],
-        doc('Where Bazel comes from; "bootstrap" compiles the source named bazel'),
+        doc("From PATH, through bazelisk, or compiled from the source named bazel"),
     ] = "system"
     jdk: Annotated[int, Meta(ge=9, le=999), doc("The JDK that bootstraps Bazel")] = 11
     macos_configs: Annotated[Lines, doc("On macOS: each becomes Bazel's --config=NAME")] = ()
 
-    requirements: Annotated[tuple[Requirement, ...], doc("For the venv")] = ()
+    requirements: Annotated[
+        tuple[Requirement, ...], doc("For the venv; no wheel's dependency may break their bounds")
+    ] = ()
     bare_requirements: Annotated[
         tuple[Requirement, ...], doc("For the venv, without what they depend on")
     ] = ()
-    needs_wheels: Annotated[bool, doc("Install the wheels built so far before this")] = False
+    needs_wheels: Annotated[
+        bool, doc("Install the wheels built so far, between prepare and configure")
+    ] = False
 
     expects: Annotated[tuple[Inside, ...], doc("Files that the checkout must have")] = ()
     checkout_marker: Annotated[
@@ -55,10 +60,12 @@ class OutputKeys(Table, frozen=True):
     preflight: Annotated[
         tuple[Inside, ...], doc("Steps to try in the edited tree, before any recipe is compiled")
     ] = ()
-    in_place: Annotated[bool, doc("Use the checkout itself, not a copy")] = False
+    in_place: Annotated[
+        bool, doc("Use the checkout itself, not a copy; patches and edits are then refused")
+    ] = False
 
     wheel: Annotated[
-        FileName | None, doc("The one wheel in $STAGE/wheel, where * stands for any text")
+        FileName | None, doc("The one wheel to keep from $STAGE/wheel, where * stands for any text")
     ] = None
     retag: Annotated[bool, doc("On macOS: tag the wheel for the running system")] = False
     imports: Annotated[tuple[Module, ...], doc("Modules that the last step imports")] = ()
@@ -69,7 +76,7 @@ class OutputKeys(Table, frozen=True):
 
 
 class RunKeys(Table, frozen=True):
-    flags: Annotated[Arguments, doc("Steps get these as the array FLAGS")] = ()
+    flags: Annotated[Arguments, doc("Steps get these as the array FLAGS, from prepare on")] = ()
 
 
 KEYS = TargetKeys({Level.OUTPUT: OutputKeys, Level.RUN: RunKeys})
