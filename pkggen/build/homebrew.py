@@ -31,6 +31,8 @@ from pkggen.targets.output import render
 _SWITCHES = ("AUTO_UPDATE", "AUTOREMOVE", "INSTALL_CLEANUP", "GITHUB_API", "COLOR", "ENV_HINTS")
 # After a failure brew describes the formula and the machine, under headings that are no stages.
 _REPORT = "==> Formula\n"
+# Where it builds nothing there is no report, but headings of advice may follow its reason.
+_REFUSAL = re.compile(r"^Error: .*(?:\n(?!==> ).+){0,4}", re.MULTILINE)
 _NO_GEMS = re.compile(
     r"^Error: failed to (?:run `.*bundle \w+`|install the '.*' gem)", re.MULTILINE
 )
@@ -148,16 +150,25 @@ def _install(brew: _Brew) -> None:
     try:
         brew.run("install", "--build-from-source", "--include-test", "--verbose", brew.formula)
     except PkggenError:
-        build, report, _ = brew.said_since(start).rpartition(_REPORT)
-        if not report:
+        if not (failure := _failure(brew.said_since(start))):
             raise
+        summary, lines = failure
+        raise PkggenError(
+            f"{brew.name}: {summary}", "\n".join([*lines, f"the whole log is {brew.request.log}"])
+        ) from None
+
+
+def _failure(said: str) -> tuple[str, list[str]] | None:
+    """What went wrong with `brew install`, and the lines that say why."""
+    build, report, _ = said.rpartition(_REPORT)
+    if report:
         reader = Reader()
         for line in build.splitlines():
             reader.read(line)
-        raise PkggenError(
-            f"{brew.name}: brew failed in {reader.stage}",
-            "\n".join([*reader.first_error(), f"the whole log is {brew.request.log}"]),
-        ) from None
+        return f"brew failed in {reader.stage}", reader.first_error()
+    if refusal := _REFUSAL.search(said):
+        return "brew did not install it", refusal[0].splitlines()
+    return None
 
 
 def _tap_of(keg: Path) -> object:

@@ -60,6 +60,13 @@ def test_a_failed_compile_of_a_local_tree_shows_its_error_and_clears_up(tmp_path
     assert not leftovers(brew)
 
 
+def test_a_dependency_that_brew_lacks_is_named(tmp_path, brew):
+    workspace = hello_workspace(tmp_path, 'makedepends = ["no-such-formula"]\n')
+    result = build(workspace, brew, "libhello", status=1)
+    assert "did not install it\n  Error: No formulae or casks found for no-such" in result.stderr
+    assert not leftovers(brew)
+
+
 def test_a_failed_test_fails_the_build_and_keeps_what_was_built(tmp_path, brew):
     workspace = hello_workspace(tmp_path, 'verify.files = ["bin/hello"]\n')
     result = build(workspace, brew, "libhello", status=1)

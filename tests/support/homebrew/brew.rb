@@ -34,7 +34,9 @@ end
 def enter_environment(formula, stage, home)
   names = formula.class.dependencies.filter_map { |name, tags| name if tags.empty? || tags.include?(stage) }
   folders = names.map { |name| HOMEBREW_PREFIX/"opt"/name }
-  folders.each { |folder| raise "No available formula named #{folder.basename}" unless folder.exist? }
+  if (missing = folders.find { |folder| !folder.exist? })
+    abort "Error: No formulae or casks found for #{missing.basename}.\n==> Searching for similar names..."
+  end
   path = [*(Superenv.shims_path if stage == :build), *folders.map { |f| f/"bin" }, HOMEBREW_PREFIX/"system"]
   kept = ENV.select { |key, _| key.start_with?("HOMEBREW_") }
   ENV.replace(kept.merge("PATH" => [*path, "/usr/bin", "/bin"].join(":"), "HOME" => home.to_s))
