@@ -87,6 +87,11 @@ class Workspace:
         own = {name: pair for name, pair in every.items() if pair[0] in self._own_names}
         return own if own or self.faults else every
 
+    def wanted_outputs(self) -> dict[str, tuple[str, Output]]:
+        """What `--all` means. Whoever has only copied a bundled recipe wants the others too."""
+        has_only_copies = set(self._own_names) <= set(_recipes_in(bundled.VARIANTS))
+        return self.outputs() if has_only_copies and not self.faults else self.own_outputs()
+
     def output(self, name: str) -> tuple[str, Output]:
         for found, recipe, output in self._every_output():
             # A recipe that cannot be read may be meant to hide this bundled output.

@@ -55,7 +55,7 @@ def command(
     found: list[_Row] = []
     errors = list(workspace.faults.values()) if everything else []
     due: dict[str, list[str]] = {}
-    for output in workspace.own_outputs() if everything else app.named(outputs):
+    for output in workspace.wanted_outputs() if everything else app.named(outputs):
         try:
             plan = resolve(workspace, output)
             if (reasons := _rebuild(plan, dist or app.root / "dist", repositories)) is not None:

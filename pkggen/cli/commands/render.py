@@ -57,7 +57,7 @@ def command(
         raise click.UsageError("give outputs or --all, not both")
     # Held from the reading of the lock on, so that a bump cannot come in between.
     with exclusive(app.root):
-        names = list(app.workspace.own_outputs()) if everything else app.named(outputs)
+        names = list(app.workspace.wanted_outputs()) if everything else app.named(outputs)
         folders = {name: _folder(app, name, folder, len(names) > 1) for name in names}
 
         def work(some: list[str]) -> None:
