@@ -28,7 +28,8 @@ class Prepared:
     tree: Tree
     results: tuple[Result, ...] = ()
     left_out: tuple[str, ...] = ()  # patches whose changes the tree lacks
-    is_certain: bool = True  # False once a patch was not tried, as it may make later ones fit
+    # False once a patch was not tried, as it may make later ones fit. A missing file is an error.
+    is_certain: bool = True
 
 
 def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
@@ -79,7 +80,7 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
     left_out = state.left_out
     if trial.outcome in ("fails", "not tried"):
         left_out += (name,)
-    is_certain = state.is_certain and trial.outcome != "not tried"
+    is_certain = state.is_certain and (trial.outcome != "not tried" or patch.source.is_missing)
     tree = state.tree.changed(trial.changes)
     return Prepared(tree, (*state.results, *results), left_out, is_certain)
 
