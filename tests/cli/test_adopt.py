@@ -245,7 +245,7 @@ def test_epoch_dotted_release_variants_bazel_and_a_fork_are_kept(clone):
     edit_both(clone, plan_of(clone, at="2.15.0").source.pin.sha512, "SKIP")
     edit(clone / "PKGBUILD", ARCHIVE.replace("2.15.0", "$pkgver"), fork)
     edit_both(clone, "6.1.0", "6.2.0")
-    assert "install, which no recipe key holds: x.install" in pkggen(clone, "render").stdout
+    assert 'install has "x.install", and there is no such file' in pkggen(clone, "render").stdout
     assert [stated(clone, key) for key in ("epoch", "pkgrel")] == [{"2"}, {"8.1"}]
     assert stated(clone, "pkgname") == {"tensorflow-rocm", "python-tensorflow-rocm"}
     assert "6.2.0" in plan_of(clone).bazel.url

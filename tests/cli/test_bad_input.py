@@ -57,7 +57,7 @@ RECIPES = {
     LAYER + 'package = "same"': 'layer 2: two packages are called "same"',
     LAYER + 'unsupported = "Not today."': "(rocm) is not supported\n  Not today.",
     LAYER + 'when = "opt"\nbazel.version = "6.1.0"': "rocm and opt-rocm differ in bazel.version",
-    LAYER + 'source = { git = "https://example.org/a" }': "git and tag go together",
+    LAYER + 'source = { git = "https://example.org/a" }': "git goes with either a tag or a commit",
     'without = ["opt-rcom"]': 'did you mean "opt-rocm"?',
     'without = ["rocm", "opt-rocm"]': "leaves tensorflow-rocm with no variant",
     'set.gpu_target = "a"': 'did you mean "gpu_targets"?',

@@ -140,8 +140,8 @@ def test_endless_text_is_refused(text):
 
 
 def test_a_text_over_the_limit_is_refused():
-    with pytest.raises(PkggenError, match="over the limit of 256,000 characters"):
-        script("#\n" * 200_000)
+    with pytest.raises(PkggenError, match="over the limit of 500,000 characters"):
+        script("#\n" * 250_001)
 
 
 def test_a_value_that_doubles_itself_stays_small():

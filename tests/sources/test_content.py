@@ -195,7 +195,7 @@ def test_patches(judge, data):
     assert judge("patch", data) == "whole"
 
 
-@pytest.mark.parametrize("data", [b"Not Found\n", b"@@ -1 +1 @@\n-a\n+b\n", gzip.compress(PATCH)])
+@pytest.mark.parametrize("data", [b"Some words\n", b"@@ -1 +1 @@\n-a\n+b\n", gzip.compress(PATCH)])
 def test_what_is_no_patch(judge, data):
     with pytest.raises(BadContent, match="not a patch"):
         judge("patch", data)

@@ -90,7 +90,7 @@ def test_a_bad_signature_changes_nothing(tmp_path, upstream, stranger, fault):
     signature = {
         "does not match": upstream.sign(b"other"),
         "not in validpgpkeys": stranger.sign(ARCHIVE),
-        "finds none": b"Not Found",
+        "finds none": b"Some words",
     }.get(fault, upstream.sign(ARCHIVE))
     folder = signed(tmp_path, upstream.fingerprint, signature)
     upstream.export_to(folder)

@@ -160,7 +160,7 @@ def command(
         if prebuilt:
             _empty(work)
         else:
-            report("note", f"the next build goes on from {work}; delete it to free the space")
+            report("note", f"{work} is kept for the next build; delete it to free the space")
 
 
 def _chroot(root: str | None, packages: tuple[Path, ...]) -> Chroot | None:
