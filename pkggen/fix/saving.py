@@ -16,7 +16,6 @@ from pkggen.fix.worktree import State, Worktree
 from pkggen.maintain.toml_text import literal
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
-from pkggen.plan.source import PatchFile
 from pkggen.recipe.resolve import resolve
 from pkggen.sources.fetch import fetch
 from pkggen.sources.network import Network
@@ -85,7 +84,7 @@ def _text_of(patch: Patch, network: Network) -> bytes:
 
 def _own_file(draft: Draft, patch: Patch, changed: list[str]) -> str | None:
     """The patch's path, if it is the user's plain text and its `dir` holds all that changed."""
-    if isinstance(patch.source, PatchFile) and patch.source.compressor:
+    if patch.compressor:
         return None
     path = draft.mirror / patch.label if patch.source.is_missing else patch.source.path
     folder = f"{patch.placement.dir.strip('/')}/" if patch.placement.dir else ""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from pkggen.plan.origin import Origin, Stated
-from pkggen.plan.source import Source
+from pkggen.plan.source import PatchFile, Source
 
 Phase = Literal["helpers", "unpack", "prepare", "configure", "build", "check", "install"]
 
@@ -38,6 +38,11 @@ class Patch:
     file: str | None = None  # a file of this name in the workspace is used, if there is one
     when: str = ""  # its own, beyond its layer's
     replaces: str = ""  # the handle of the patch whose place it took
+
+    @property
+    def compressor(self) -> str:
+        """The program that unpacks it, if it needs one."""
+        return self.source.compressor if isinstance(self.source, PatchFile) else ""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from pkggen.plan.actions import (
     WheelFolder,
     WheelScript,
 )
-from pkggen.plan.source import PatchFile, Source
+from pkggen.plan.source import Source
 from pkggen.plan.variant import Run
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
@@ -93,7 +93,6 @@ def _patch(patch: Patch, file: str) -> list[str]:
     def place(path: str) -> str:
         return bash.under("DESTDIR$PREFIX", quote(path)) if is_installed else quote(path)
 
-    compressor = patch.source.compressor if isinstance(patch.source, PatchFile) else ""
     if placement.copy_to:
         copy = f"cp {file} {place(placement.copy_to)}"
         folder = placement.copy_to.rpartition("/")[0]
@@ -103,8 +102,8 @@ def _patch(patch: Patch, file: str) -> list[str]:
         words.append("--no-backup-if-mismatch")
     if is_installed or placement.dir:
         words.append(f"-d {place(placement.dir or '.')}")
-    if compressor:
-        return [" ".join([f"{compressor} -cd <{file} |", *words])]
+    if patch.compressor:
+        return [" ".join([f"{patch.compressor} -cd <{file} |", *words])]
     return [" ".join([*words, "-i", file])]
 
 

@@ -8,8 +8,9 @@ import time
 
 import pytest
 
+from tests.support.checking import write_files
 from tests.support.cli import pkggen, start_pkggen
-from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pin_miniature, write_files
+from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pin_miniature
 from tests.support.stacks import commit
 
 ALL_COMMANDS = ["tap-new", "install", "test", "uninstall", "untap"]

@@ -127,7 +127,9 @@ def _leading(lists: Iterable[Sequence[T]], suits: Callable[[T], bool]) -> tuple[
 
 
 def _brew_can_apply(patch: Patch) -> bool:
-    return not patch.placement.copy_to and bool(patch.source.url or not patch.placement.dir)
+    if patch.placement.copy_to or patch.compressor:
+        return False
+    return bool(patch.source.url or not patch.placement.dir)
 
 
 def _brew_can_edit(edit: Edit) -> bool:

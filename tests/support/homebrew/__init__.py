@@ -10,6 +10,7 @@ import tarfile
 from pathlib import Path
 
 from tests.support import miniature
+from tests.support.checking import write_files
 from tests.support.cli import pkggen
 from tests.support.tools import make_reachable, make_writable, need
 from tests.support.workspace import configure, plan_of
@@ -153,13 +154,6 @@ HELLO_TREE = {
     "hello.h": "const char *hello(void);\n",
     "src/hello.c": 'const char *hello(void) { return "Hello from " VERSION; }\n',
 }
-
-
-def write_files(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-    return folder
 
 
 def pack(path, files):

@@ -1,5 +1,6 @@
 """Any recipe as a formula: a plain C library, read, installed and tested by real Ruby."""
 
+import gzip
 import re
 import subprocess
 
@@ -11,15 +12,9 @@ from pkggen.recipe.workspace import Workspace
 from pkggen.targets.homebrew.audit import audit
 from pkggen.targets.homebrew.keg import class_name
 from tests.support import miniature
+from tests.support.checking import write_files
 from tests.support.cli import pkggen, snapshot
-from tests.support.homebrew import (
-    HELLO_TREE,
-    Brew,
-    hello_workspace,
-    pack,
-    pin_miniature,
-    write_files,
-)
+from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, pack, pin_miniature
 from tests.support.tools import need
 
 BOTTLE = f"""\
@@ -115,6 +110,15 @@ def test_patches_and_edits_use_homebrews_own_stanzas(hello):
     assert "  # First\n  patch do\n" in hello.formula.read_text()
     hello.brew.install("libhello")
     assert b"C\0 from 1.2.3" in (hello.keg / "lib/libhello.so").read_bytes()
+
+
+def test_a_compressed_patch_is_applied(hello):
+    patch = diff("a/src/hello.c", greeting("Hello"), greeting("Unpacked"))
+    hello.start(
+        'patches = [{ file = "a.patch.gz" }]', {"a.patch.gz": gzip.compress(patch.encode())}
+    )
+    hello.brew.install("libhello")
+    assert b"Unpacked from" in (hello.keg / "lib/libhello.so").read_bytes()
 
 
 def test_an_edit_that_finds_nothing_stops_the_build(hello):

@@ -10,8 +10,9 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pkggen.targets.homebrew import ruby
+from tests.support.checking import write_files
 from tests.support.cli import pkggen
-from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace, write_files
+from tests.support.homebrew import HELLO_TREE, Brew, hello_workspace
 from tests.support.tools import need
 
 TRAPS = [
