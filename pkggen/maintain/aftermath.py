@@ -10,8 +10,10 @@ from pkggen.maintain.bump import Move
 from pkggen.maintain.readings import read_file, read_plan
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import counts, summary
+from pkggen.plan.origin import Origin
 from pkggen.plan.output import Plan
 from pkggen.plan.source import GitCommit
+from pkggen.recipe.job import output_job
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets.traits import traits_of
@@ -51,7 +53,7 @@ def left_behind(
             with suppress(PkggenError):
                 old = _at_the_old(workspace, move, settings)
                 yield from _patches(old, move.plan)
-                yield from _layers(workspace, old, move.plan)
+                yield from _layers(workspace, old, move.plan, settings)
 
 
 def same_commits(
@@ -86,14 +88,20 @@ def _patches(old: Plan, new: Plan) -> Iterator[str]:
     )
 
 
-def _layers(workspace: Workspace, old: Plan, new: Plan) -> Iterator[str]:
-    lines: list[str] = []
-    for layer in workspace.recipe(new.recipe).layers:
-        held, holds = (
-            all(t.words for t in layer.when.left_at(p.version.release)) for p in (old, new)
-        )
-        if layer.origin.file == SETTINGS_FILE and held and not holds:
-            lines += (f"layer {layer.origin.layer}, {line}" for line in _entries(layer.values))
+def _layers(
+    workspace: Workspace, old: Plan, new: Plan, settings: Mapping[str, str]
+) -> Iterator[str]:
+    def in_force(plan: Plan) -> set[Origin]:
+        layering = output_job(workspace, plan.output, plan.version, settings).layering
+        return {origin for variant in plan.variants for origin in layering.origins(variant.name)}
+
+    ended = in_force(old) - in_force(new)
+    lines = [
+        f"layer {layer.origin.layer}, {line}"
+        for layer in workspace.recipe(new.recipe).layers
+        if layer.origin.file == SETTINGS_FILE and layer.origin in ended
+        for line in _entries(layer.values)
+    ]
     if lines:
         heading = f"these parts of {SETTINGS_FILE} end with {new.output} {old.version}"
         fix = "the recipe takes over; to keep one, widen its layer's `when`"
