@@ -11,6 +11,7 @@ from tests.support.building import build, manifest
 from tests.support.checking import write_files
 from tests.support.cli import ROOT, pkggen
 from tests.support.debian import run, scratch
+from tests.support.needs import need
 from tests.support.packages import deb
 from tests.support.roots import debian_root
 from tests.support.tools import make_reachable
@@ -64,6 +65,7 @@ def test_zlib_builds_in_a_clean_root_and_passes_verify(tmp_path):
 
 @pytest.mark.slow
 def test_an_undeclared_build_dependency_passes_here_and_fails_in_the_root(tmp_path):
+    need("dpkg-buildpackage", "dh")
     files = {"main.c": "#include <archive.h>\nint main(void) { return 0; }\n"}
     work = small_recipe(tmp_path / "work", files, {"steps": {"build": ["cc.sh"]}}, output=NATIVE)
     write_files(work, {"cc.sh": "cc -c main.c\n"})

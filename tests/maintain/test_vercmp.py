@@ -1,11 +1,11 @@
 from itertools import product
 
-import pyalpm
-
 from pkggen.maintain.vercmp import vercmp
+from tests.support.needs import need_pyalpm
 
 
 def test_it_orders_versions_as_pacman_does():
+    pyalpm = need_pyalpm()
     pkgvers = "2 2.0 2.0.0 2.9.1 2.10 2.010 2.12.0 2.12.0rc0 2.12.0rc10 2.12.0b1 2.12.0_rc0"
     pkgvers += " 2.12.0.1 2.12.0.r5.gabc 2.12.0+x 2.12..0 2.12.0rc.1 2.12rc r12"
     parts = product(["", "1:"], pkgvers.split(), ["-1", "-2.1", "-10"])

@@ -170,7 +170,8 @@ def test_git_never_asks(serve, source, network, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_ASKPASS", str(asker))
     monkeypatch.setenv("SSH_ASKPASS", str(asker))
     serve.add("info/refs", status(401, {"WWW-Authenticate": 'Basic realm="x"'}))
-    assert "prompts disabled" in failure(replace(source, url=serve.url), network, unavailable=True)
+    said = failure(replace(source, url=serve.url), network, unavailable=True)
+    assert "prompts disabled" in said or "unable to get password" in said  # by git's version
     with_password = replace(source, url=serve.url.replace("://", "://me:secret@"))
     assert "secret" not in failure(with_password, network, unavailable=True)
     assert not (tmp_path / "asked").exists()

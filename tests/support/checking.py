@@ -8,7 +8,7 @@ import tarfile
 from dataclasses import dataclass
 
 from tests.support.cli import pkggen
-from tests.support.tools import need
+from tests.support.needs import need, need_pyalpm
 
 RECIPE = """\
 name = "tiny"
@@ -89,6 +89,7 @@ def tar_of(files, top="tiny-1.2/", tar_format=tarfile.PAX_FORMAT, more=()):
 def sync_database(dbpath, name, packages):
     """Have repo-add make DBPATH/sync/NAME.db. A package is "NAME VERSION [PROVIDES|+DEPEND]..."."""
     need("repo-add")
+    need_pyalpm()
     sync, files = write_files(dbpath / "sync", {}), []
     for package in packages:
         pkgname, version, *provides = package.split()

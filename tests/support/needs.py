@@ -9,7 +9,7 @@ import pytest
 
 # Arch's package for a program, where it has another name. Debian's are in scripts/apt-packages.txt.
 ON_ARCH = {
-    **dict.fromkeys(("makepkg", "pacman", "repo-add", "vercmp"), "pacman"),
+    **dict.fromkeys(("makepkg", "pacman", "repo-add", "vercmp", "Arch's makepkg"), "pacman"),
     **dict.fromkeys(("cc", "c++", "g++", "make", "fakeroot", "pkg-config"), "base-devel"),
     **dict.fromkeys(("gpg", "gpgconf"), "gnupg"),
     **dict.fromkeys(("dpkg", "dpkg-deb", "dpkg-source", "dpkg-parsechangelog"), "dpkg"),
@@ -17,18 +17,30 @@ ON_ARCH = {
     **dict.fromkeys(("unshare", "setpriv"), "util-linux"),
     "bsdtar": "libarchive",
     "bwrap": "bubblewrap",
+    "pyalpm": "base-devel",  # scripts/setup compiles it, once .venv is deleted
+    "pip3": "python-pip",
     "man": "man-db",
     "pyproject-build": "python-build",
 }
 # What the tests do with these works only on Debian 12.
-OF_DEBIAN = ("apt-get", "bazel", "dh", "dpkg-buildpackage", "lintian", "mmdebstrap", "sbuild")
-OF_DEBIAN += ("s390x-linux-gnu-g++", "uscan", "Python 3.11")
+OF_DEBIAN = ("apt-get", "bazel-4", "dh", "dh_python3", "dpkg-buildpackage", "lintian", "mmdebstrap")
+OF_DEBIAN += ("s390x-linux-gnu-g++", "s390x-linux-gnu-gcc", "sbuild", "uscan", "Python 3.11")
 _REASON = re.compile(r"not found: (.*)")
 
 
 def need(*programs):
     """Skip the test if a program is missing; in CI, fail it."""
+    # The miniatures are for Debian's Bazel, and a later one would want to download rules.
+    programs = ("bazel-4" if program == "bazel" else program for program in programs)
     lack(*(program for program in programs if shutil.which(program) is None))
+
+
+def need_pyalpm():
+    try:
+        import pyalpm
+    except ImportError:
+        lack("pyalpm")
+    return pyalpm
 
 
 def lack(*missing):

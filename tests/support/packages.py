@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.cli import pkggen
-from tests.support.tools import need
+from tests.support.needs import need, need_pyalpm
 
 # Each of these takes a path in the package. A library's SONAME is its file's name.
 HELPERS = r"""
@@ -60,6 +60,7 @@ def deb(folder, name="aa", script="", version="1.0", **fields):
 def repository(dbpath, *packages):
     """A DBPath as `pacman -Sy` and `pacman -Fy` leave it."""
     need("repo-add")
+    need_pyalpm()
     (dbpath / "sync").mkdir(parents=True)
     subprocess.run(["repo-add", "-q", dbpath / "sync/core.db.tar.gz", *packages], check=True)
     return dbpath

@@ -117,6 +117,7 @@ def wheel(requirement):
 
 def sdist(requirement):
     """The source archive of a requirement such as "wrapt==1.17.2"."""
+    need("pip3")
 
     def fill(folder):
         options = ("--no-deps", "--no-build-isolation", "--no-binary=:all:", "--dest", folder)

@@ -179,6 +179,11 @@ def test_a_provided_library(tmp_path, provides, expected):
     assert faults(verdicts(tmp_path, package)) == expected
 
 
+def test_a_provided_library_with_no_version_is_the_fault_of_makepkg(tmp_path):
+    package = pacman_package(tmp_path, "a", f"library {A}", provides="liba.so")
+    assert "build it with Arch's makepkg" in pkggen(tmp_path, "verify", package, status=1).stdout
+
+
 @pytest.fixture(scope="module")
 def dbpath(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")

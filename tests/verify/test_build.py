@@ -3,13 +3,14 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.support.building import build, manifest, package
 from tests.support.cli import pkggen
+from tests.support.needs import lack, need
 from tests.support.packages import pacman_package, repository
-from tests.support.tools import need
 from tests.support.workspace import configure, small_recipe
 
 COMPILE = """
@@ -36,7 +37,9 @@ LAYER = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    need("cc", "debugedit")
+    need("cc", "debugedit", "makepkg")
+    if "libprovides" not in Path(shutil.which("makepkg")).read_text():
+        lack("Arch's makepkg")
     work = small_recipe(tmp_path_factory.mktemp("build") / "work", {"README": ""}, LAYER)
     (work / "compile.sh").write_text(COMPILE)
     (work / "install.sh").write_text(INSTALL)

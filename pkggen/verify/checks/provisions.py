@@ -30,4 +30,7 @@ def _findings(installed: Installed, package: PackageFile, entry: Relation) -> It
     elif entry.version not in versions:
         message = f"{says}, and its dependents will ask for {entry.name}={min(versions)}"
         fix = f'write provides = ["{entry.name}"], and makepkg adds the version'
+        if not entry.version:
+            # pacman's own releases have dropped this, and Arch's package puts it back.
+            fix = "build it with Arch's makepkg, which adds the version; others may not"
         yield Finding("failed", entry.name, message, fix)

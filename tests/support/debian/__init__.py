@@ -51,6 +51,8 @@ _CHANGES = {
 
 
 def run(*argv, cwd=None, env=None, stdin=None):
+    if isinstance(argv[0], str) and "/" not in argv[0]:
+        need(argv[0])
     done = subprocess.run(
         [*map(str, argv)], cwd=cwd, env=env, input=stdin, capture_output=True, encoding="utf-8"
     )

@@ -14,6 +14,7 @@ from packaging.version import Version
 
 from tests.support import miniature, real
 from tests.support.cli import pkggen
+from tests.support.needs import need
 
 HERE = Path(__file__).parent
 GIT = ["git", "-c", "user.name=pkggen tests", "-c", "user.email=tests@example.org"]
@@ -128,6 +129,7 @@ class Machine:
     mac: bool = False
 
     def __post_init__(self):
+        need("curl", "unzip")
         self.workspace, self.upstream = self.top / "my work", self.top / "upstream"
         self.home, self.bin, self.calls = self.top / "home", self.top / "bin", self.top / "calls"
         for folder in (self.workspace, self.upstream, self.home):
