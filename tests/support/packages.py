@@ -11,11 +11,13 @@ from tests.support.needs import need, need_pyalpm
 # Each of these takes a path in the package. A library's SONAME is its file's name.
 HELPERS = r"""
 file() { mkdir -p "$(dirname "$1")"; printf "${2-}" >"$1"; }
-program() { file "$1"; cc -w -xc - -xnone -o "$1" -Wl,--no-as-needed "${@:3}" <<<"$2"; }
+lax=(-w -Wno-implicit-int -Wno-implicit-function-declaration) # errors from gcc 14 on
+program() { file "$1"; cc "${lax[@]}" -xc - -xnone -o "$1" -Wl,--no-as-needed "${@:3}" <<<"$2"; }
 library() { program "$1" "${2-}" -shared -fPIC -Wl,-soname,"${1##*/}" "${@:3}"; }
 needs() { library "../outside/$2" "${3-}"; patchelf --add-needed "$2" "$1"; }
 wheel() {
-  file "usr/lib/python3.11/site-packages/$1-$2.dist-info/METADATA" "Name: $1\nVersion: $2\n"
+  site=$(compgen -G 'usr/lib/python3*/site-packages' | head -1)
+  file "${site:-usr/lib/python3.11/site-packages}/$1-$2.dist-info/METADATA" "Name: $1\nVersion: $2\n"
   for each in "${@:3}"; do echo "Requires-Dist: $each"; done >>"$(echo usr/lib/*/*/"$1"-*/METADATA)"
 }
 """
