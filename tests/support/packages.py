@@ -16,8 +16,8 @@ program() { file "$1"; cc "${lax[@]}" -xc - -xnone -o "$1" -Wl,--no-as-needed "$
 library() { program "$1" "${2-}" -shared -fPIC -Wl,-soname,"${1##*/}" "${@:3}"; }
 needs() { library "../outside/$2" "${3-}"; patchelf --add-needed "$2" "$1"; }
 wheel() {
-  site=$(compgen -G 'usr/lib/python3*/site-packages' | head -1)
-  file "${site:-usr/lib/python3.11/site-packages}/$1-$2.dist-info/METADATA" "Name: $1\nVersion: $2\n"
+  site=$(compgen -G 'usr/lib/python3*/site-packages' || echo usr/lib/python3.11/site-packages)
+  file "$site/$1-$2.dist-info/METADATA" "Name: $1\nVersion: $2\n"
   for each in "${@:3}"; do echo "Requires-Dist: $each"; done >>"$(echo usr/lib/*/*/"$1"-*/METADATA)"
 }
 """
