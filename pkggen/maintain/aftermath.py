@@ -93,7 +93,8 @@ def _layers(
 ) -> Iterator[str]:
     def in_force(plan: Plan) -> set[Origin]:
         layering = output_job(workspace, plan.output, plan.version, settings).layering
-        return {origin for variant in plan.variants for origin in layering.origins(variant.name)}
+        wholes = (layering.scopes(variant.name).whole for variant in plan.variants)
+        return {origin for whole in wholes for origin in whole.layers}
 
     ended = in_force(old) - in_force(new)
     lines = [

@@ -53,6 +53,7 @@ class Scope:
     levels: Mapping[str, Level | None]  # of the same keys
     idle: frozenset[str]  # a warning for each `remove` entry that found nothing
     rivalries: tuple[Rivalry, ...]
+    layers: frozenset[Origin]  # where each of them is written
 
     def origins(self, key: str) -> list[Origin]:
         """Where each entry of a list was set, in the list's order."""
@@ -107,6 +108,7 @@ def merge(layers: Iterable[Holding]) -> Scope:
         {".".join(key): rule_of(key).level for key in merged},
         frozenset(idle),
         tuple(rivalries),
+        frozenset(cases),
     )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from pkggen.plan.origin import Origin
 from pkggen.recipe.document import ParsedLayer
 from pkggen.recipe.merge import Holding, Scope, merge
 from pkggen.recipe.recipe import Recipe
@@ -42,19 +41,9 @@ class Layering:
         packages = {split: self._scope(variant, [split], self.runs, words) for split in splits}
         return VariantScopes(variant, whole, runs, packages)
 
-    def origins(self, variant: str) -> set[Origin]:
-        """Where the layers that hold for any part of the variant are written."""
-        words = {f"with={split}" for split in self.scopes(variant).packages}
-        return {held.origin for held in self._holding(variant, self.splits, self.runs, words)}
-
     def _scope(
         self, variant: str, splits: Sequence[str], runs: Sequence[str], more: Set[str] = frozenset()
     ) -> Scope:
-        return merge(self._holding(variant, splits, runs, more))
-
-    def _holding(
-        self, variant: str, splits: Sequence[str], runs: Sequence[str], more: Set[str]
-    ) -> list[Holding]:
         """The layers that hold for any of these splits in any of these runs."""
         axes = self.recipe.variants[variant]
         common = self.words | more | {variant, *axes.values()}
@@ -65,7 +54,7 @@ class Layering:
             cases = [case for case in words if all(term.holds_for(words[case]) for term in terms)]
             if cases:
                 holding.append(Holding(layer.filled(placeholders), layer.origin, frozenset(cases)))
-        return holding
+        return merge(holding)
 
     @cached_property
     def _of_this_release(self) -> list[tuple[ParsedLayer, tuple[Term, ...]]]:
