@@ -43,7 +43,7 @@ def test_a_copy_that_init_made_of_format_1_renders(datadir):
 
 @pytest.mark.slow
 def test_that_copy_builds(datadir, tmp_path):
-    need("bazel")
+    need("bazel-4")
     args = ("--at", "2.11.0", "--variant", "cpu", "--set", "bazel=system")
     tree = miniature.tree(tmp_path, "2.11.0")
     build(datadir / "1-init", "tensorflow-cpu", *args, "--source", tree)

@@ -40,7 +40,7 @@ def workspace(folder, last_target):
 
 @pytest.mark.slow
 def test_a_wrong_last_run_compiles_nothing_and_an_analysed_build_needs_no_server(tmp_path):
-    need("bazel")
+    need("bazel-4")
     work = tmp_path / "work"
     with Server() as server:
         url = server.add("/notice.tar.gz", NOTICE)
@@ -75,7 +75,7 @@ def test_a_wrong_last_run_compiles_nothing_and_an_analysed_build_needs_no_server
 
 @pytest.mark.slow
 def test_a_stale_sum_in_a_debian_packages_tests_is_named_with_both_sums(tmp_path):
-    need("bazel", "dpkg-buildpackage", "dh")
+    need("bazel-4", "dpkg-buildpackage", "dh")
     stale = "0" * 64
     layer = {"bazel": {"targets": ["//:LICENSE"]}, "debian": {"bazel_tests": ["@notice//:NOTICE"]}}
     output = {"small": {"target": "debian", "version": "1.0", "machine": platform.machine()}}

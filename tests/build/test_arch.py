@@ -174,7 +174,7 @@ def test_a_python_that_cannot_run_installer_is_refused_before_the_compile(tmp_pa
 
 @pytest.mark.slow
 def test_ctrl_c_ends_every_child_and_bazels_server(tmp_path):
-    need("bazel")
+    need("bazel-4")
     tree = miniature.tree(tmp_path, "2.11.0")
     with (tree / "BUILD").open("a") as rules:
         rules.write('\ngenrule(name = "slow", outs = ["never"], cmd = "sleep 4321")\n')

@@ -92,7 +92,7 @@ def assert_four_working_packages(folder):
 
 
 def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
-    need("bazel")
+    need("bazel-4")
     tree = miniature.tree(tmp_path, "2.11.0")
     first = configure(tmp_path / "first", SYSTEM_BAZEL)
     step = first / "steps/install-wheel.sh"
@@ -150,7 +150,7 @@ package_python-tensorflow-cpu() { :; }
 
 
 def test_an_adopted_clone_builds_as_it_did_and_keeps_its_own_test_and_file(tmp_path):
-    need("bazel")
+    need("bazel-4")
     clone = write_files(tmp_path / "clone", {"PKGBUILD": HAND_KEPT})
     write_files(clone, {".SRCINFO": "pkgbase = tensorflow-cpu\npkgver = 2.11.0\npkgrel = 3\n"})
     pkggen(clone, "render")
@@ -162,7 +162,7 @@ def test_an_adopted_clone_builds_as_it_did_and_keeps_its_own_test_and_file(tmp_p
 
 
 def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
-    need("bazel")
+    need("bazel-4")
     hosts, tag = tmp_path / "hosts", "v2.20.0-rocm-enhanced"
     fork = hosts / "github.com/ROCmSoftwarePlatform/tensorflow-upstream.git"
     miniature.git_repository(fork, "2.20.0", tag)
@@ -185,7 +185,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
 
 def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):
     """With a pinned Bazel, for which a launcher of this machine's stands in."""
-    need("bazel")
+    need("bazel-4")
     hosts = tmp_path / "hosts"
     archives = hosts / "github.com/tensorflow/tensorflow/archive"
     miniature.archive(archives, "2.11.0").rename(archives / "v2.11.0.tar.gz")
@@ -207,7 +207,7 @@ def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):
 
 
 def test_2_20_as_a_snapshot_fails_verify_and_the_packages_are_named(tmp_path):
-    need("bazel")
+    need("bazel-4")
     hosts, tree = tmp_path / "hosts", miniature.tree(tmp_path, "2.20.0")
     fixes = [patch.label for patch in plan_of(tmp_path, at="2.20.0").variants[0].runs[1].patches]
     layer = {"remove": {"patches": fixes, "bazel": {"flags": ["--repo_env=ML_WHEEL_TYPE=release"]}}}

@@ -41,7 +41,7 @@ def test_memory_is_limited_with_a_flag_that_this_bazel_takes(tmp_path, versions,
 
 
 def test_bazel_reads_a_remote_executor_from_a_private_file(tmp_path):
-    need("bazel")
+    need("bazel-4")
     rc = rc_for(tmp_path, remote_executor="grpc://127.0.0.1:1")
     assert rc.stat().st_mode & 0o077 == 0
     (tmp_path / "WORKSPACE").touch()

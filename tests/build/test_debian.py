@@ -40,7 +40,7 @@ def verdicts(folder, *args, status=0):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """The one Bazel build that all the tests of this fixture look at."""
-    need("dpkg-buildpackage", "dh", "dh_python3", "bazel", "s390x-linux-gnu-g++")
+    need("dpkg-buildpackage", "dh", "dh_python3", "bazel-4", "s390x-linux-gnu-g++")
     folder = tmp_path_factory.mktemp("s390x")
     mirror, python = workspace(folder), debian.s390x_python()
     pkggen(folder, "render", OUTPUT)

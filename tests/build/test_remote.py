@@ -20,7 +20,7 @@ bazel.flags = ["--spawn_strategy=standalone", "--strategy=CppCompile=local"]
 
 @pytest.mark.slow
 def test_a_real_executor_runs_the_miniatures_actions_whatever_strategy_is_set(tmp_path):
-    need("bazel")
+    need("bazel-4")
     tree, work = miniature.tree(tmp_path, "2.11.0"), configure(tmp_path / "work", STRATEGIES)
     args = ("tensorflow-cpu", "--variant", "cpu", "--at", "2.11.0", "--source", tree, "--no-check")
     with executor() as url:

@@ -26,7 +26,7 @@ def build(machine, *args, status=0):
 
 @pytest.mark.slow
 def test_the_add_ons_link_to_tensorflow_on_linux(tmp_path):
-    need("bazel", "g++", "git")
+    need("bazel-4", "g++", "git")
     machine = Machine(tmp_path)
     machine.publish_tensorflow("2.11.0")
     machine.publish("io", "0.31.0")

@@ -49,7 +49,7 @@ def test_configs(tmp_path):
 
 @pytest.mark.slow
 def test_bazel_agrees_on_those_configs(tmp_path):
-    need("bazel")
+    need("bazel-4")
     tree = miniature.tree(tmp_path, "2.11.0")
     (tree / ".bazelversion").unlink()
     (tree / "tools").mkdir()

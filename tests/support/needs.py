@@ -22,7 +22,7 @@ ON_ARCH = {
     "man": "man-db",
     "pyproject-build": "python-build",
 }
-# What the tests do with these works only on Debian 12.
+# What the tests do with these works only on Debian 12. A later Bazel would download its rules.
 OF_DEBIAN = ("apt-get", "bazel-4", "dh", "dh_python3", "dpkg-buildpackage", "lintian", "mmdebstrap")
 OF_DEBIAN += ("s390x-linux-gnu-g++", "s390x-linux-gnu-gcc", "sbuild", "uscan", "Python 3.11")
 _REASON = re.compile(r"not found: (.*)")
@@ -30,8 +30,6 @@ _REASON = re.compile(r"not found: (.*)")
 
 def need(*programs):
     """Skip the test if a program is missing; in CI, fail it."""
-    # The miniatures are for Debian's Bazel, and a later one would want to download rules.
-    programs = ("bazel-4" if program == "bazel" else program for program in programs)
     lack(*(program for program in programs if shutil.which(program) is None))
 
 

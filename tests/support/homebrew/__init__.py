@@ -166,7 +166,7 @@ def pack(path, files):
 
 def pin_miniature(folder, version):
     """Have the workspace's libtensorflow build the miniature."""
-    need("bazel", "patchelf", "pkgconf")
+    need("bazel-4", "patchelf", "pkgconf")
     archive = miniature.archive(folder, version)
     # The bundled patches are for the real tree.
     plan = plan_of(folder, "libtensorflow", at=version)

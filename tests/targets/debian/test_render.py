@@ -315,7 +315,7 @@ def test_deb_build_options(tmp_path, options, limits, commands):
 
 
 def test_the_jdk_is_that_of_the_machine_that_builds(tmp_path):
-    need("bazel")  # which brings a JDK
+    need("bazel-4")  # which brings a JDK
     jdk, *_ = Path("/usr/lib/jvm").glob("java-[1-9][0-9]-openjdk-*")
     (tmp_path / "thing.tar.gz").touch()
     (tmp_path / "show.sh").write_text('echo "$JAVA_HOME"')

@@ -29,7 +29,7 @@ def versions(workspace):
 
 @pytest.fixture(scope="module")
 def mac(tmp_path_factory):
-    need("bazel", "g++", "git", "bsdtar")
+    need("bazel-4", "g++", "git", "bsdtar")
     machine = Machine(tmp_path_factory.mktemp("mac"), mac=True)
     publish(machine, "2.7.0", io="0.22.0", addons="0.15.0", text="2.7.3")
     machine.publish_bazel("3.7.2")

@@ -44,7 +44,7 @@ def machine_with_checkout(top):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     """With no option given, in an empty folder, and with a venv that is wholly real."""
-    need("bazel", "cmake", "g++", "git")
+    need("bazel-4", "cmake", "g++", "git")
     machine = machine_with_checkout(tmp_path_factory.mktemp("ngraph"))
     machine.publish_ngraph_stack()
     machine.pin("1.14.0", OUTPUT)
