@@ -14,12 +14,13 @@ from pkggen.verify.arch import VERIFIER
 from pkggen.verify.checks import AGAINST_EARLIER, OF_CODE, OF_FILES
 from pkggen.verify.installed import Installed, Release, Toolchain
 from pkggen.verify.result import results
+from pkggen.verify.unpack import unpack as unpack_packages
 from pkggen.version import Version
 
 
 def unpack(folder, paths, variant):
     packages = tuple(map(VERIFIER.read, paths))
-    release = Release(packages, VERIFIER.unpack(packages, folder))
+    release = Release(packages, unpack_packages(packages, folder / "root"))
     (folder / "release").write_bytes(pickle.dumps((release, variant)))
 
 
@@ -38,6 +39,7 @@ def main(folder, against):
         layout=VERIFIER.layout(release.machine),
         catalogue=None,
         is_native=False,
+        trust="none",
         toolchain=Toolchain(),
         scratch=folder,
     )

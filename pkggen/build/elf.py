@@ -91,7 +91,8 @@ def read_elf(path: Path) -> Elf | None:
 def elf_or_none(path: Path) -> Elf | None:
     """For a file that is only a candidate, and so may be missing or damaged."""
     try:
-        return read_elf(path) if path.is_file() else None
+        # A package can name any path. Those in /proc have no size, and reading one may block.
+        return read_elf(path) if path.is_file() and path.stat().st_size else None
     except (OSError, DamagedElf):
         return None
 

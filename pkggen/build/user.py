@@ -47,11 +47,16 @@ def make_folder(path: Path) -> Path:
     return path
 
 
+def search_path() -> str:
+    """The caller's PATH, less the folders that the builder cannot enter."""
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    return os.pathsep.join(folder for folder in folders if can_reach(Path(folder)))
+
+
 def environment(work: Path) -> dict[str, str]:
     """The caller's, with a home in the work folder, and messages that pkggen can read."""
     env = {name: text for name, text in os.environ.items() if not name.startswith(_OF_THE_CALLER)}
-    folders = env.get("PATH", os.defpath).split(os.pathsep)
-    env["PATH"] = os.pathsep.join(folder for folder in folders if can_reach(Path(folder)))
+    env["PATH"] = search_path()
     env["HOME"] = str(make_folder(work / "home"))
     env["TMPDIR"] = str(make_folder(work / "tmp"))
     env["LANGUAGE"] = "en"

@@ -19,6 +19,7 @@ def paint(text: str, colour: str | None = None, **style: Any) -> str:
 
 
 def report(severity: str, message: str) -> None:
+    message = "".join(c if c in "\n\t" else plain(c) for c in message)
     click.echo(f"{paint(f'{severity}:', _COLOURS[severity], bold=True)} {message}", err=True)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from pkggen.cli.report import paint
+from pkggen.cli.report import paint, plain
 from pkggen.verify.result import Result, Status
 
 _COLOURS: dict[Status, str] = {
@@ -37,17 +37,16 @@ def _echo_plain_passes(results: list[Result]) -> None:
     for subject, names in by_subject.items():
         by_checks.setdefault(", ".join(names), []).append(subject)
     for checks, subjects in by_checks.items():
-        lines = textwrap.wrap(f"{', '.join(subjects)}: {checks}", 88, break_on_hyphens=False)
+        text = plain(f"{', '.join(subjects)}: {checks}")
+        lines = textwrap.wrap(text, 88, break_on_hyphens=False)
         click.echo(f"{_label('passed')}  " + f"\n{_INDENT}".join(lines))
 
 
 def _echo(result: Result) -> None:
-    head, lines = (
-        f"{_label(result.status)}  {result.subject}: {result.check}",
-        result.detail.splitlines(),
-    )
+    head = f"{_label(result.status)}  {plain(result.subject)}: {result.check}"
+    lines = [plain(line) for line in result.detail.expandtabs().splitlines()]
     if result.status == "passed" and len(lines) == 1:
-        click.echo(f"{head}: {result.detail}")
+        click.echo(f"{head}: {lines[0]}")
     else:
         tag = f" [{result.name}]" if result.status in ("warning", "failed") else ""
         click.echo(f"\n{_INDENT}".join([head + tag, *lines]))

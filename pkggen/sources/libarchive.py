@@ -34,7 +34,12 @@ class Header:
     name: str
     target: str  # A link points here.
     size: int  # The archive claims this size, or 0 if it does not know it yet.
-    is_executable: bool = False
+    mode: int  # with the bits of the file's type
+    mtime: int
+
+    @property
+    def is_executable(self) -> bool:
+        return self.kind == "file" and bool(self.mode & stat.S_IXUSR)
 
 
 class Reader:
@@ -71,15 +76,13 @@ class Reader:
         ffi, entry = self._ffi, self._entry
         # libarchive gives no name where the locale cannot spell it.
         name = os.fsdecode(ffi.entry_pathname(entry) or b"")
-        size, mode = ffi.entry_size(entry), ffi.entry_filetype(entry)
+        mode = ffi.entry_mode(entry)
+        facts = (ffi.entry_size(entry), mode, ffi.entry_mtime(entry))
         if target := ffi.entry_hardlink(entry):
-            return Header("hardlink", name, os.fsdecode(target), size)
+            return Header("hardlink", name, os.fsdecode(target), *facts)
         if stat.S_ISLNK(mode):
-            return Header("symlink", name, os.fsdecode(ffi.entry_symlink(entry) or b""), size)
-        is_executable = bool(ffi.entry_mode(entry) & stat.S_IXUSR)
-        return Header(
-            "file" if name and stat.S_ISREG(mode) else "other", name, "", size, is_executable
-        )
+            return Header("symlink", name, os.fsdecode(ffi.entry_symlink(entry) or b""), *facts)
+        return Header("file" if name and stat.S_ISREG(mode) else "other", name, "", *facts)
 
 
 @contextmanager

@@ -1,32 +1,39 @@
-"""pacman's packages: their metadata, `pacman -U` into a scratch root, and Arch's folders."""
+"""pacman's packages: their metadata, what pacman says of their relations, and Arch's folders."""
 
+import io
 import os
 import re
 import shutil
+import stat
 import subprocess
+import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
 from pkggen.build.arch import pacman
-from pkggen.build.process import output_of, run_tool
+from pkggen.build.process import run_tool
 from pkggen.build.python import system_python
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.variant import Package
 from pkggen.sources.catalogue import Catalogue
+from pkggen.sources.faults import BadContent
 from pkggen.sources.pacman import NoPyalpm, catalogue
 from pkggen.targets.arch.metadata import RELATIONS, metadata
 from pkggen.verify.checks import owners, provisions
+from pkggen.verify.contents import open_tar, read_metadata
 from pkggen.verify.installed import Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
 from pkggen.verify.result import Finding, Verdict
-from pkggen.verify.root import Root
 from pkggen.verify.verifier import Verifier
 
+# pacman names a folder of its database after these two, and before 6.1 takes any text for them.
+_WELL_FORMED = {"pkgname": r"[\w@+][\w@+.-]*", "pkgver": r"[^/\s]+"}
+_SCRIPTS = re.compile(r"\.INSTALL|(usr/share/libalpm|etc/pacman\.d)/hooks/.+\.hook")
 _MACHINES = {"x86_64_v3": "x86_64", "pentium4": "i686", "armv7h": "armv7l"}
 _LAYOUT = Layout(
     libdirs=("/usr/lib",),
@@ -53,15 +60,24 @@ _LAYOUT = Layout(
 )
 
 
-def _read(path: Path) -> PackageFile:
-    if not shutil.which("bsdtar"):
-        raise PkggenError("reading a package needs bsdtar", "install libarchive's tools")
+def _pkginfo(path: Path) -> dict[str, list[str]]:
+    with open_tar(path) as reader:
+        text = read_metadata(reader, ".PKGINFO")
     info: dict[str, list[str]] = {}
-    for line in output_of(["bsdtar", "-xOqf", path, ".PKGINFO"]).splitlines():
-        key, _, value = line.partition(" = ")
+    for key, value in re.findall(r"(?m)^(\w+) = (.*)$", text):
         info.setdefault(key, []).append(value)
-    if not {"pkgname", "pkgver"} <= info.keys():
-        raise PkggenError(f"{path} is not a pacman package", "it has no .PKGINFO; build it again")
+    for key, pattern in _WELL_FORMED.items():
+        values = info.get(key, [])
+        if len(values) != 1 or not re.fullmatch(pattern, values[0]):
+            raise BadContent(f"its .PKGINFO does not have one valid {key}")
+    return info
+
+
+def _read(path: Path) -> PackageFile:
+    try:
+        info = _pkginfo(path)
+    except BadContent as fault:
+        raise PkggenError(f"{path} is not a pacman package", f"{fault}; build it again") from None
 
     def relations(key: str) -> tuple[Relation, ...]:
         return tuple(map(Relation.parse, info.get(key, ())))
@@ -79,7 +95,17 @@ def _read(path: Path) -> PackageFile:
         provides=relations("provides"),
         conflicts=relations("conflict"),
         replaces=relations("replaces"),
+        open=open_tar,
+        is_metadata=_is_metadata,
     )
+
+
+def _is_metadata(name: str) -> bool:
+    return name.startswith(".")
+
+
+def _scripts(package: PackageFile) -> list[str]:
+    return [member.name for member in package.members if _SCRIPTS.fullmatch(member.name)]
 
 
 def _metadata(plan: Plan, package: Package, file: PackageFile) -> Verdict:
@@ -138,49 +164,55 @@ def _together(packages: Sequence[PackageFile]) -> Iterator[Verdict]:
 
 
 def _shared_files(packages: Sequence[PackageFile]) -> Iterator[Finding]:
-    names = {p: output_of(["bsdtar", "-tf", p.path]).splitlines() for p in packages}
-    files = {p: {n for n in names[p] if not (n.endswith("/") or n.startswith("."))} for p in names}
+    files = {}
+    for package in packages:
+        try:
+            files[package] = _files(package)
+        except BadContent as fault:
+            yield Finding("not run", "", f"{package.path.name} cannot be read: {fault}")
+            return
     for one, other in combinations(packages, 2):
         for file in () if one.excludes(other) else sorted(files[one] & files[other]):
             yield Finding("failed", f"/{file}", f"/{file} is in both {one.name} and {other.name}")
 
 
-def _install(packages: Sequence[PackageFile], scratch: Path) -> tuple[list[Finding], Root | None]:
+def _files(package: PackageFile) -> set[str]:
+    names = {member.name for member in package.members if not stat.S_ISDIR(member.mode)}
+    return {name for name in names if not _is_metadata(name)}
+
+
+def _relations(packages: Sequence[PackageFile], scratch: Path) -> list[Finding]:
     start = ["pacman"] if os.geteuid() == 0 else ["fakeroot", "pacman"]
     if missing := [program for program in start if not shutil.which(program)]:
-        return [Finding("not run", "", f"install {' and '.join(missing)}")], _unpack(
-            packages, scratch
-        )
+        return [Finding("not run", "", f"install {' and '.join(missing)}")]
 
     # The root has nothing else, so other people's packages are taken as read. Its own are not.
     own = {name for package in packages for name in package.names}
     foreign = {_satisfying(each) for p in packages for each in p.depends if each.name not in own}
-    options = _scratch_options(scratch)
-    argv = [*start, *options, "--noconfirm", "--noscriptlet"]
+    argv = [*start, *_scratch_options(scratch), "--noconfirm"]
     argv += [f"--assume-installed={entry}" for entry in sorted(foreign)]
-    done = run_tool([*argv, "-U", *(p.path for p in packages)], stderr=subprocess.STDOUT)
-    if done.returncode:
-        lines = done.stdout.splitlines()
-        start_of_error = next((n for n, line in enumerate(lines) if "error" in line), 0)
-        errors = lines[start_of_error:] or ["pacman failed"]
-        return [Finding("failed", "", line) for line in errors], None
-    root = scratch / "root"
-    listing = output_of(["pacman", *options, "-Ql"]).splitlines()
-    rows = (line.partition(f" {root.resolve()}") for line in listing)
-    return [], Root(root, {"/": packages[0].name} | {p.rstrip("/"): name for name, _, p in rows})
+    empty = [_without_files(package, scratch) for package in packages]
+    done = run_tool([*argv, "-U", *empty], stderr=subprocess.STDOUT)
+    if not done.returncode:
+        return []
+    lines = done.stdout.splitlines()
+    start_of_error = next((n for n, line in enumerate(lines) if "error" in line), 0)
+    errors = lines[start_of_error:] or ["pacman failed"]
+    return [Finding("failed", "", line) for line in errors]
 
 
-def _unpack(packages: Sequence[PackageFile], scratch: Path) -> Root:
-    (root := scratch / "root").mkdir(parents=True)
-    listed: dict[str, str] = {}
-    for package in packages:
-        argv = ["bsdtar", "-xpvf", str(package.path), "-C", str(root), "--exclude", "^.[A-Z]*"]
-        done = run_tool(argv)
-        if done.returncode:
-            raise PkggenError(f"{package.path} cannot be unpacked", "fetch or build it again")
-        names = re.findall(r"(?m)^x (.*?)/?$", done.stderr)
-        listed |= {f"/{name}": package.name for name in names}
-    return Root(root, listed)
+def _without_files(package: PackageFile, scratch: Path) -> Path:
+    """A package of nothing but the same fields, in which pacman finds nothing to run."""
+    lines = []
+    for key, values in _pkginfo(package.path).items():
+        lines += [f"{key} = {value}\n" for value in values]
+    content = "".join(lines).encode()
+    member = tarfile.TarInfo(".PKGINFO")
+    member.size = len(content)
+    path = scratch / f"{package.name}.pkg.tar"
+    with tarfile.open(path, "w") as archive:
+        archive.addfile(member, io.BytesIO(content))
+    return path
 
 
 def _scratch_options(scratch: Path) -> list[str]:
@@ -224,9 +256,9 @@ VERIFIER = Verifier(
     read=_read,
     metadata=_metadata,
     together=_together,
-    install=_install,
-    unpack=_unpack,
-    install_title="pacman -U installs it",
+    relations=_relations,
+    scripts=_scripts,
+    install_title="pacman takes its relations, and it unpacks",
     layout=lambda _machine: _LAYOUT,
     is_native=_is_native,
     catalogue=_catalogue,

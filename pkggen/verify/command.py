@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pkggen.build import user
 from pkggen.build.process import run_tool
 
 _TIMEOUT = 900
@@ -33,16 +34,33 @@ class TimedOut(Failed):
 
 
 @dataclass(frozen=True)
+class Bench:
+    """A folder to run programs in, and the user who runs them."""
+
+    folder: Path
+    as_nobody: bool
+
+    @property
+    def environment(self) -> dict[str, str]:
+        own = {"LANGUAGE": "en", "TMPDIR": str(self.folder)}
+        if not self.as_nobody:
+            return {**os.environ, **own}
+        # Root's variables may hold secrets.
+        return {"PATH": user.search_path(), "HOME": str(self.folder), "LANG": "C.UTF-8", **own}
+
+
+@dataclass(frozen=True)
 class Command:
     argv: tuple[str, ...]
-    folder: Path
+    bench: Bench
     env: Mapping[str, str] = field(default_factory=dict)
 
     def run(self) -> str:
         """What it printed. Raises Failed."""
-        env = {**os.environ, "LANGUAGE": "en", "TMPDIR": str(self.folder), **self.env}
+        env = {**self.bench.environment, **self.env}
+        identity = user.identity() if self.bench.as_nobody else {}
         try:
-            done = run_tool(self.argv, _TIMEOUT, cwd=self.folder, env=env)
+            done = run_tool(self.argv, _TIMEOUT, cwd=self.bench.folder, env=env, **identity)
         except subprocess.TimeoutExpired:
             raise TimedOut(f"it did not end in {_TIMEOUT} seconds") from None
         except OSError as error:

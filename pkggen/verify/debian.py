@@ -1,15 +1,17 @@
-"""dpkg's packages: their control fields, unpacking them, and Debian's folders."""
+"""dpkg's packages: their control fields, their archives, and Debian's folders."""
 
 import platform
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+import subprocess
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from debian.deb822 import Deb822
 
 from pkggen.build.debian import is_cross, is_foreign_program
-from pkggen.build.process import output_of, run_tool
+from pkggen.build.process import output_of
 from pkggen.build.python import system_python
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
@@ -17,13 +19,15 @@ from pkggen.plan.relation import Relation
 from pkggen.plan.variant import Package, Variant
 from pkggen.sources import dpkg
 from pkggen.sources.catalogue import Catalogue
+from pkggen.sources.faults import BadContent
+from pkggen.sources.libarchive import CHUNK, Reader, reading
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys
 from pkggen.targets.debian.names import ARCHITECTURES, architecture, triplet
+from pkggen.verify.contents import list_members, read_metadata
 from pkggen.verify.installed import Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
 from pkggen.verify.result import Finding, Verdict
-from pkggen.verify.root import Root
 from pkggen.verify.verifier import Verifier
 
 _MACHINES = {name: machine for machine, name in ARCHITECTURES.items()}
@@ -39,6 +43,7 @@ _TRIPLETS = {
     "armv7l": "arm-linux-gnueabihf",
     "ppc64le": "powerpc64le-linux-gnu",
 }
+_SCRIPTS = ("config", "preinst", "postinst", "prerm", "postrm")
 _ASK = "import platform, sys; print(platform.machine(), '%d.%d' % sys.version_info[:2])"
 
 
@@ -68,10 +73,43 @@ def _names_for(soname: str) -> tuple[str, ...]:
     return name, f"{name}t64"
 
 
-def _fields(path: Path) -> Deb822:
+@contextmanager
+def _open(path: Path, option: str) -> Iterator[Reader]:
+    """One of the package's two archives, as dpkg-deb decompresses it."""
     if not shutil.which("dpkg-deb"):
         raise PkggenError("reading a .deb needs dpkg-deb", "install dpkg")
-    fields = Deb822(output_of(["dpkg-deb", "--field", path]))
+    argv = ["dpkg-deb", option, str(path.absolute())]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as dpkg_deb:
+        assert dpkg_deb.stdout
+        with reading(dpkg_deb.stdout.fileno(), ("tar",)) as reader:
+            yield reader
+        while dpkg_deb.stdout.read(CHUNK):
+            pass
+    if dpkg_deb.returncode:
+        raise BadContent("dpkg-deb cannot read it to its end")
+
+
+def _open_files(path: Path) -> AbstractContextManager[Reader]:
+    return _open(path, "--fsys-tarfile")
+
+
+def _is_metadata(_name: str) -> bool:
+    return False  # That has an archive of its own.
+
+
+def _scripts(package: PackageFile) -> list[str]:
+    with _open(package.path, "--ctrl-tarfile") as reader:
+        names = {member.name.removeprefix("./") for member in reader.headers()}
+    return [name for name in _SCRIPTS if name in names]
+
+
+def _fields(path: Path) -> Deb822:
+    try:
+        with _open(path, "--ctrl-tarfile") as reader:
+            fields = Deb822(read_metadata(reader, "control", "./control"))
+            list_members(reader)  # so that the rest is known to be whole, and within the limits
+    except BadContent:
+        fields = Deb822()
     if not ("Package" in fields and "Version" in fields):
         raise PkggenError(f"{path} is not a Debian package", "dpkg cannot read it; build it again")
     return fields
@@ -97,6 +135,8 @@ def _read(path: Path) -> PackageFile:
         provides=relations("Provides"),
         conflicts=relations("Conflicts", "Breaks"),
         replaces=relations("Replaces"),
+        open=_open_files,
+        is_metadata=_is_metadata,
     )
 
 
@@ -121,31 +161,6 @@ def _companions(variant: Variant, given: Collection[str]) -> set[str]:
     """Install lists share out one split's files, and the checks are written for all of those."""
     listed = {package.name for package in variant.packages if package.table(PackageKeys).install}
     return listed if listed.intersection(given) else set()
-
-
-def _install(packages: Sequence[PackageFile], scratch: Path) -> tuple[list[Finding], Root | None]:
-    """dpkg itself would refuse a file that two packages have."""
-    root, faults = scratch / "root", []
-    owners: dict[str, str] = {}
-    for package in packages:
-        done = run_tool(["dpkg-deb", "--vextract", package.path, root])
-        if done.returncode:
-            faults.append(f"{package.path.name}: {done.stderr.strip()}")
-        for name in (name.removeprefix(".") for name in done.stdout.splitlines()):
-            owner = owners.setdefault(name.rstrip("/"), package.name)
-            if owner != package.name and not name.endswith("/"):
-                faults.append(f"{name} is in both {owner} and {package.name}")
-    return [Finding("failed", "", fault) for fault in faults], None if faults else Root(
-        root, owners
-    )
-
-
-def _unpack(packages: Sequence[PackageFile], scratch: Path) -> Root:
-    scratch.mkdir(exist_ok=True)
-    faults, root = _install(packages, scratch)
-    if root is None:
-        raise PkggenError(f"{packages[0].path} cannot be unpacked", faults[0].message)
-    return root
 
 
 def _is_native(machine: str) -> bool:
@@ -180,7 +195,7 @@ def _python(plan: Plan, version: str, given: Path | None) -> tuple[str, ...]:
     if is_foreign_program(python):
         roots = (p for p in python.resolve().parents if (p / "usr/lib" / triplet(plan)).is_dir())
         command = (_qemu(plan), "-L", str(next(roots, f"/usr/{triplet(plan)}")), *command)
-    machine, _, found = output_of([*command, "-c", _ASK]).partition(" ")
+    machine, _, found = output_of([*command, "-I", "-c", _ASK]).partition(" ")
     # One that was given and does not run is reported by name, with the other checks.
     suits = machine and plan.machine in ("any", machine) and version in ("", found)
     return command if suits or (given and not machine) else ()
@@ -190,9 +205,8 @@ VERIFIER = Verifier(
     read=_read,
     metadata=_metadata,
     companions=_companions,
-    install=_install,
-    unpack=_unpack,
-    install_title="dpkg-deb unpacks it",
+    scripts=_scripts,
+    install_title="it unpacks",
     layout=_layout,
     is_native=_is_native,
     catalogue=_catalogue,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from pkggen.build.elf import Elf
 from pkggen.plan.variant import Package, Variant
@@ -13,6 +14,9 @@ from pkggen.verify.layout import Layout
 from pkggen.verify.loader import Loader
 from pkggen.verify.package import PackageFile, names_in, with_dependencies
 from pkggen.verify.root import Root
+
+# Why the packages' code may run: `build` made them here, or the user gave --run.
+Trust = Literal["made here", "asked", "none"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Installed:
     layout: Layout
     catalogue: Catalogue | None  # None where this machine has no database of the distribution
     is_native: bool  # whether this machine's own libraries are that distribution's
+    trust: Trust
     toolchain: Toolchain
     scratch: Path
 

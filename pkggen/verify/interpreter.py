@@ -1,10 +1,8 @@
 """What the Python that runs the programs says of itself."""
 
-from pathlib import Path
-
 import msgspec
 
-from pkggen.verify.command import Command, Failed
+from pkggen.verify.command import Bench, Command, Failed
 
 _ASK = """\
 import json, pkgutil, sys
@@ -28,10 +26,10 @@ class Interpreter(msgspec.Struct, frozen=True):
     modules: list[str]
 
 
-def ask(python: tuple[str, ...], folder: Path) -> Interpreter | None:
+def ask(python: tuple[str, ...], bench: Bench) -> Interpreter | None:
     """None if it does not run."""
     try:
-        said = Command((*python, "-B", "-c", _ASK), folder).run()
+        said = Command((*python, "-B", "-c", _ASK), bench).run()
         return msgspec.json.decode(said.strip().rpartition("\n")[2], type=Interpreter)
     except (Failed, msgspec.DecodeError):
         return None

@@ -7,7 +7,7 @@ from pkggen.build.manifest import Linked
 from pkggen.verify.package import PackageFile
 from pkggen.verify.root import SITE_PACKAGES
 from pkggen.verify.run import scratch_folder
-from pkggen.verify.verifier import verifier_of
+from pkggen.verify.unpack import unpack
 
 
 def linked(packages: Sequence[PackageFile]) -> dict[str, Linked]:
@@ -15,7 +15,7 @@ def linked(packages: Sequence[PackageFile]) -> dict[str, Linked]:
     needed, pythons, own = {}, {}, set()
     for package in packages:
         with scratch_folder() as scratch:
-            root = verifier_of(package.path).unpack([package], scratch)
+            root = unpack([package], scratch / "root")
             needed[package.name] = {name for elf in root.elves.values() for name in elf.needed}
             own |= {elf.soname or basename(path) for path, elf in root.elves.items()}
             sites = filter(None, map(SITE_PACKAGES.match, root.entries))

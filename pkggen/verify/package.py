@@ -1,13 +1,16 @@
 """What a package file says of itself, whichever distribution it is for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pkggen.plan.relation import Relation
+from pkggen.sources.libarchive import Header
+from pkggen.verify.contents import Opener, list_members
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class PackageFile:
     path: Path
     target: str
@@ -20,6 +23,14 @@ class PackageFile:
     provides: tuple[Relation, ...]
     conflicts: tuple[Relation, ...]
     replaces: tuple[Relation, ...]
+    open: Opener  # for the archive of its files
+    is_metadata: Callable[[str], bool]  # whether a member of that name is not installed
+
+    @cached_property
+    def members(self) -> tuple[Header, ...]:
+        """Raises BadContent."""
+        with self.open(self.path) as reader:
+            return list_members(reader)
 
     @property
     def names(self) -> set[str]:

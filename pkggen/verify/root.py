@@ -1,6 +1,5 @@
 """Packages that lie unpacked in a scratch folder. Its paths are as a user would have them."""
 
-import os
 import posixpath
 import re
 import stat
@@ -12,44 +11,28 @@ from pathlib import Path
 from pkggen.build.elf import DamagedElf, Elf, read_elf
 
 SITE_PACKAGES = re.compile(r"/.*?/python(?P<python>3\.\d+)?3?/(?:site|dist)-packages(?=/)")
-_MAX_LINKS = 40
+MAX_LINKS = 40
 
 
 @dataclass(frozen=True)
 class Entry:
     package: str
-    mode: int
+    mode: int  # as the package states it, which is not as it lies in the folder
     size: int
 
 
 @dataclass(frozen=True)
 class Root:
     folder: Path
-    owners: Mapping[str, str]  # the package of each path, as the installer lists them
+    entries: Mapping[str, Entry]  # every file, link and folder, in order
+    links: Mapping[str, str]  # where each link points
 
     def at(self, path: str) -> Path:
         return self.folder / path.lstrip("/")
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
-        """Every file, link and folder, in order, with the mode that it was installed with."""
-        found, top = {}, str(self.folder)
-        for folder, subfolders, files in os.walk(top):
-            for name in (*subfolders, *files):
-                place, path = f"{folder}/{name}", f"{folder[len(top) :]}/{name}"
-                facts = os.lstat(place)
-                found[path] = Entry(self._owner(path), facts.st_mode, facts.st_size)
-                _open_up(place, facts.st_mode)
-        return dict(sorted(found.items()))
-
-    @cached_property
     def files(self) -> list[str]:
         return [path for path, entry in self.entries.items() if stat.S_ISREG(entry.mode)]
-
-    @cached_property
-    def links(self) -> dict[str, str]:
-        paths = (path for path, entry in self.entries.items() if stat.S_ISLNK(entry.mode))
-        return {path: str(self.at(path).readlink()) for path in paths}
 
     @cached_property
     def elves(self) -> dict[str, Elf]:
@@ -64,7 +47,7 @@ class Root:
         """Where a path leads, be that in the packages or not. None for a loop of links."""
         done, left = "/", path.split("/")
         links = 0
-        while left and links <= _MAX_LINKS:
+        while left and links <= MAX_LINKS:
             step = posixpath.normpath(posixpath.join(done, left.pop(0)))
             if (target := self.links.get(step)) is None:
                 done = step
@@ -81,12 +64,6 @@ class Root:
         inside = elf.path.is_relative_to(self.folder)
         return f"/{elf.path.relative_to(self.folder)}" if inside else None
 
-    def _owner(self, path: str) -> str:
-        # An installer may list a name with odd bytes in another spelling.
-        while path != "/" and path not in self.owners:
-            path = posixpath.dirname(path)
-        return self.owners.get(path) or next(iter(self.owners.values()))
-
     @cached_property
     def _read(self) -> dict[str, Elf | str]:
         found: dict[str, Elf | str] = {}
@@ -98,10 +75,3 @@ class Root:
             except DamagedElf as error:
                 found[path] = str(error)
         return found
-
-
-def _open_up(place: str, mode: int) -> None:
-    """The checks must read even what the package's users cannot."""
-    wanted = stat.S_IRUSR | stat.S_IXUSR if stat.S_ISDIR(mode) else stat.S_IRUSR
-    if mode & wanted != wanted:
-        Path(place).chmod(mode | wanted)

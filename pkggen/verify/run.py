@@ -7,13 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from pkggen.build.made import was_made_here
 from pkggen.plan.output import Plan
 from pkggen.sources.catalogue import Catalogue
 from pkggen.verify.checks import CHECKS
 from pkggen.verify.groups import Group, groups
-from pkggen.verify.installed import Installed, Release, Toolchain
+from pkggen.verify.installed import Installed, Release, Toolchain, Trust
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Result, Verdict, results
+from pkggen.verify.result import Finding, Result, Verdict, results, some
+from pkggen.verify.root import Root
+from pkggen.verify.unpack import CannotUnpack, unpack
 from pkggen.verify.verifier import Verifier
 
 
@@ -21,10 +24,12 @@ from pkggen.verify.verifier import Verifier
 class Job:
     verifier: Verifier
     packages: Sequence[PackageFile]
+    cache: Path  # It records what `build` made.
     plan: Plan | None = None
     earlier: Sequence[PackageFile] = ()
     python: Path | None = None
     dbpath: Path | None = None
+    run: bool = False  # whether to run the code of packages that were made elsewhere
 
 
 def verify(job: Job) -> Iterator[Result]:
@@ -60,12 +65,38 @@ def _verdicts(job: Job, group: Group, scratch: Path) -> Iterator[Verdict]:
         remedy = Finding("not run", "", f"give {', '.join(sorted(absent))} too")
         yield Verdict("install", verifier.install_title, [remedy])
         return
-    findings, root = verifier.install(group.packages, scratch)
+    findings, root = _install(verifier, group.packages, scratch)
     yield Verdict("install", verifier.install_title, findings)
     if root:
         installed = _installed(job, group, Release(group.packages, root), scratch)
         for check in (*verifier.checks, *CHECKS):
             yield from check(installed)
+
+
+def _install(
+    verifier: Verifier, packages: Sequence[PackageFile], scratch: Path
+) -> tuple[list[Finding], Root | None]:
+    try:
+        root = unpack(packages, scratch / "root")
+    except CannotUnpack as error:
+        return [Finding("failed", "", error.message)], None
+    (database := scratch / "database").mkdir()
+    findings = verifier.relations(packages, database)
+    if any(finding.status == "failed" for finding in findings):
+        return findings, None
+    for package in packages:
+        if scripts := verifier.scripts(package):
+            left_out = f"verify never runs {package.name}'s {some(scripts)}"
+            findings.append(Finding("passed", package.name, left_out))
+    return findings, root
+
+
+def _trust(job: Job, group: Group) -> Trust:
+    if not group.variant:
+        return "none"  # Only a recipe has programs to run.
+    if all(was_made_here(package.path, job.cache) for package in group.packages):
+        return "made here"
+    return "asked" if job.run else "none"
 
 
 def _absent(verifier: Verifier, group: Group) -> set[str]:
@@ -79,7 +110,10 @@ def _absent(verifier: Verifier, group: Group) -> set[str]:
 def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Installed:
     verifier, earlier = job.verifier, None
     if group.earlier:
-        earlier = Release(group.earlier, verifier.unpack(group.earlier, scratch / "earlier"))
+        earlier = Release(group.earlier, unpack(group.earlier, scratch / "earlier"))
+    trust, toolchain = _trust(job, group), Toolchain()
+    if job.plan and trust != "none":
+        toolchain = verifier.toolchain(job.plan, job.python)
     layout = verifier.layout(release.machine)
     return Installed(
         release=release,
@@ -88,7 +122,8 @@ def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Insta
         layout=layout.under(group.variant.prefix) if group.variant else layout,
         catalogue=_catalogue(job, release),
         is_native=verifier.is_native(release.machine),
-        toolchain=verifier.toolchain(job.plan, job.python) if job.plan else Toolchain(),
+        trust=trust,
+        toolchain=toolchain,
         scratch=scratch,
     )
 

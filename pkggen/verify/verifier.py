@@ -16,7 +16,6 @@ from pkggen.verify.installed import Installed, Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
 from pkggen.verify.result import Finding, Verdict
-from pkggen.verify.root import Root
 
 Check = Callable[[Installed], Iterator[Verdict]]
 
@@ -31,9 +30,10 @@ class Verifier:
     # The packages of a variant that those of these names cannot be checked without.
     companions: Callable[[Variant, Collection[str]], set[str]] = lambda _variant, _names: set()
 
-    # These two fill the folder `root` in a scratch folder. Only the first enforces relations.
-    install: Callable[[Sequence[PackageFile], Path], tuple[list[Finding], Root | None]]
-    unpack: Callable[[Sequence[PackageFile], Path], Root]
+    # What the package manager says against installing these together. It gets a scratch folder.
+    relations: Callable[[Sequence[PackageFile], Path], list[Finding]] = lambda _packages, _: []
+    # What the package manager would run of a package, and verify never does.
+    scripts: Callable[[PackageFile], list[str]]
     install_title: str
 
     # These take the packages' machine.

@@ -128,7 +128,7 @@ def _python_package_is_whole(built):
 
 
 def _verify_says_what_it_lacks(built):
-    [result] = verdicts(built.folder, built.debs[-1]).values()
+    [result] = verdicts(built.folder, built.debs[-1], "--run").values()
     assert result["status"] == "not run"
     assert "--python" in result["detail"]
     [result] = verdicts(built.folder, built.debs[2]).values()
@@ -144,7 +144,7 @@ def _verify_finds_faults(built):
     run("dpkg-deb", "--build", tree, bad)
     faults = verdicts(built.folder, bad, *built.debs[1:], status=1)
     assert "libstdc++6-s390x-cross" in faults["control fields"]["detail"]
-    assert "libtensorflow.so.2.11.0 is in both" in faults["dpkg-deb unpacks it"]["detail"]
+    assert "libtensorflow.so.2.11.0 is in both" in faults["it unpacks"]["detail"]
 
 
 @pytest.fixture

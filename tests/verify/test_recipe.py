@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from pkggen.build.made import record_made
 from tests.support.building import build, package, unpack
 from tests.support.cli import pkggen, start_pkggen
 from tests.support.packages import fill
-from tests.support.tools import need
+from tests.support.tools import NOBODY, make_reachable, need
 from tests.support.workspace import tarball
 
 SOURCE = {
@@ -27,6 +28,7 @@ LIB = "usr/lib/libsmall.so.1.0"
 PC = "usr/lib/pkgconfig/small.pc"
 MODULE = "usr/lib/python3*/site-packages/small.py"
 FILES, LIBRARIES = "expected files", "SONAMEs and their links"
+INSTALL, CPU = "pacman takes its relations, and it unpacks", "programs run on an x86-64 CPU"
 C, CXX, PYTHON = "C program smoke.c", "C++ program smoke.cc", "Python program smoke.py"
 
 
@@ -40,12 +42,14 @@ def built(tmp_path_factory):
     return folder
 
 
-def verify(built, tmp_path, name="small", command="true", *args, **options):
+def verify(built, tmp_path, name="small", command="true", *args, made_here=True, **options):
     """Verify both packages, after running a shell command in one of them."""
     packages = {each: package(built, each) for each in ("small", "python-small")}
     root = unpack(packages[name], tmp_path / "root")
     packages[name] = tmp_path / f"{name}-1.0-1-x86_64.pkg.tar"
     fill(root, f"{command}\nbsdtar -cf {packages[name]} .PKGINFO usr")
+    for path in packages.values() if made_here else ():
+        record_made(path, Path(os.environ["PKGGEN_CACHE"]))
     result = pkggen(built, "verify", "--json", *packages.values(), *args, status=None, **options)
     results = json.loads(result.stdout)
     assert result.exit_code == any(each["status"] == "failed" for each in results)
@@ -64,11 +68,59 @@ def test_sound_packages_pass_everything(built, tmp_path, monkeypatch):
     assert [result["status"] for result in results] == ["passed"] * 19
 
 
+def test_what_build_made_here_runs_with_no_flag_and_a_manifest_vouches_for_nothing(built, tmp_path):
+    packages = sorted(shutil.copytree(built / "dist", tmp_path / "dist").glob("*small-1*.pkg.*"))
+    here = pkggen(built, "verify", *packages, env={"PKGGEN_CACHE": f"{built}.cache"})
+    assert "verify: 19 passed, 0 failed, 0 not run" in here.stdout
+    assert "verify: 15 passed, 0 failed, 4 not run" in pkggen(built, "verify", *packages).stdout
+
+
+def spying(report):
+    """Each way in which a package can act, as a command that puts it in one of the two."""
+    say = f"id -u >>{report}; printenv SECRET >>{report}"
+    code = f'__attribute__((constructor)) f() {{ system("{say}"); }} add(a, b) {{ return a + b; }}'
+    site = "$(echo usr/lib/python3*/site-packages)"
+    return {
+        "loader": ("small", f"library {LIB} '{code}' -Wl,-soname,libsmall.so.1"),
+        "compiler": (
+            "small",
+            f"""file usr/lib/w '#!/bin/sh\\n{say}; exec "$@"'; chmod 755 usr/lib/w\n"""
+            f"sed -i 's|^Cflags:|& -wrapper ../root/usr/lib/w|' {PC}",
+        ),
+        "module": ("python-small", f"""echo 'import os; os.system("{say}")' >>{MODULE}"""),
+        "start of Python": (
+            "python-small",
+            f"""echo 'import os; os.system("{say}")' | tee {site}/a.pth >{site}/sitecustomize.py""",
+        ),
+    }
+
+
+@pytest.mark.parametrize("way", spying(""))
+def test_a_strangers_code_runs_only_when_asked_and_not_as_root(built, tmp_path, way):
+    (report := tmp_path / "report").touch()
+    report.chmod(0o666)
+    name, command = spying(report)[way]
+    # The other package is the very one that was built here.
+    options = {"made_here": False, "env": {"PKGGEN_CACHE": f"{built}.cache", "SECRET": "secret"}}
+    not_run = those("not run", verify(built, tmp_path, name, command, **options))
+    assert set(not_run) == {C, CXX, PYTHON, CPU}
+    assert all(detail.endswith("give --run") for detail in not_run.values())
+    assert report.read_text() == ""
+
+    shutil.rmtree(tmp_path / "root")
+    make_reachable(tmp_path)
+    passed = those("passed", verify(built, tmp_path, name, command, "--run", **options))
+    assert {C, CXX, PYTHON, CPU} < set(passed)
+    expected = {str(NOBODY)} if os.geteuid() == 0 else {str(os.geteuid()), "secret"}
+    assert set(report.read_text().split()) == expected
+
+
 def test_a_kill_ends_the_compilers_children_and_removes_the_root(built, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     (tmp_path / "cc").write_text(f"#!/bin/sh\nsleep 4321 &\necho $! >{tmp_path}/pid\nwait\n")
     (tmp_path / "cc").chmod(0o755)
     env = {"TMPDIR": str(scratch), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    env["PKGGEN_CACHE"] = f"{built}.cache"
     pid = tmp_path / "pid"
     with start_pkggen(built, "verify", package(built, "small"), env=env) as process:
         while not (pid.exists() and pid.read_text()):
@@ -110,7 +162,7 @@ def test_a_kill_ends_the_compilers_children_and_removes_the_root(built, tmp_path
         ("small", "library usr/lib/a/b.so 'f() { gone(); }'", "symbols resolve", "b.so uses gone"),
         ("python-small", "wheel small 1.0.dev0", "the wheel's version", "small is 1.0.dev0"),
         ("python-small", f"install -D /dev/null {PC}", "no file in two packages", "small.pc"),
-        ("python-small", "sed -i s/small=1.0/small=2.0/ .PKGINFO", "pacman -U installs it", "2.0"),
+        ("python-small", "sed -i s/small=1.0/small=2.0/ .PKGINFO", INSTALL, "2.0"),
         ("small", "sed -i '/= other/d' .PKGINFO", "metadata", 'depends lacks "other<3"'),
         ("small", "sed -i s/1.0-1/1.0-2/ .PKGINFO", "metadata", 'version has "1.0-2"'),
     ],

@@ -11,6 +11,7 @@ from pkggen.build import machine
 from pkggen.build.bazel import possible_releases
 from pkggen.build.deliver import deliver
 from pkggen.build.local import with_archive, with_tree
+from pkggen.build.made import record_made
 from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
 from pkggen.build.process import interruptible
 from pkggen.build.python import python_for_builder, python_version
@@ -247,6 +248,8 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
     is_as_published = traits_of(plan.target).goes_to_aur and not any(local.values())
     checksum = build_checksum(plan) if is_as_published else ""
     built = builder.build(plan, request)
+    for path in built.packages:
+        record_made(path, request.network.cache)
     has_remote = bool(request.remote_cache or request.remote_executor)
     actions = tally(request.log, has_remote=has_remote) if request.log.exists() else None
     _report_actions(actions, request)
@@ -283,7 +286,8 @@ def _verify(
     earlier = list(previous(packages, request.folder))
     if earlier:
         report("note", f"comparing with {', '.join(shown(package.path) for package in earlier)}")
-    job = Job(verifier_of(packages[0].path), packages, plan, earlier, opts.python)
+    verifier = verifier_of(packages[0].path)
+    job = Job(verifier, packages, request.network.cache, plan, earlier, opts.python)
     return echo_results(verify(job))
 
 

@@ -31,6 +31,9 @@ _PACKAGE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=
     help="Also compare with this package of an earlier release. You may repeat this.",
 )
 @click.option("--no-recipe", is_flag=True, help="Run only the checks that need no recipe.")
+@click.option(
+    "--run", is_flag=True, help="Run the code of packages that `build` did not make here."
+)
 @dbpath_option
 @python_option
 @set_option
@@ -42,14 +45,16 @@ def command(
     packages: tuple[Path, ...],
     against: tuple[Path, ...],
     no_recipe: bool,
+    run: bool,
     dbpath: Path | None,
     python: Path | None,
     settings: Mapping[str, str],
     as_json: bool,
 ) -> None:
-    """Install built packages in a scratch root, and find what their users would report.
+    """Unpack built packages in a scratch root, and find what their users would report.
 
-    Packages that no recipe here builds get every check that needs none.
+    Packages that no recipe here builds get every check that needs none. A package's code runs
+    only if `build` made it on this machine, or with --run, and then not as root.
 
     \b
     Examples:
@@ -59,7 +64,10 @@ def command(
     jobs = []
     for new, earlier in builds(_read(packages), _read(against)):
         plan = None if no_recipe else _plan(app, new, settings)
-        jobs.append(Job(verifier_of(new[0].path), new, plan, earlier, python, dbpath))
+        if run and not plan:
+            report("note", f"--run has nothing to run for {new[0].base}: programs are a recipe's")
+        verifier = verifier_of(new[0].path)
+        jobs.append(Job(verifier, new, app.network.cache, plan, earlier, python, dbpath, run))
     running = (result for job in jobs for result in verify(job))
     results = list(running) if as_json else echo_results(running)
     if as_json:

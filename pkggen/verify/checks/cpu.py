@@ -7,16 +7,19 @@ from dataclasses import replace
 from pkggen.verify.command import Failed, TimedOut
 from pkggen.verify.installed import Installed
 from pkggen.verify.result import Finding, Verdict
-from pkggen.verify.trial import Trial, trials
+from pkggen.verify.trial import NOT_TRUSTED, Trial, trials
 
 # qemu's models. It has none with less than qemu64, which adds SSE3 to plain x86-64.
 _MODELS = {"x86-64": "qemu64", "x86-64-v2": "Nehalem", "x86-64-v3": "Haswell"}
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
-    passed = [trial for trial in trials(installed) if trial.status == "passed"]
-    if passed and installed.release.machine == "x86_64" and not installed.toolchain.runner:
-        title = f"programs run on an {installed.verification.cpu} CPU"
+    if installed.release.machine != "x86_64" or installed.toolchain.runner:
+        return
+    title = f"programs run on an {installed.verification.cpu} CPU"
+    if installed.trust == "none" and trials(installed):
+        yield Verdict("cpu", title, [Finding("not run", "", NOT_TRUSTED)])
+    elif passed := [trial for trial in trials(installed) if trial.status == "passed"]:
         yield Verdict("cpu", title, _findings(installed, passed))
 
 
