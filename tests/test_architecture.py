@@ -21,9 +21,9 @@ ORDER = [
     {"sources"},
     {"plan"},
     {"schema"},
-    {"tomlfile", "files", "filenames", "version", "bundled"},
-    {"tomlerrors"},
-    {"errors", "__init__", "__version__"},
+    {"tomlfile", "files", "version", "bundled", "bounded"},
+    {"tomlerrors", "links"},
+    {"errors", "filenames", "__init__", "__version__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(ORDER) for part in parts}
 MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen").rglob("*.py"))

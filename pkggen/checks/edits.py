@@ -2,21 +2,22 @@
 
 import os
 import shutil
-import subprocess
 
+from pkggen.bounded import FILE_MIB, OverLimit, run_bounded
 from pkggen.checks.case import did_you_mean, quoted
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit
 from pkggen.shell.actions import sed_replacement
-
-_SECONDS = 60
+from pkggen.sources.network import MIB
 
 
 def edited(content: bytes, edit: Edit) -> bytes | None:
     """The file after the edit, or None if the edit finds nothing in it."""
     if not edit.is_pattern:
-        find = edit.find.encode()
-        return content.replace(find, edit.replace.encode()) if find in content else None
+        return _replaced(content, edit.find.encode(), edit.replace.encode())
+    if "\1" in edit.find + edit.replace:
+        # It ends the substitution, and sed would take the rest for commands to run.
+        raise BadPattern("pkggen, as it has the character U+0001")
     # sed itself, since Python's patterns prefer the first alternative and POSIX's the longest.
     substitution = f"s\1{edit.find}\1{sed_replacement(edit.replace)}\1g"
     if not run_sed(content, "-E", "-n", f"\\\1{edit.find}\1="):
@@ -24,19 +25,19 @@ def edited(content: bytes, edit: Edit) -> bytes | None:
     return run_sed(content, "-E", substitution)
 
 
+def _replaced(content: bytes, old: bytes, new: bytes) -> bytes | None:
+    count = content.count(old)
+    if len(content) + count * (len(new) - len(old)) > FILE_MIB * MIB:
+        raise OverLimit(f"an edit makes a file of more than the limit of {FILE_MIB} MiB")
+    return content.replace(old, new) if count else None
+
+
 def run_sed(content: bytes, *arguments: str, locale: str = "C") -> bytes:
     if not shutil.which("sed"):
         raise PkggenError("sed is not installed, so no pattern was tried")
-    try:
-        done = subprocess.run(
-            ["sed", *arguments],
-            input=content,
-            capture_output=True,
-            env={**os.environ, "LC_ALL": locale},
-            timeout=_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise PkggenError(f"a pattern took more than {_SECONDS} seconds") from None
+    done = run_bounded(
+        ["sed", *arguments], {**os.environ, "LC_ALL": locale, "LANGUAGE": "C"}, content
+    )
     if done.returncode:
         raise BadPattern(done.stderr.decode(errors="replace").strip())
     return done.stdout

@@ -2,10 +2,10 @@
 
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pkggen.bounded import run_bounded
 from pkggen.errors import PkggenError
 
 # An open here-document is only a warning to bash, though it swallows all that follows.
@@ -23,6 +23,6 @@ def complaint_about(text: str) -> Complaint | None:
     if not (bash := shutil.which("bash")):
         raise PkggenError("bash is not installed", "install bash")
     argv = [bash, "-O", "extglob", "-n"]  # makepkg turns extglob on.
-    done = subprocess.run(argv, input=text.encode(), capture_output=True, env={})
+    done = run_bounded(argv, {}, text.encode())
     said = _COMPLAINT.search(done.stderr.decode(errors="replace"))
     return Complaint(min(int(said[1]), len(text.splitlines())), said[2]) if said else None

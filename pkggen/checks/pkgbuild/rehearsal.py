@@ -7,10 +7,11 @@ from pkggen.checks.pkgbuild import effects, patching, seds
 from pkggen.checks.pkgbuild.downloads import Obtained
 from pkggen.checks.pkgbuild.scene import Scene, Untried
 from pkggen.checks.pkgbuild.seds import Matched
-from pkggen.checks.pkgbuild.srcdir import NOT_HAD, Srcdir
+from pkggen.checks.pkgbuild.srcdir import NOT_HAD, Doubt, Srcdir, TooMuch
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.actions import edit_of
+from pkggen.pkgbuild.bash.calls import Call
 from pkggen.pkgbuild.bash.values import shown
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.usage import Pipe
@@ -18,27 +19,42 @@ from pkggen.pkgbuild.usage import Pipe
 
 def rehearse(reading: Reading, obtained: Obtained) -> tuple[Srcdir, list[Result]]:
     """$srcdir as the commands leave it, and what was found on the way."""
-    srcdir = effects.unpacked(reading, obtained)
+    srcdir = Srcdir()
     found: list[Result | Matched] = []
-    for pipe in usage.pipes(call for call in reading.script.calls if call.phase):
-        call = pipe[-1]
-        try:
-            found += _try(Scene(reading, srcdir, call), pipe, obtained)
-        except (Untried, PkggenError) as why:
-            # A source that was not had has been named already.
-            if str(why) != NOT_HAD:
-                check = (
-                    "patch" if usage.is_patching(call) else "edit" if usage.sed(call) else "folder"
-                )
-                what = f"line {call.line}: {shown(call.program)} was not tried"
-                found.append(Unchecked(check, f"{what}, since {why}"))
-                effects.doubt(srcdir, pipe)
+    untried = "no command was tried"
+    try:
+        srcdir = effects.unpacked(reading, obtained)
+        for pipe in usage.pipes(call for call in reading.script.calls if call.phase):
+            untried = f"line {pipe[-1].line} and what follows it were not tried"
+            srcdir.require_room()
+            found += _rehearse_one(Scene(reading, srcdir, pipe[-1]), pipe, obtained)
+    except TooMuch as why:
+        found.append(Unchecked("folder", f"{untried}, since {why}"))
+        srcdir.doubts.append(Doubt("", str(why), stops_checks=True))
     return srcdir, [
         each
         for each in dict.fromkeys(found)
         if not isinstance(each, Matched)
         and not (isinstance(each, Finding) and Matched(each.origin, each.fix) in found)
     ]
+
+
+def _rehearse_one(scene: Scene, pipe: Pipe, obtained: Obtained) -> Iterator[Result | Matched]:
+    call = scene.call
+    try:
+        yield from _try(scene, pipe, obtained)
+    except (Untried, PkggenError) as why:
+        # A source that was not had has been named already.
+        if str(why) != NOT_HAD:
+            what = f"line {call.line}: {shown(call.program)} was not tried"
+            yield Unchecked(_check_of(call), f"{what}, since {why}")
+            effects.doubt(scene.srcdir, pipe)
+
+
+def _check_of(call: Call) -> str:
+    if usage.is_patching(call):
+        return "patch"
+    return "edit" if usage.sed(call) else "folder"
 
 
 def _try(scene: Scene, pipe: Pipe, obtained: Obtained) -> Iterator[Result | Matched]:
@@ -51,6 +67,7 @@ def _try(scene: Scene, pipe: Pipe, obtained: Obtained) -> Iterator[Result | Matc
         if not (use := usage.patching(pipe)):
             raise Untried("its arguments were not understood")
         for path in use.files:
+            scene.srcdir.require_room()
             yield from patching.check(scene, use, path)
     elif sed := usage.sed(call):
         if call.phase.startswith("package_"):

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from pkggen.checks.edits import BadPattern, edited, run_sed
 from pkggen.checks.finding import Finding
 from pkggen.checks.pkgbuild.scene import Scene, Untried
+from pkggen.checks.pkgbuild.srcdir import MAX_CHANGED
 from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.usage import Sed
 from pkggen.plan.actions import Edit
+from pkggen.sources.network import MIB
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,14 @@ def check_sed(scene: Scene, sed: Sed) -> Iterator[Finding | Matched]:
         raise Untried("its script is computed")
     before = _contents(scene, sed.files)
     try:
-        after = {path: _run(sed, content, sed.scripts) for path, content in before.items()}
-        idle = _idle(sed, list(before.values())) if before else []
+        for path, content in before.items():
+            scene.srcdir.changes[path] = _run(scene, sed, content, sed.scripts)
+        idle = _idle(scene, sed, list(before.values())) if before else []
     except BadPattern as error:
         if "sandbox" in str(error):
             raise Untried("it reads or writes other files, or runs a program") from None
         yield scene.finding("edit", "sed", f"the script is refused by {error}", "correct it")
         return
-    scene.srcdir.changes |= after
     files = " or ".join(map(_in_tree, before))
     for script in sed.scripts if before else ():
         fix = f"correct {script}, or remove it"
@@ -66,23 +68,32 @@ def _absent(scene: Scene, name: str) -> Iterator[Finding]:
 
 
 def _contents(scene: Scene, names: Sequence[str]) -> dict[str, bytes]:
-    paths = (scene.sure(scene.call.path(name)) for name in names)
-    return {p: content for p in paths if (content := scene.srcdir.tree.read(p)) is not None}
+    contents, size = {}, 0
+    for path in (scene.sure(scene.call.path(name)) for name in names):
+        if (content := scene.srcdir.tree.read(path)) is not None:
+            contents[path] = content
+            size += len(content)
+        if size > MAX_CHANGED:
+            raise Untried(f"its files are over the limit of {MAX_CHANGED // MIB} MiB")
+    return contents
 
 
-def _run(sed: Sed, content: bytes, scripts: Sequence[str], *more: str) -> bytes:
+def _run(scene: Scene, sed: Sed, content: bytes, scripts: Sequence[str], *more: str) -> bytes:
     """With --sandbox, sed refuses any script that would run a program or touch a file."""
+    scene.srcdir.require_room()
     words = (word for script in scripts for word in ("-e", script))
     return run_sed(content, "--sandbox", *sed.options, *more, *words, locale="C.UTF-8")
 
 
-def _idle(sed: Sed, contents: Sequence[bytes]) -> list[str]:
+def _idle(scene: Scene, sed: Sed, contents: Sequence[bytes]) -> list[str]:
     """The scripts that match in none of the files."""
 
     def matches(content: bytes, before: Sequence[str], scripts: Sequence[str]) -> bool:
-        seen = _run(sed, content, before) if before else content
+        seen = _run(scene, sed, content, before) if before else content
         # A substitution may match and still change nothing. T skips the = unless one has matched.
-        return _run(sed, seen, scripts) != seen or bool(_run(sed, seen, [*scripts, "T", "="], "-n"))
+        return _run(scene, sed, seen, scripts) != seen or bool(
+            _run(scene, sed, seen, [*scripts, "T", "="], "-n")
+        )
 
     scripts = sed.scripts
     # Only substitutions and deletions stand alone; any other script may go on in the next -e.

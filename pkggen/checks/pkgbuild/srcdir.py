@@ -4,7 +4,8 @@ Paths start in $srcdir. A path is in doubt once a command that was not understoo
 changed it.
 """
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,25 @@ from typing import TypeVar
 from pkggen.checks.tree import Store, Tree
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.bash.values import SRCDIR, is_known
+from pkggen.sources.network import MIB
 
 NOT_HAD = "its source was not had"
+# Eight copies of a large tree, as a PKGBUILD with many variants makes, have 300,000 paths.
+MAX_PATHS = 1_000_000
+MAX_NAMES = 128 * MIB
+MAX_CHANGED = 256 * MIB
+MAX_SECONDS = 120  # on the processor, the tools' included
 
 _T = TypeVar("_T")
+
+
+class TooMuch(Exception):
+    """The commands have taken $srcdir past a limit. The text says which."""
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 def inside(path: str) -> str | None:
@@ -81,6 +97,28 @@ class Srcdir:
     doubts: list[Doubt] = field(default_factory=list)
     has_more: bool = False  # whether a source that was not had unpacks to folders of unknown names
     _memos: dict[str, dict[object, object]] = field(default_factory=dict)
+    _started: float = field(default_factory=_cpu_seconds)
+
+    def require_room(self) -> None:
+        """Raises TooMuch. Call it between any two pieces of work that a PKGBUILD can repeat."""
+        if _cpu_seconds() - self._started > MAX_SECONDS:
+            raise TooMuch(f"the commands take more than the limit of {MAX_SECONDS} s")
+        if sum(len(content or b"") for content in self.changes.values()) > MAX_CHANGED:
+            raise TooMuch(f"the changed files are over the limit of {MAX_CHANGED // MIB} MiB")
+
+    def _require_room_for(self, paths: Collection[str], folder: str) -> None:
+        """For these paths once more, below the folder."""
+        self.require_room()
+        present = self._paths
+        if len(present) + len(paths) > MAX_PATHS:
+            raise TooMuch(f"$srcdir would have more than the limit of {MAX_PATHS:,} paths")
+        if sum(map(len, (*present, *paths))) + len(paths) * len(folder) > MAX_NAMES:
+            raise TooMuch(f"$srcdir's names would be over the limit of {MAX_NAMES // MIB} MiB")
+
+    @property
+    def _paths(self) -> list[str]:
+        in_doubt = (doubt.path for doubt in self.doubts)
+        return [*self.store.places, *self.store.links, *self.changes, *self.folders, *in_doubt]
 
     @property
     def tree(self) -> Tree:
@@ -101,6 +139,7 @@ class Srcdir:
         self.store = _Gathered({**self.store.places, path: file}, self.store.links)
 
     def unpack(self, store: Store, folder: str, strip: int = 0) -> None:
+        self._require_room_for([*store.sizes, *store.links], folder)
         self._keep_doubt(folder)
 
         def placed(paths: Mapping[str, object]) -> Iterator[tuple[str, str]]:
@@ -113,6 +152,7 @@ class Srcdir:
         )
 
     def copy(self, old: str, new: str) -> None:
+        self._require_room_for([path for path in self._paths if is_under(path, old)], new)
         self._keep_doubt(old, is_original=True)
         self._keep_doubt(new)
         places, links = _moved(self.store.places, old, new), _moved(self.store.links, old, new)
