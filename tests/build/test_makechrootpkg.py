@@ -121,6 +121,22 @@ def test_bazels_cache_serves_until_a_dependency_or_the_compiler_changes(tmp_path
     assert "no longer has icu 1.0-1\n" in analyse(["icu"], {"gcc": "15-1"}, later)
 
 
+def test_bazels_cache_outlasts_a_change_in_an_indirect_dependency(tmp_path, devtools):
+    stub(devtools, "makechrootpkg")
+    work = small_recipe(
+        tmp_path / "work",
+        {"README": ""},
+        {"bazel": {"targets": ["//:all"]}, "makedepends": ["bazel"]},
+    )
+    for version in ("1.0", "2.0"):
+        shutil.rmtree(tmp_path / "roots", ignore_errors=True)
+        offered = [pacman_package(tmp_path, "tzdata", version=version)]
+        offered += [pacman_package(tmp_path, "bazel", depend="tzdata")]
+        roots = arch_root(tmp_path / "roots", {}, *offered)
+        done = pkggen(work, "build", "small", "--no-check", "--analyze", "--chroot", roots)
+        assert "compiled anew" not in done.stderr
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [

@@ -88,7 +88,8 @@ def _name_and_version(package: Path) -> tuple[str, str]:
 
 
 def _offered(root: Path, entries: Sequence[str]) -> dict[str, str]:
-    said = _pacman(root, "--sync", "--nodeps", "--print-format=%n %v", "--", *entries)
+    # Given once, --nodeps ignores only versions, and pacman lists the indirect dependencies too.
+    said = _pacman(root, "--sync", "--nodeps", "--nodeps", "--print-format=%n %v", "--", *entries)
     if absent := re.findall(r"^error: target not found: (.+)", said, re.MULTILINE):
         raise PkggenError(
             f"no repository of the root has these dependencies: {' '.join(absent)}",
