@@ -3,13 +3,14 @@
 import fcntl
 import os
 import shutil
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from os.path import realpath
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.links import follow
 
 
 @dataclass(frozen=True)
@@ -17,19 +18,21 @@ class File:
     content: bytes
     executable: bool = False
     is_link: bool = False  # then `content` is where it points
+    copy_of: Path | None = None  # A new file gets this one's mode.
 
 
 def write_together(files: Mapping[Path, File]) -> None:
     """Write every file, or none. Hold `exclusive` on their folder while you call this.
 
     All are staged before the first is renamed into place, since staging is what can fail.
+    A file that is there keeps its mode and, where that is allowed, its owner.
     """
     made: list[Path] = []
     staged: dict[Path, Path] = {}
     try:
-        for given, file in files.items():
-            # Whoever made a file a link wants it kept where the link points.
-            path = given if file.is_link or not given.is_symlink() else Path(realpath(given))
+        for path, file in files.items():
+            # A user who made a file a link wants it kept where the link points.
+            path = follow(path.parent) / path.name if file.is_link else follow(path)
             if path.is_dir():
                 raise PkggenError(f"cannot write {path}: it is a folder", "move it out of the way")
             for folder in reversed(path.parents):
@@ -37,7 +40,7 @@ def write_together(files: Mapping[Path, File]) -> None:
                     folder.mkdir(exist_ok=True)
                     made.append(folder)
             staged[path] = part_of(path)
-            _stage(staged[path], file)
+            _stage(staged[path], file, file.copy_of or path)
         for path, part in staged.items():
             part.replace(path)
     except BaseException as error:
@@ -56,8 +59,9 @@ def write_together(files: Mapping[Path, File]) -> None:
 
 def copy_whole(source: Path, path: Path) -> None:
     """Copy a file too large to hold in memory. `path` stays as it was, or is the whole copy."""
-    part = part_of(path)
+    part = part_of(follow(path.parent) / path.name)
     try:
+        part.unlink(missing_ok=True)
         shutil.copyfile(source, part)
         part.replace(path)
     finally:
@@ -69,16 +73,28 @@ def part_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.pkggen-part")
 
 
-def _stage(part: Path, file: File) -> None:
+def _stage(part: Path, file: File, model: Path) -> None:
     part.unlink(missing_ok=True)
     if file.is_link:
         part.symlink_to(os.fsdecode(file.content))
         return
     mode = 0o777 if file.executable else 0o666
     with os.fdopen(os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+        if model.exists():
+            _imitate(stream.fileno(), model.stat(), file.executable)
         stream.write(file.content)
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def _imitate(descriptor: int, model: os.stat_result, executable: bool) -> None:
+    mode = stat.S_IMODE(model.st_mode)
+    if executable and not mode & stat.S_IXUSR:
+        mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
+    with suppress(OSError):  # Only root can give a file away.
+        os.fchown(descriptor, model.st_uid, model.st_gid)
+    with suppress(PermissionError):  # FAT has no modes.
+        os.fchmod(descriptor, mode)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from pkggen.errors import PkggenError
+from pkggen.links import follow
 from pkggen.tomlerrors import describe, describe_syntax
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -40,7 +41,7 @@ def read_text(path: Path, label: str, *, or_latin_1: bool = False) -> str:
     `or_latin_1` is for an old PKGBUILD or .SRCINFO, which may spell a person's name in Latin-1.
     """
     try:
-        facts = path.stat()
+        facts = follow(path).stat()
         if not stat.S_ISREG(facts.st_mode):
             raise PkggenError(f"{label}: is not a file", "move it out of the way")
         if facts.st_size > MAX_BYTES:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from pkggen.cli.app import App
-from pkggen.cli.report import paint
+from pkggen.cli.report import paint, plain
+from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.plan.output import Plan
 from pkggen.sources.lock import Release, format_lock
@@ -36,6 +37,8 @@ def adoption_files(app: App) -> dict[Path, File]:
     """The report is among them, so that a kill cannot keep it from the maintainer."""
     if not app.adoption:
         return {}
+    if (app.root / REPORT_FILE).is_symlink():
+        raise PkggenError(f"{REPORT_FILE} is a link, and pkggen needs that name", "delete it")
     text = _report(app.adoption, "adopted")
     return {**app.adoption.files, **({app.root / REPORT_FILE: File(text.encode())} if text else {})}
 
@@ -43,7 +46,9 @@ def adoption_files(app: App) -> dict[Path, File]:
 def echo_report(app: App) -> None:
     """Show the report of this run's adoption, or of one that was cut short."""
     path = app.root / REPORT_FILE
-    if path.is_file() and app.on_disk.clone and app.is_locked(app.on_disk.clone):
+    if path.is_symlink() or not path.is_file():
+        return
+    if app.on_disk.clone and app.is_locked(app.on_disk.clone):
         _echo(path.read_text(errors="replace"))
         path.unlink(missing_ok=True)
 
@@ -62,5 +67,5 @@ def _report(adoption: "Adoption", verb: str) -> str:
 
 
 def _echo(report: str) -> None:
-    for line in report.splitlines():
+    for line in map(plain, report.splitlines()):
         click.echo(paint(line, bold=True) if line.endswith(":") and line[0] != " " else line)

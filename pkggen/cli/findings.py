@@ -8,7 +8,7 @@ import click
 
 from pkggen.checks.finding import Finding, Report
 from pkggen.checks.run import check_plans
-from pkggen.cli.report import paint, plain, report, warn
+from pkggen.cli.report import paint, plain, report
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
@@ -54,11 +54,10 @@ def require_clean(plan: Plan, network: Network, source: Path | None = None) -> N
 
 
 def require_publishable(plan: Plan, network: Network, dbpath: Path | None) -> None:
-    """The same before a commit. A source that cannot be had here may be there for its users."""
+    """The same before a commit."""
     found = check_plans([plan], network, dbpath=dbpath)
     echo_findings(found, [plan], err=True)
-    warn(each.message for each in found.unchecked if each.check == "source")
-    echo_unchecked(replace(found, unchecked=[u for u in found.unchecked if u.check != "source"]))
+    echo_unchecked(found)
     _stop_on_errors(found, "nothing was published", "publishes")
 
 

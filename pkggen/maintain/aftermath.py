@@ -56,18 +56,22 @@ def left_behind(
                 yield from _layers(workspace, old, move.plan, settings)
 
 
-def same_commits(
-    workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
-) -> Iterator[str]:
+def refuse_same_commit(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> None:
     """A commit does not follow the version, so the old code would get the new number."""
-    for move in (move for move in moves if isinstance(move.plan.source, GitCommit)):
-        with suppress(PkggenError):
-            old, new = _at_the_old(workspace, move, settings), move.plan
-            if old.version != new.version and old.source.key == new.source.key:
-                yield (
-                    f"{new.source.origin}: {new.output} {new.version} is built from the same "
-                    f"commit as {old.version}\n  give the source the new release's commit"
-                )
+    new = move.plan
+    # One that is not pinned yet has just been written in for this release.
+    if not isinstance(new.source, GitCommit) or not new.source.pin.sha512:
+        return
+    try:
+        old = _at_the_old(workspace, move, settings)
+    except PkggenError:
+        return
+    if old.version != new.version and old.source.key == new.source.key:
+        raise PkggenError(
+            f"{new.source.origin}: {new.output} {new.version} would be built from the same "
+            f"commit as {old.version}",
+            "give the source the new release's commit; if both are that commit, add --repin",
+        )
 
 
 def _at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:

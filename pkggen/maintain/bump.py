@@ -12,11 +12,12 @@ from pkggen.maintain.releases import no_such_release
 from pkggen.maintain.vercmp import vercmp
 from pkggen.pkgbuild.srcinfo import parse_srcinfo
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Pin
+from pkggen.plan.source import Pin, Source
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.sources.fetch import Fetched, Unavailable
 from pkggen.sources.lock import Lock, Release, format_lock, read_lock
+from pkggen.sources.pins import differences
 from pkggen.sources.signatures import verify_signature
 from pkggen.targets.target import target_of
 from pkggen.targets.traits import traits_of
@@ -129,9 +130,35 @@ def pins_for(
 
 
 def signers(moves: Sequence[Move], results: Mapping[str, Fetched | PkggenError]) -> dict[str, str]:
-    """The key that signed each signed source, by the source's name. A bad signature is an error."""
-    sources = dict.fromkeys(source for each in moves for source in each.plan.inputs)
-    return {s.name: signer for s in sources if (signer := verify_signature(s, results))}
+    """The key that signed each signed source, by the source's name.
+
+    A bad signature is an error. So is one that cannot be verified, if a pin would change.
+    """
+    found = {}
+    for source in dict.fromkeys(source for each in moves for source in each.plan.inputs):
+        if signer := verify_signature(source, results):
+            found[source.name] = signer
+        elif source.signature:
+            _refuse_new_pin([source, source.signature.file or source], results)
+    return found
+
+
+def _refuse_new_pin(pair: Sequence[Source], results: Mapping[str, Fetched | PkggenError]) -> None:
+    """`pair` is a source and its signature, one of which could not be had."""
+    reasons, is_new = [], False
+    for source in pair:
+        result = results.get(source.key)
+        if isinstance(result, Fetched):
+            is_new |= not source.pin or bool(differences(source.pin, result.pin))
+        elif result:
+            reasons.append(result.message)
+        elif source.is_missing:
+            reasons.append(f'there is no file "{source.name}"')
+    if is_new:
+        raise PkggenError(
+            f"{pair[0].origin}: the signature of {pair[0].name} cannot be verified",
+            "\n".join([*reasons, "nothing was changed, since a new pin needs a good signature"]),
+        )
 
 
 def _full_version_hint(move: Move) -> str:

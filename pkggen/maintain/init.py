@@ -1,5 +1,6 @@
 """The files that start a workspace of one's own."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import tomlkit
@@ -7,7 +8,7 @@ import tomlkit
 from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
 from pkggen.filenames import LOCK_FILE
-from pkggen.files import File
+from pkggen.files import File, part_of, write_together
 from pkggen.recipe.workspace import Workspace
 from pkggen.schema import Word
 from pkggen.sources.lock import format_lock
@@ -67,10 +68,27 @@ def _recipe_folder(workspace: Workspace, name: str) -> Path:
             "this is a package's clone, and the AUR refuses subfolders",
             "put your layers in pkggen.toml, or run this in another folder",
         )
-    folder = workspace.root / "variants" / name
-    if folder.exists():
-        raise PkggenError(f"variants/{name} is already there", "edit it, or move it away first")
-    return folder
+    return workspace.root / "variants" / name
+
+
+def write_recipe(folder: Path, files: Mapping[Path, File]) -> None:
+    """In an order that lets the same command finish what a killed one began."""
+    recipe = folder / "recipe.toml"
+    if recipe.exists() or not all(_is_from_init(path, files) for path in folder.rglob("*")):
+        raise PkggenError(
+            f"variants/{folder.name} is already there", "edit it, or move it away first"
+        )
+    own = {path: file for path, file in files.items() if path.is_relative_to(folder)}
+    # The lock comes first, since the workspace's old one is not read once there is a variants/.
+    write_together({path: file for path, file in files.items() if path not in own})
+    # With its recipe.toml, the folder counts as a recipe.
+    write_together(dict(sorted(own.items(), key=lambda pair: pair[0] == recipe)))
+
+
+def _is_from_init(path: Path, files: Mapping[Path, File]) -> bool:
+    if path.is_dir() or path in map(part_of, files):
+        return True
+    return path in files and path.read_bytes() == files[path].content
 
 
 def init_warnings(workspace: Workspace) -> list[str]:

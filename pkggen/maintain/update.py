@@ -7,6 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from pkggen.files import File, write_together
+from pkggen.links import follow
 from pkggen.maintain.authorship import Authorship
 from pkggen.plan.output import Plan
 from pkggen.recipe.workspace import Workspace
@@ -64,7 +65,11 @@ def _as_layers(workspace: Workspace, plan: Plan, file: Path) -> str:
 def write(updates: Sequence[Update], first: Mapping[Path, File]) -> None:
     """Copies come before what replaces them, so that a kill cannot lose a user's work."""
     changes = [change for update in updates for change in update.changes]
-    copies = {change.backup: File(change.old or b"") for change in changes if change.backup}
+    copies = {
+        change.backup: File(change.old or b"", copy_of=change.path)
+        for change in changes
+        if change.backup
+    }
     for update in updates:
         # After a kill the new lock may be in place, and it no longer gives the old files.
         own = {c.path: c.old for c in update.changes if c.old is not None and not c.backup}
@@ -98,6 +103,7 @@ def _stale(authorship: Authorship) -> Iterator[Path]:
     is_as_left = all(authorship.is_recorded(name, old) for name, old in present.items())
     is_own = authorship.is_recorded if is_as_left else authorship.is_own
     for top in sorted({name.partition("/")[0] for name in files if "/" in name}):
+        follow(folder / top)
         for path in sorted((folder / top).rglob("*")):
             name = str(path.relative_to(folder))
             is_small = name not in files and path.is_file() and path.stat().st_size < MAX_BYTES

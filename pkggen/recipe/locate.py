@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from pkggen.errors import PkggenError
+from pkggen.links import follow
 from pkggen.plan.actions import Phase, Step
 from pkggen.plan.origin import Origin
 from pkggen.plan.source import Key
@@ -30,8 +31,12 @@ class Locator:
 
     def find(self, *names: str) -> Path | None:
         """The first of these files in the first folder that has any."""
-        paths = (folder / name for folder in self.folders for name in names)
-        return next((path for path in paths if path.is_file()), None)
+        for folder in self.folders:
+            for name in names:
+                if (folder / name).is_file():
+                    follow(folder / name)
+                    return folder / name
+        return None
 
     def step(self, file: str, phase: Phase, origin: Origin) -> Step:
         """A step NAME.sh gives way to NAME.TARGET.sh beside it."""

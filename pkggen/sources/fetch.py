@@ -21,7 +21,7 @@ _GRACE = 0.3  # Stopped downloads get this many seconds to tidy up.
 
 
 def fetch(source: Source, network: Network) -> Fetched:
-    return _fetch(source, network, Watch(source.name), repin=False)
+    return _fetch(source, network, Watch(source.name), anew=False)
 
 
 def fetch_all(
@@ -29,11 +29,12 @@ def fetch_all(
     network: Network,
     *,
     repin: bool = False,
+    anew: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Fetched | PkggenError]:
     """Each remote source or its error, by key and in the order given.
 
-    `repin` ignores the cache and the pins.
+    `anew` ignores the cache. `repin` ignores both the cache and the pins.
     """
     alike: dict[str, list[Source]] = {}
     for source in sources:
@@ -51,7 +52,7 @@ def fetch_all(
                 return
             watch = Watch(alike[key][0].name, progress or Progress(), stop)
             try:
-                finished.put((key, _fetch_alike(alike[key], network, watch, repin)))
+                finished.put((key, _fetch_alike(alike[key], network, watch, repin or anew)))
             except BaseException as error:
                 finished.put((key, error))
 
@@ -76,30 +77,30 @@ def fetch_all(
     return {key: results[key] for key in alike}
 
 
-def _fetch_alike(sources: list[Source], network: Network, watch: Watch, repin: bool) -> Fetched:
+def _fetch_alike(sources: list[Source], network: Network, watch: Watch, anew: bool) -> Fetched:
     """One download for sources that share a key. It must match the pin of each."""
     first = max(sources, key=lambda source: bool(source.pin))
-    fetched = _fetch(first, network, watch, repin)
+    fetched = _fetch(first, network, watch, anew)
     for source in sources:
         require_match(source, fetched.pin, network.locate(source.url or ""))
     return fetched
 
 
-def _fetch(source: Source, network: Network, watch: Watch, repin: bool) -> Fetched:
+def _fetch(source: Source, network: Network, watch: Watch, anew: bool) -> Fetched:
     if not source.url:
         raise PkggenError(f"{source.name} is a local file, and cannot be downloaded")
     shelf, origin = Shelf(source, network), network.locate(source.url)
-    if not repin and (cached := shelf.find(source.pin)):
+    if not anew and (cached := shelf.find(source.pin)):
         return cached
     if network.offline:
-        reason = "--repin must download it anew" if repin else "the cache has no good copy"
+        reason = "--repin must download it anew" if anew else "the cache has no good copy"
         raise unavailable(source.key, f"offline, and {reason}", "run again without --offline")
     if network.cache_only:
         raise Unavailable(f"{source.name} is not in the cache", "`pkggen fetch` downloads it")
     fetched = None
     try:
         with shelf.staging() as path:
-            if not repin and (cached := shelf.find(source.pin)):
+            if not anew and (cached := shelf.find(source.pin)):
                 return cached  # Another process got it while this one waited.
             pin = _download(source, origin, path, watch)
             require_match(source, pin, origin)

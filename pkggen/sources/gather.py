@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import copy_whole, part_of
+from pkggen.links import follow
 from pkggen.plan.source import GitSource, Source
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.git import copy_ref
@@ -33,7 +34,7 @@ def gather(sources: Sequence[Source], network: Network) -> dict[Source, Fetched]
 
 def place(gathered: Mapping[Source, Fetched], folder: Path) -> None:
     """Copy them into the folder under their names. Copies, so that no build can harm the cache."""
-    folder.mkdir(parents=True, exist_ok=True)
+    follow(folder).mkdir(parents=True, exist_ok=True)
     for source, fetched in gathered.items():
         path = folder / source.name
         if path.exists() and path.samefile(fetched.path):
@@ -49,7 +50,7 @@ def _place_repository(source: GitSource, repository: Path, path: Path) -> None:
     part = part_of(path)
     shutil.rmtree(part, ignore_errors=True)
     if path.exists():
-        copy_ref(source.ref, repository, path)
+        copy_ref(source.ref, repository, follow(path))
         return
     try:
         shutil.copytree(repository, part)

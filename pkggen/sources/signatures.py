@@ -47,7 +47,8 @@ def _path(source: Source, fetched: Mapping[str, Fetched | PkggenError]) -> Path 
 
 def _import(key: Key, env: Mapping[str, str]) -> bool:
     """From the workspace's copy and from the user's keyring, which may know of a revocation."""
-    gpg = ["gpg", "--batch", "--no-autostart"]
+    # From GnuPG 2.4 a new keyring is kept by a daemon, keyboxd, which gpg must be let start.
+    gpg = ["gpg", "--batch"]
     exported = subprocess.run([*gpg, "--export", key.fingerprint], capture_output=True).stdout
     for content in (key.path.read_bytes() if key.path else b"", exported):
         subprocess.run([*gpg, "--import"], input=content, env=env, capture_output=True)

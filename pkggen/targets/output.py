@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.files import File
+from pkggen.links import follow
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, GitSource, GitTag, SignatureFile
 from pkggen.shell.bash import quote
@@ -72,7 +73,7 @@ def _how_to_pin(plan: Plan) -> str:
 
 
 def reader(folder: Path) -> Previous:
-    return lambda name: (folder / name).read_bytes() if (folder / name).is_file() else None
+    return lambda name: follow(folder / name).read_bytes() if (folder / name).is_file() else None
 
 
 def is_current(path: Path, file: File) -> bool:

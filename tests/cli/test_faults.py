@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.aur import commit_all
 from tests.support.cli import ROOT, pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE
 from tests.support.server import Server
@@ -50,6 +51,40 @@ def test_a_kill_at_any_moment(clone, args):
     for folder in states.values():
         pkggen(folder, *args)
         assert snapshot(folder) == after
+
+
+@pytest.mark.parametrize("args", [("init", "--new", "mine"), ("init", "ngraph")])
+def test_init_finishes_after_a_kill(tmp_path, args):
+    (work := tmp_path / "work").mkdir()
+    pkggen(work, "bump", "2.11.0", "--no-check")
+    whole, killed = kill_at_random(work, 60, *args)
+    unfinished = [folder for folder in killed if snapshot(folder) != snapshot(whole)]
+    assert len({frozenset(snapshot(folder)) for folder in unfinished}) > 4
+    for folder in unfinished:
+        pkggen(folder, *args)
+        assert snapshot(folder) == snapshot(whole)
+
+
+def test_a_rebuild_that_is_repeated_after_a_kill_raises_the_release_once(clone):
+    args = ("bump", "--rebuild", "--render", "--no-check")
+    whole, killed = kill_at_random(clone, 24, *args)
+    # One that the clock was to kill may have ended first. The others never reach their last change.
+    said = [pkggen(folder, *args).stderr for folder in killed[1::2]]
+    assert all(snapshot(folder) == snapshot(whole) for folder in killed[1::2])
+    assert any("finishing the rebuild of tensorflow-rocm" in text for text in said)
+    assert "2.11.0-2 -> 2.11.0-3" in pkggen(whole, *args).stdout
+
+
+def test_once_an_interrupted_rebuild_is_committed_the_next_is_a_new_one(clone, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    commit_all(clone)
+    with monkeypatch.context() as patch:
+        patch.setattr("pkggen.cli.commands.bump.advise", interrupt)
+        pkggen(clone, "bump", "--rebuild", "--render", status=130)
+    commit_all(clone)
+    assert "2.11.0-2 -> 2.11.0-3" in pkggen(clone, "bump", "--rebuild", "--no-check").stdout
 
 
 def in_a_sandbox(clone, mounts, script):

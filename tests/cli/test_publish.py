@@ -16,6 +16,7 @@ from tests.support.aur import (
     edit,
     git,
     hand_kept,
+    pin_stand_ins,
     stand_in_patch,
     tagged_repository,
 )
@@ -43,6 +44,7 @@ def template(tmp_path_factory):
     (folder / NAME / "pkggen.toml").write_text(SETTINGS)
     (folder / NAME / "my.patch").write_bytes(stand_in_patch("my"))
     pkggen(folder / NAME, "render", "--at", "2.15.0")
+    pin_stand_ins(folder / NAME, folder / "hosts")
     return folder
 
 
@@ -66,9 +68,20 @@ def tracked(folder):
     return git(folder, "ls-tree", "-r", "--name-only", "master").split("\n")
 
 
+def hosts_of(clone):
+    return (clone.parent / "hosts").as_uri()
+
+
+def push(clone, *args, status=0):
+    """The stand-ins are no TensorFlow that the recipe's patches fit."""
+    args = ("publish", "--push", "--no-check", *args)
+    return pkggen(clone, *args, status=status, mirror=hosts_of(clone))
+
+
 def refusal(clone, *args):
     before = snapshot(clone.parent)
-    said = pkggen(clone, "publish", *args, status=1).stderr
+    mirror = hosts_of(clone) if "--push" in args else None
+    said = pkggen(clone, "publish", *args, status=1, mirror=mirror).stderr
     assert snapshot(clone.parent) == before
     return said
 
@@ -97,7 +110,8 @@ def test_the_whole_loop_from_a_hand_kept_clone_to_a_co_maintainer(tmp_path):
     assert "pkggen bump --rebuild" in refusal(mine, "--push")
     assert pkggen(mine, "outdated", mirror=hosts.as_uri()).stdout.endswith("2.11.0   2.12.7\n")
     pkggen(mine, "bump", "latest", "--render", "--no-check", mirror=hosts.as_uri())
-    said = pkggen(mine, "publish", "--push").stdout
+    pin_stand_ins(mine, hosts)
+    said = push(mine).stdout
     assert said.index("+pkgver=2.12.7") < said.index("committed") < said.index("pushed to")
 
     message = git(aur, "log", "-1", "--format=%B")
@@ -109,7 +123,7 @@ def test_the_whole_loop_from_a_hand_kept_clone_to_a_co_maintainer(tmp_path):
     git(tmp_path, "clone", "--quiet", aur, "theirs")
     theirs = tmp_path / "theirs"
     pkggen(theirs, "render", "--check")
-    assert pkggen(theirs, "publish", "--push").stdout.startswith("nothing to commit\n")
+    assert push(theirs).stdout.startswith("nothing to commit\n")
     assert run_makepkg(theirs, "--printsrcinfo").stdout == (theirs / ".SRCINFO").read_text()
 
 
@@ -155,7 +169,7 @@ def test_a_retired_patch_leaves_git_and_kept_folders_join_it(clone):
     (clone / "keys/pgp/a.asc").write_text("key\n")
     (clone / "LICENSE").symlink_to("keys/pgp/a.asc")
     rebuild(clone)
-    pkggen(clone, "publish", "--push")
+    push(clone)
     assert set(tracked(aur_of(clone))) ^ set(PACKAGE) == {"my.patch", "keys/pgp/a.asc", "LICENSE"}
     assert (clone / "my.patch").exists()
     assert git(clone, "status", "--porcelain") == ""
@@ -180,8 +194,8 @@ def test_a_changed_patch_is_a_new_build_and_a_downgrade_needs_an_epoch(clone):
     pkggen(clone, "bump", "2.11.0", "--render", "--no-check")
     assert "2.11.0-1 as older than 2.15.0-1" in refusal(clone)
     edit(clone / "pkggen.toml", "[[layer]]", "[[layer]]\nepoch = 1")
-    pkggen(clone, "render")
-    assert "Update to 1:2.11.0-1" in pkggen(clone, "publish", "--push").stdout
+    pin_stand_ins(clone, clone.parent / "hosts")
+    assert "Update to 1:2.11.0-1" in push(clone).stdout
 
 
 def test_each_of_the_aurs_rules_for_files_is_named_at_once(fresh):
@@ -206,6 +220,12 @@ def test_a_bad_commit_on_the_way_is_found_before_the_push(clone):
     (clone / "big").unlink()
     commit_all(clone)
     assert "in the unpushed commit" in refusal(clone, "--push")
+
+
+def test_only_the_last_commit_needs_its_srcinfo_and_its_sources(clone):
+    git(clone, "rm", "--quiet", "--cached", ".SRCINFO", "my.patch")
+    git(clone, "commit", "--quiet", "--message", "Too much")
+    assert "pushed to" in push(clone).stdout
 
 
 def test_only_master_and_only_a_fast_forward(clone):
@@ -244,9 +264,9 @@ def test_a_hook_or_a_server_that_refuses_loses_nothing(clone):
     assert git(clone, "status", "--porcelain") == status
     (clone / ".git/hooks/pre-commit").unlink()
     add_hook(aur_of(clone), "pre-receive", "#!/bin/sh\necho maintenance; exit 1\n")
-    assert "remote: maintenance" in pkggen(clone, "publish", "--push", status=1).stderr
+    assert "remote: maintenance" in push(clone, status=1).stderr
     (aur_of(clone) / "hooks/pre-receive").unlink()
-    assert "nothing to commit\npushed" in pkggen(clone, "publish", "--push").stdout
+    assert "nothing to commit\npushed" in push(clone).stdout
 
 
 # Kills pkggen's whole process group as one git command starts, which then runs on.
@@ -271,14 +291,15 @@ def test_a_kill_at_any_step_loses_nothing_and_the_next_run_finishes(clone, tmp_p
         "KILL_AT": step,
         "TMPDIR": str(tmp_path),
     }
-    process = start_pkggen(clone, "publish", "--push", env=env, start_new_session=True)
+    args = ("publish", "--push", "--no-check")
+    process = start_pkggen(clone, *args, env=env, mirror=hosts_of(clone), start_new_session=True)
     process.communicate()
     assert process.returncode == -signal.SIGKILL
     deadline = time.monotonic() + 30
     while not (tmp_path / "hooks/git.done").exists() and time.monotonic() < deadline:
         time.sleep(0.01)
 
-    pkggen(clone, "publish", "--push")
+    push(clone)
     assert {name: (clone / name).read_bytes() for name in files} == files
     assert git(clone, "status", "--porcelain") == "A  staged"
     assert git(aur_of(clone), "log", "--format=%s") == "Rebuild as 2.15.0-2\nBy hand"
@@ -300,14 +321,14 @@ def add_layer(clone, text):
         file.write(f"\n[[layer]]\n{text}\n")
 
 
-def test_what_check_finds_is_refused_and_a_source_out_of_reach_is_not(clone):
+def test_what_check_finds_is_refused(clone):
     add_layer(clone, 'bazel.flags = ["--repo-env=A=b"]')
     rebuild(clone)
     assert "check found 1 error, so nothing was published" in refusal(clone)
     assert "would commit" in pkggen(clone, "publish", "--no-check", "--dry-run").stdout
     edit(clone / "pkggen.toml", "repo-env", "repo_env")
     pkggen(clone, "render")
-    assert "warning: nothing was compared with the tree" in pkggen(clone, "publish").stderr
+    assert "committed" in pkggen(clone, "publish").stdout
 
 
 @pytest.mark.parametrize("key", ['steps.build = ["bad"]', 'install = "bad"'])

@@ -2,9 +2,12 @@ import gzip
 import os
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from tests.support import real
 from tests.support.arch import assert_accepted, makepkg
 from tests.support.aur import GIT_ENV, git, tagged_repository
 from tests.support.cli import pkggen, snapshot
@@ -81,6 +84,24 @@ def test_the_key_may_be_in_the_users_keyring(tmp_path, upstream):
         ["gpg", "--no-autostart", "--import"], input=upstream.gpg("--export"), check=True
     )
     assert "is signed by" in bump(folder).stdout
+
+
+def test_the_keyring_may_be_one_that_keyboxd_keeps(tmp_path, upstream, monkeypatch):
+    folder = signed(tmp_path, upstream.fingerprint, upstream.sign(ARCHIVE))
+    key = upstream.gpg("--export")
+    monkeypatch.setenv("PATH", str(real.gnupg_2_4()), prepend=":")
+    stop = ["gpgconf", "--kill", "all"]
+    # The daemon's socket needs a short path.
+    with tempfile.TemporaryDirectory(dir="/tmp") as home:
+        monkeypatch.setenv("GNUPGHOME", home)
+        Path(home, "common.conf").write_text("use-keyboxd\n")
+        subprocess.run(["gpg", "--import"], input=key, check=True)
+        subprocess.run(stop, check=True)
+        try:
+            assert Path(home, "public-keys.d/pubring.db").exists()
+            assert "is signed by" in bump(folder).stdout
+        finally:
+            subprocess.run(stop, check=True)
 
 
 @pytest.mark.parametrize(

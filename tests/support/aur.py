@@ -8,7 +8,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pkggen import bundled
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
 from pkggen.sources.lock import read_lock
+from tests.support import miniature
+from tests.support.cli import pkggen
 
 CLONES = Path(__file__).parent.parent / "clones"
 
@@ -29,19 +33,20 @@ if [[ $2 =~ [^0] ]]; then
   range=$2..$3
 fi
 for commit in $(git rev-list "$range"); do
-  git cat-file -e "$commit:PKGBUILD" && info=$(git show "$commit:.SRCINFO") || refuse "no package"
+  git cat-file -e "$commit:PKGBUILD" || refuse "no PKGBUILD"
   while read -r _ _ _ size path; do
     [[ $path != */* || $path == keys/* || $path == LICENSES/* ]] || refuse "subfolder: $path"
     ((size <= 500000)) || refuse "too large: $path"
   done < <(git ls-tree -rl "$commit")
-  while read -r key _ value; do
-    case $key in
-      pkgbase) [[ $value.git == "${PWD##*/}" ]] || refuse "wrong pkgbase: $value" ;;
-      pkgname) [[ ! $value =~ ^(python-)?tensorflow(-opt)?$ ]] || refuse "official: $value" ;;
-      source) [[ $value == *://* ]] || git cat-file -e "$commit:$value" || refuse "no $value" ;;
-    esac
-  done <<<"$info"
 done
+info=$(git show "$3:.SRCINFO") || refuse "no .SRCINFO"
+while read -r key _ value; do
+  case $key in
+    pkgbase) [[ $value.git == "${PWD##*/}" ]] || refuse "wrong pkgbase: $value" ;;
+    pkgname) [[ ! $value =~ ^(python-)?tensorflow(-opt)?$ ]] || refuse "official: $value" ;;
+    source) [[ $value == *://* ]] || git cat-file -e "$3:$value" || refuse "no $value" ;;
+  esac
+done <<<"$info"
 """
 
 
@@ -98,6 +103,21 @@ def mirror_patches(hosts, plan):
         path = hosts / unquote(patch.source.url.removeprefix("https://"))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(stand_in_patch(patch.label))
+
+
+def pin_stand_ins(clone, hosts):
+    """Fill the mirror `hosts` with all that the clone's package downloads, and pin that."""
+    workspace = Workspace(clone)
+    plan = resolve(workspace, workspace.clone)
+    for source in (source for source in plan.sources if source.url):
+        path = hosts / unquote(source.url.removeprefix("https://"))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if source == plan.source:
+            miniature.archive(path.parent, str(plan.version)).rename(path)
+        else:
+            path.write_bytes(b"#!/bin/sh\n" if source == plan.bazel else stand_in_patch(path.stem))
+    args = (plan.version, "--repin", "--render", "--no-check")
+    pkggen(clone, "bump", *args, mirror=hosts.as_uri())
 
 
 def hand_kept(folder, release):

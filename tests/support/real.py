@@ -103,6 +103,17 @@ def makepkg7():
     return cached("makepkg7", fill) / "bin" / "makepkg"
 
 
+def gnupg_2_4():
+    """The folder of its programs. Debian 12 has 2.2, which knows no keyboxd."""
+    need("micromamba")
+
+    def fill(folder):
+        options = ("--quiet", "--yes", "--prefix", folder / "prefix", "-c", "conda-forge")
+        _run("micromamba", "create", *options, "gnupg=2.4.5")
+
+    return cached("gnupg-2.4.5", fill) / "prefix/bin"
+
+
 def wheel(requirement):
     """The wheel of a requirement such as "tensorflow-cpu==2.15.0", for the system's Python."""
     if not _run(SYSTEM_PYTHON, "--version").startswith("Python 3.11."):

@@ -54,6 +54,7 @@ def _offers(packages: Iterable["pacman.Package | _AurPackage"]) -> Offers:
 class _AurPackage(msgspec.Struct, rename="pascal"):
     name: str
     version: str
+    package_base: str = ""
     provides: tuple[str, ...] = ()
 
 
@@ -110,6 +111,11 @@ class Repositories:
         found = _offers(self._info(new))
         self._aur |= {name: found.get(name, []) for name in new}
         return self._aur
+
+    def bases_in_aur(self, names: Iterable[str]) -> dict[str, str]:
+        """The pkgbase of each of these packages that the AUR has."""
+        found = self._info(sorted(names))
+        return {package.name: package.package_base for package in found if package.package_base}
 
     def providers_in_aur(self, name: str) -> list[Offer]:
         if name not in self._providers:

@@ -27,6 +27,7 @@ from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import report, shown, warn
 from pkggen.cli.results import echo_results
 from pkggen.errors import PkggenError
+from pkggen.links import follow
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import build_checksum, render_warnings
@@ -220,6 +221,7 @@ def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> P
 
 def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
     folder = opts.folder or app.root / "dist"
+    follow(folder)
     ram = opts.ram or machine.default_ram()
     return Request(
         folder=folder,

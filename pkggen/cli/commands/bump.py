@@ -22,9 +22,10 @@ from pkggen.fix import Fixed, fix_outputs
 from pkggen.fix.draft import Draft, drafting
 from pkggen.maintain import bump
 from pkggen.maintain.adopt.sources import confirm_sums
-from pkggen.maintain.aftermath import left_behind, same_commits, summaries
+from pkggen.maintain.aftermath import left_behind, refuse_same_commit, summaries
 from pkggen.maintain.fixes import gained_fixes
 from pkggen.maintain.outdated import Tags, latest
+from pkggen.maintain.unfinished import rebuilding
 from pkggen.maintain.update import Update, update_for, write
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
@@ -81,12 +82,35 @@ def command(app: App, /, words: tuple[str, ...], **given: Any) -> None:
     if version == "latest" and not named and app.workspace.has_variants:
         every = chain.from_iterable(bump.unnamed_outputs(app.workspace).values())
         app.for_each_recipe(every, lambda some: _bump(app, _moves(app, version, some, opts), opts))
+    elif opts.rebuild:
+        _rebuild(app, named, opts)
     else:
         _bump(app, _moves(app, version, named, opts), opts)
 
 
+def _rebuild(app: App, named: Sequence[str], opts: _Options) -> None:
+    with rebuilding(app.root, app.network.cache) as rebuilds:
+        moves = []
+        for move in _moves(app, "", named, opts):
+            if move.old and rebuilds.has_reached(move.plan.output, move.old):
+                report("note", f"finishing the rebuild of {move.plan.output} that was interrupted")
+                move = replace(move, rebuild=False)
+            moves.append(move)
+        if opts.dry_run:
+            _bump(app, moves, opts)
+            return
+        today = datetime.datetime.now(datetime.UTC).date()
+        rebuilds.start({move.plan.output: move.release(move.old, today) for move in moves})
+        _bump(app, moves, opts)
+        for move in moves:
+            rebuilds.finish(move.plan.output)
+
+
 def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
     settings, dry_run = opts.settings, opts.dry_run
+    if not opts.repin:
+        for move in moves:
+            refuse_same_commit(app.workspace, move, settings)
     with show_progress() as progress:
         sources = (source for move in moves for source in move.plan.sources)
         results = fetch_all(sources, app.network, repin=opts.repin, progress=progress)
@@ -201,7 +225,6 @@ def _outcome(
     plans = [resolve(after, move.plan.output, settings=settings) for move in moves]
     folders = [(plan, workspace.output_folder(plan.output)) for plan in plans if render]
     warnings = bump.downgrades(workspace, moves)
-    warnings += same_commits(workspace, moves, settings)
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
     updates = [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders]
     warnings += (warning for update in updates for warning in update.warnings)

@@ -2,8 +2,8 @@ import click
 
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.report import report, shown, warn
-from pkggen.files import exclusive, write_together
-from pkggen.maintain.init import STARTS, copy_of, copyable, init_warnings, new_recipe
+from pkggen.files import exclusive
+from pkggen.maintain.init import STARTS, copy_of, copyable, init_warnings, new_recipe, write_recipe
 from pkggen.recipe.workspace import Workspace
 
 
@@ -34,14 +34,14 @@ def command(app: App, recipe: str | None, new: str | None, start: str | None) ->
     if start and recipe is not None:
         raise click.UsageError("--start goes with --new")
     workspace = Workspace(app.root)
+    folder = app.root / "variants" / (recipe or new or "")
     with exclusive(app.root):
         if recipe is None:
             files = new_recipe(workspace, new or "", start or STARTS[0])
         else:
             files = copy_of(workspace, recipe)
-        write_together(files)
+        write_recipe(folder, files)
     warn(init_warnings(workspace))
-    folder = app.root / "variants" / (recipe or new or "")
     click.echo(f"wrote {len(files)} files; the recipe is {shown(folder / 'recipe.toml')}")
     if new and not start:
         report("note", "its steps run ./configure and make; --start offers cmake and python too")

@@ -6,6 +6,7 @@ import click
 
 from pkggen.build.manifest import read_manifest
 from pkggen.build.provenance import build_report
+from pkggen.checks.readers.packages import Repositories
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.findings import require_publishable
 from pkggen.cli.options import EXISTING, dbpath_option, output_argument
@@ -14,8 +15,8 @@ from pkggen.errors import PkggenError
 from pkggen.files import exclusive
 from pkggen.maintain import publish
 from pkggen.maintain.git import GitError
-from pkggen.maintain.publish import rules
-from pkggen.maintain.publish.licence import licence_notes
+from pkggen.maintain.publish import hook, rules
+from pkggen.maintain.publish.downloads import confirm_downloads
 from pkggen.maintain.publish.message import commit_message, differences_between
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.pkgbuild.diff import Difference
@@ -46,7 +47,8 @@ def command(
 ) -> None:
     """Check a package, show the changes to its files, and commit them if the AUR would take them.
 
-    It never prompts. Other changes in the clone, staged or not, are left as they are.
+    Every source is downloaded anew, and must match its pin and its signature. It never prompts.
+    Other changes in the clone, staged or not, are left as they are.
 
     \b
     Examples:
@@ -69,13 +71,17 @@ def command(
         tip = _tip(app, repository, remote, push)
         proposal = publish.propose(plan, repository, files)
         found = list(publish.faults(plan, repository, proposal, remote, tip))
-        found += publish.unpushed_faults(plan, repository, proposal.parent, tip) if push else ()
+        if push:
+            found += publish.unpushed_faults(repository, proposal.parent, tip)
         refuse(found)
-        if not no_check and (proposal.changed or (push and tip != proposal.parent)):
-            require_publishable(plan, app.network, dbpath)
+        if proposal.changed or (push and tip != proposal.parent):
+            _require_free_names(app, plan)
+            _require_downloads(app, plan)
+            if not no_check:
+                require_publishable(plan, app.network, dbpath)
         warn(rules.rename_warnings(proposal.old, proposal.new))
         built = build_report(plan, read_manifest(dist or app.root / "dist", plan.output))
-        for note in (*licence_notes(proposal.new), built):
+        for note in (*rules.licence_notes(proposal.new), built):
             report("note", note)
         changes = differences_between(proposal.old, proposal.new, app.workspace)
         message = message or commit_message(proposal.old, proposal.new, changes)
@@ -94,13 +100,13 @@ def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
         raise PkggenError(
             f"{plan.output} is a {plan.target} output", "publish is for AUR packages; name one"
         )
-    official = rules.official_names(dbpath or DBPATH)
+    official = hook.official_names(dbpath or DBPATH)
     if dbpath and official is None:
         raise PkggenError(
             f"{dbpath}: cannot read sync/core.db, extra.db or multilib.db",
             "name pacman's DBPath, and install pyalpm: pkggen's extra `arch`",
         )
-    refuse(rules.name_faults(plan, official or frozenset()))
+    refuse(hook.name_faults(plan, official or frozenset()))
     folder = app.workspace.output_folder(plan.output)
     if not (folder / ".git").exists():
         raise PkggenError(
@@ -108,6 +114,29 @@ def _repository(app: App, plan: Plan, dbpath: Path | None) -> Repository:
             f"work in a clone: `git clone ssh://aur@aur.archlinux.org/{plan.name}.git`",
         )
     return Repository(folder)
+
+
+def _require_free_names(app: App, plan: Plan) -> None:
+    names = [package.name for package in plan.packages]
+    try:
+        bases = Repositories(None, app.network).bases_in_aur(names)
+    except PkggenError as error:
+        # Nothing is harmed, since the AUR would refuse the push.
+        report("note", f"the AUR was not asked whether these names are free: {error.message}")
+        return
+    refuse(hook.owner_faults(plan, bases))
+
+
+def _require_downloads(app: App, plan: Plan) -> None:
+    confirmation = confirm_downloads(plan, app.network)
+    if confirmation.faults:
+        outcome = PkggenError(
+            "what users would download is not confirmed, so nothing was committed or pushed",
+            "if you only lack a network, `pkggen --offline publish` commits without pushing",
+        )
+        refuse([*confirmation.faults, outcome])
+    if names := ", ".join(confirmation.unconfirmed):
+        warn([f"offline, so it is not confirmed that users can download {names}"])
 
 
 def _tip(app: App, repository: Repository, remote: Remote | None, push: bool) -> str | None:
@@ -118,8 +147,11 @@ def _tip(app: App, repository: Repository, remote: Remote | None, push: bool) ->
         raise PkggenError(
             "there is no remote to push to", "add the AUR with `git remote add origin URL`"
         )
-    if app.offline and not remote.is_local:
-        raise PkggenError(f"cannot push to {remote} offline", "run again without --offline")
+    if app.offline:
+        raise PkggenError(
+            f"cannot push to {remote} offline, since a push confirms every download first",
+            "run again without --offline; or leave out --push, to commit for now",
+        )
     return repository.fetch(remote)
 
 

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
+from pkggen.links import is_inside
 from pkggen.maintain.git import FILE, LINK, PROGRAM, Blob, Tree
-from pkggen.maintain.publish import rules
-from pkggen.maintain.publish.licence import licence_faults
+from pkggen.maintain.publish import hook, rules
 from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.plan.output import Plan
+from pkggen.recipe.workspace import DRAFT_FILE
 from pkggen.targets.arch.target import package_files
 from pkggen.targets.output import is_current, reader, render
 
@@ -42,6 +43,7 @@ def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
     for name in package_files(plan, reader(folder)):
         for path in [folder / name, *sorted((folder / name).rglob("*"))]:
             inside = str(path.relative_to(folder))
+            _refuse_outside(path, folder)
             # A source that is a link would dangle in anyone else's clone.
             if path.is_symlink() and name in (*plan.keep, "LICENSES"):
                 files[inside] = Blob(os.fsencode(path.readlink()), LINK)
@@ -50,6 +52,16 @@ def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
                     path.read_bytes(), PROGRAM if path.stat().st_mode & 0o100 else FILE
                 )
     return files
+
+
+def _refuse_outside(path: Path, folder: Path) -> None:
+    """Whoever made the link: a step's text is in the PKGBUILD, and so would be published."""
+    real = Path(os.path.realpath(path))
+    if not is_inside(real, Path(os.path.realpath(folder))):
+        raise PkggenError(
+            f"{path.relative_to(folder)} leads to {real}, which is no file of this clone",
+            "nothing from outside is published; put a copy of the file in its place",
+        )
 
 
 def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
@@ -79,9 +91,14 @@ def faults(
     plan: Plan, repository: Repository, proposal: Proposal, remote: Remote | None, tip: str | None
 ) -> Iterator[PkggenError]:
     """`tip` is the remote's last commit, as far as it is known."""
-    yield from rules.tree_faults(proposal.new, plan.machine)
+    if (repository.folder / DRAFT_FILE).exists():
+        yield PkggenError(
+            f"the package lacks what {DRAFT_FILE} holds",
+            f"merge it into {SETTINGS_FILE}, delete it, and run `pkggen render`",
+        )
+    yield from hook.commit_faults(proposal.new)
+    yield from hook.tip_faults(proposal.new)
     yield from rules.syntax_faults(proposal.new)
-    yield from licence_faults(proposal.new)
     if remote and remote.repository != plan.name:
         yield PkggenError(
             f"the AUR takes {plan.name} only in a repository of that name, not in {remote}",
@@ -100,12 +117,11 @@ def faults(
 
 
 def unpushed_faults(
-    plan: Plan, repository: Repository, parent: str | None, tip: str | None
+    repository: Repository, parent: str | None, tip: str | None
 ) -> Iterator[PkggenError]:
     """The AUR looks at every commit of a push, not just the last."""
     for commit in repository.commits(parent, without=tip):
-        tree = repository.tree(commit)
-        for fault in chain(rules.tree_faults(tree, plan.machine), licence_faults(tree)):
+        for fault in hook.commit_faults(repository.tree(commit)):
             yield PkggenError(
                 f"in the unpushed commit {commit[:12]}, {fault.message}",
                 "rewrite or drop that commit, with `git rebase --interactive`",

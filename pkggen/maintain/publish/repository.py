@@ -27,10 +27,6 @@ class Remote:
         path = self.url.rstrip("/").removesuffix("/.git").removesuffix(".git")
         return re.split("[/:]", path)[-1]
 
-    @property
-    def is_local(self) -> bool:
-        return self.url.startswith("file://") or ":" not in self.url.partition("/")[0]
-
     def __str__(self) -> str:
         return redact(self.url)
 

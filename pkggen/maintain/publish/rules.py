@@ -1,24 +1,15 @@
-"""What the AUR refuses, and what it lets through though it harms a package's users."""
+"""What the AUR lets through, though it harms a package's users."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from pathlib import Path
 
 from pkggen.errors import PkggenError
-from pkggen.maintain.git import SUBMODULE, Tree
+from pkggen.maintain.git import Tree
 from pkggen.maintain.vercmp import vercmp
 from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
-from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.shell.syntax import complaint_about
 from pkggen.shell.tokens import tokens
-from pkggen.sources import pacman
-from pkggen.targets.arch.target import FOLDERS
-
-MAX_FILE = 500_000
-MAX_DESCRIPTION = 255
-_IN_A_FOLDER = re.compile(r"keys/pgp/[^/]+\.asc|LICENSES/[^/]+")
 
 
 def info_of(tree: Tree) -> SrcInfo:
@@ -27,36 +18,6 @@ def info_of(tree: Tree) -> SrcInfo:
 
 def attachments_of(info: SrcInfo, keys: Sequence[str] = ("install", "changelog")) -> set[str]:
     return {name for key in keys for pkg in ("", *info.packages) for name in info.all(key, pkg)}
-
-
-def tree_faults(tree: Tree, machine: str) -> Iterator[PkggenError]:
-    for name in (name for name in ("PKGBUILD", ".SRCINFO") if name not in tree):
-        yield PkggenError(f"there is no {name}", "run `pkggen render`")
-    nested = (path for path, blob in tree.items() if "/" in path or blob.mode == SUBMODULE)
-    for folder in dict.fromkeys(path.partition("/")[0] for path in nested):
-        if folder not in FOLDERS:
-            yield PkggenError(
-                f"the AUR refuses subfolders, and there is {folder}/",
-                f"take it out of `keep` in pkggen.toml, and run `git rm -r --cached {folder}`\n"
-                "a step of yours goes beside the PKGBUILD, with a layer that names it",
-            )
-    for path, blob in tree.items():
-        if path.partition("/")[0] in FOLDERS and "/" in path and not _IN_A_FOLDER.fullmatch(path):
-            yield PkggenError(
-                f"the AUR takes only keys/pgp/NAME.asc and LICENSES/NAME, and there is {path}",
-                f"move it away, and run `git rm --cached --ignore-unmatch {path}`",
-            )
-        if len(blob.content) > MAX_FILE:
-            yield PkggenError(
-                f"{path} has {len(blob.content):,} bytes, and the AUR's limit is {MAX_FILE:,}",
-                "host it elsewhere and give its url, or take it out of git",
-            )
-    for source in info_of(tree).sources(machine):
-        if not source.url and source.name not in tree:
-            yield PkggenError(
-                f"the local source {source.name} is missing",
-                "put it beside the PKGBUILD, or `remove` it in a layer",
-            )
 
 
 def syntax_faults(tree: Tree) -> Iterator[PkggenError]:
@@ -89,27 +50,12 @@ def _names(info: SrcInfo, key: str, name: str) -> bool:
     return name in (Relation.parse(entry).name for entry in entries)
 
 
-def name_faults(plan: Plan, official: frozenset[str]) -> Iterator[PkggenError]:
-    names = dict.fromkeys([plan.name, *(package.name for package in plan.packages)])
-    if taken := [name for name in names if name in official or name in plan.official]:
-        yield PkggenError(
-            f"the AUR refuses names from the official repositories: {', '.join(taken)}",
-            "publish an output with other names, which can provide these",
+def licence_notes(tree: Tree) -> Iterator[str]:
+    if not any(path.upper().startswith(("LICEN", "COPYING", "UNLICENSE")) for path in tree):
+        yield (
+            "this repository has no licence, and Arch asks for 0BSD\n  to adopt it, put "
+            'packaging_license = "0BSD" at the top of pkggen.toml, and run `pkggen render`'
         )
-    for name in (name for name in names if not re.fullmatch("[a-z0-9][a-z0-9.+_-]*", name)):
-        yield PkggenError(f'the AUR refuses the name "{name}"', "use lower case, digits and .+_-")
-    if any(len(package.description) > MAX_DESCRIPTION for package in plan.packages):
-        yield PkggenError(f"a description is over {MAX_DESCRIPTION} characters", "shorten it")
-
-
-def official_names(dbpath: Path) -> frozenset[str] | None:
-    """The packages of Arch's own repositories. None if pacman's databases cannot be read."""
-    pattern = re.compile("(core|extra|multilib)(-testing)?")
-    names = [name for name in pacman.repositories(dbpath) if pattern.fullmatch(name)]
-    try:
-        return frozenset(package.name for package in pacman.sync_packages(dbpath, names))
-    except PkggenError:
-        return None
 
 
 def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:

@@ -51,7 +51,7 @@ def warnings(plan: Plan, names: Sequence[str], previous: Previous) -> Iterator[s
     paths = {f"LICENSES/{each}.txt": each for each in _used(plan, annotations, names, previous)}
     if absent := [each for path, each in paths.items() if not (path in given or previous(path))]:
         yield (
-            f"LICENSES lacks the text of {', '.join(absent)}, and the AUR refuses that\n"
+            f"LICENSES lacks the text of {', '.join(absent)}, which `reuse lint` asks for\n"
             f"  run `reuse download {' '.join(absent)}` beside the PKGBUILD"
         )
     if bare := [name for name in _present(plan, names, previous) if not annotations.of(name)]:

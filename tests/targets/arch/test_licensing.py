@@ -38,7 +38,7 @@ def _own_tools(monkeypatch):
 
 
 def assert_compliant(clone):
-    """What is committed, as the AUR checks it out."""
+    """What is committed, as a co-maintainer checks it out."""
     theirs = clone.with_name(f"theirs-{git(clone, 'rev-parse', 'HEAD')}")
     git(clone, "clone", "--quiet", ".", theirs)
     assert (theirs / "LICENSES/0BSD.txt").readlink() == Path("../LICENSE")
@@ -54,9 +54,9 @@ def new_clone(tmp_path, settings):
     return clone
 
 
-def publish(clone, status=0):
+def publish(clone):
     said = pkggen(clone, "bump", "--rebuild", "--render", "--no-check").stderr
-    return said + pkggen(clone, "publish", "--no-check", status=status).stderr
+    return said + pkggen(clone, "publish", "--no-check").stderr
 
 
 def test_a_patch_has_the_packages_licence_for_as_long_as_it_is_there(tmp_path):
@@ -76,12 +76,10 @@ def test_a_patch_has_the_packages_licence_for_as_long_as_it_is_there(tmp_path):
     assert not list(clone.rglob("*.orig"))
 
 
-def test_a_text_that_pkggen_lacks_is_named_and_nothing_is_published(tmp_path):
+def test_a_text_that_pkggen_lacks_is_named(tmp_path):
     layer = '[[layer]]\nlicense = "MIT OR Apache-2.0"\npatches = [{ file = "my*.patch" }]\n'
     clone = new_clone(tmp_path, f'packaging_license = "0BSD"\n{layer}')
-    said = publish(clone, status=1)
-    assert "run `reuse download MIT`" in said
-    assert "the AUR runs `reuse lint`" in said
+    assert "run `reuse download MIT`" in publish(clone)
     (clone / "LICENSES/MIT.txt").write_text("The text.\n")
     assert "reuse" not in publish(clone)
     assert_compliant(clone)
@@ -115,11 +113,12 @@ def test_an_adopted_clone_stays_compliant_and_keeps_its_own_annotations(tmp_path
     assert not list(clone.glob("REUSE.toml.orig"))
 
 
-def test_the_aur_wants_archs_own_text(tmp_path):
+def test_the_aur_takes_another_licence_than_archs(tmp_path):
     clone = new_clone(tmp_path, 'keep = ["LICENSES"]\n')
     (clone / "LICENSES").mkdir()
-    (clone / "LICENSES/0BSD.txt").write_bytes(text_of("0BSD"))
-    assert "LICENSES/0BSD.txt as a link" in publish(clone, status=1)
+    (clone / "LICENSES/MIT.txt").write_text("The text.\n")
+    publish(clone)
+    assert git(clone, "show", "HEAD:LICENSES/MIT.txt") == "The text."
 
 
 @pytest.mark.parametrize("start", [["zlib"], ["--new", "zlib"]])

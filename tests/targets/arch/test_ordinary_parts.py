@@ -114,12 +114,14 @@ def test_a_source_by_commit(tmp_path):
     assert_accepted(folder / "out/a")
     assert "no errors" in pkggen(folder, "check", "a", mirror="").stdout
     pkggen(folder, "check", "--pkgbuild", folder / "out/a", mirror="")
+    pkggen(folder, "bump", "1.0", "a", "--no-check", mirror="")
+    said = pkggen(folder, "bump", "1.1", "a", "--no-check", mirror="", status=1).stderr
+    assert "a 1.1 would be built from the same commit as 1.0" in said
+    pkggen(folder, "bump", "1.1", "a", "--no-check", "--repin", "--dry-run", mirror="")
     shutil.rmtree(upstream)
     pkggen(folder, "fetch", "a", "-o", folder / "out/a", mirror="")
     makepkg(folder / "out/a", "--nodeps", "--nobuild", "--holdver")
     assert (folder / "out/a/src/a-build/README").read_text() == "Commits matter.\n"
-    said = pkggen(folder, "bump", "1.1", "a", "--no-check", mirror="").stderr
-    assert "a 1.1 is built from the same commit as 1.0" in said
 
 
 def test_adoption_carries_them_over(tmp_path):
