@@ -48,7 +48,10 @@ def test_configure_gives_opt_flags_to_the_opt_config_alone(tmp_path):
     assert run(tree, "./configure", **ANSWERS) == "Configuration finished\n"
     lines = (tree / ".tf_configure.bazelrc").read_text().splitlines()
     assert "build --config=rocm" in lines
-    assert [line for line in lines if "haswell" in line] == ["build:opt --copt=-march=haswell"]
+    assert [line for line in lines if "haswell" in line] == [
+        "build:opt --copt=-march=haswell",
+        "build:opt --host_copt=-march=haswell",
+    ]
 
 
 @pytest.mark.parametrize("unset", ANSWERS)

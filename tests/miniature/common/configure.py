@@ -80,7 +80,8 @@ def compiler():
         yield "build", "--repo_env=CC=gcc"
     flags = ask("CC_OPT_FLAGS", "Please specify the flags of --config=opt.", "-Wno-sign-compare")
     for flag in flags.split():
-        yield "build:opt", f"--copt={flag}"
+        for start in ("build:opt --copt=", "build:opt --host_copt="):
+            yield (start + flag).split()
 
 
 def system_libraries():

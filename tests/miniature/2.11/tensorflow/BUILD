@@ -1,5 +1,7 @@
 load(":tensorflow.bzl", "folder")
 
+MORE_INPUTS = []
+
 folder(
     name = "install_headers",
     srcs = [":headers"],

@@ -36,7 +36,7 @@ filegroup(
     cc_library(
         name = name,
         srcs = [source],
-        hdrs = [":headers"],
+        hdrs = [":headers"] + MORE_INPUTS,
         alwayslink = True,
         linkstatic = True,
         local_defines = ['MINIATURE_VERSION_SUFFIX=\\"%s\\"' % VERSION_SUFFIX],

@@ -5,11 +5,19 @@
 #include "tensorflow/core/framework/tensor.h"
 #include "tensorflow/core/public/version.h"
 
+#if __has_include("tensorflow/op_list.h")
+#include "tensorflow/op_list.h"
+#endif
+
 #define QUOTE(...) #__VA_ARGS__
 #define TEXT(...) QUOTE(__VA_ARGS__)
 
 // "1" if the macro is defined as 1. An undefined one is quoted as its own, longer, name.
 #define ON(macro) (sizeof TEXT(macro) == sizeof "1" ? "1" : "0")
+
+#ifndef MINIATURE_OPS
+#define MINIATURE_OPS
+#endif
 
 #ifndef MINIATURE_AMDGPU
 #define MINIATURE_AMDGPU
@@ -23,10 +31,11 @@ const char* TF_MiniatureBuildInfo() {
   const bool little = *reinterpret_cast<volatile char*>(&one);
   __builtin_snprintf(
       text, sizeof text,
-      "rocm=%s cuda=%s clang=%s mkl=%s avx=%s avx2=%s bmi2=%s optimized=%s amdgpu=%s byteorder=%s",
+      "rocm=%s cuda=%s clang=%s mkl=%s avx=%s avx2=%s bmi2=%s optimized=%s amdgpu=%s byteorder=%s"
+      " ops=%s",
       ON(TENSORFLOW_USE_ROCM), ON(GOOGLE_CUDA), ON(MINIATURE_CLANG), ON(INTEL_MKL), ON(__AVX__),
       ON(__AVX2__), ON(__BMI2__), ON(__OPTIMIZE__), TEXT(MINIATURE_AMDGPU),
-      little ? "little" : "big");
+      little ? "little" : "big", TEXT(MINIATURE_OPS));
   return text;
 }
 

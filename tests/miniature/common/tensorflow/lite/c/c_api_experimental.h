@@ -1,0 +1,1 @@
+#include "tensorflow/lite/core/c/c_api.h"
