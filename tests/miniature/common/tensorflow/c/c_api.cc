@@ -31,11 +31,11 @@ const char* TF_MiniatureBuildInfo() {
   const bool little = *reinterpret_cast<volatile char*>(&one);
   __builtin_snprintf(
       text, sizeof text,
-      "rocm=%s cuda=%s clang=%s mkl=%s avx=%s avx2=%s bmi2=%s optimized=%s amdgpu=%s byteorder=%s"
-      " ops=%s",
+      "rocm=%s cuda=%s clang=%s mkl=%s avx=%s avx2=%s bmi2=%s optimized=%s amdgpu=%s ops=%s"
+      " byteorder=%s",
       ON(TENSORFLOW_USE_ROCM), ON(GOOGLE_CUDA), ON(MINIATURE_CLANG), ON(INTEL_MKL), ON(__AVX__),
       ON(__AVX2__), ON(__BMI2__), ON(__OPTIMIZE__), TEXT(MINIATURE_AMDGPU),
-      little ? "little" : "big", TEXT(MINIATURE_OPS));
+      TEXT(MINIATURE_OPS), little ? "little" : "big");
   return text;
 }
 
