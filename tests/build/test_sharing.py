@@ -85,6 +85,8 @@ def test_four_trees_compile_each_file_once_for_a_variant_and_a_tool_once_for_all
         assert (in_wheel["bmi2"], library["bmi2"]) == (has_v3, has_v3)
         assert (in_wheel["ops"], library["ops"]) == ("Add", ops)
     assert any((clone / "src/bazel-cache/2.20.0/cas").iterdir())
+    linked = [link.parent.name for link in clone.glob("src/*/bazel-bin")]
+    assert linked == ["tensorflow-opt-rocm-libs"]
 
 
 @pytest.fixture(scope="module")
