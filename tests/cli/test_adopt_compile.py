@@ -1,6 +1,7 @@
 """Adoption keeps the compile. Real bash, with its programs stubbed, runs both PKGBUILDs."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 import textwrap
@@ -405,3 +406,23 @@ def test_a_committed_edit_is_told_from_later_changes_and_what_no_layer_makes_is_
     assert 'makedepends = ["theirs"]' in note
     assert "mine" not in note
     assert "version: ~ 2.20.0-1 -> 2.20.0-2" in note.partition("no layer makes")[2]
+
+
+def test_the_shared_cache_is_offered_and_following_the_advice_brings_it(tmp_path):
+    clone = hand_kept(tmp_path / "clone", "2.20.0")
+    # That the clone changes this file for another reason must not hide the offer to edit it.
+    edit(clone / "PKGBUILD", "prepare() {\n", "prepare() {\n  mine tensorflow-rocm/.bazelrc\n")
+    advice = adopted(clone).partition("advice:")[2]
+    assert "bazel-cache" not in (clone / "PKGBUILD").read_text()
+    for offer in ("run steps/share-cache.sh (", "edit configure.py (", "edit .bazelrc (With AVX"):
+        assert f"the recipe would {offer}" in advice
+    assert "steps/configure.sh" not in advice
+
+    settings = clone / "pkggen.toml"
+    offered = r'"(steps/share-[a-z-]+\.sh|[a-z:_]+ --host_copt=|BAZEL_SHARED_CACHE)",? ?'
+    settings.write_text(re.sub(offered, "", settings.read_text()))
+    pkggen(clone, "render")
+    calls = stubbed.calls(tmp_path, (clone / "PKGBUILD").read_text(), answers=ANSWERS)
+    asked = [call.folder for call in calls if "--announce_rc" in call.argv]
+    assert asked == [call.folder for call in stubbed.bazel_builds(calls)]
+    assert len(asked) == len([call for call in calls if "build:opt --host_copt=" in call.argv]) == 4

@@ -44,7 +44,7 @@ def bump(folder, *args, **options):
 @pytest.mark.parametrize("mirror", [None, ""], ids=["offline", "no route"])
 def test_with_no_network_published_pins_do(tmp_path, mirror):
     result = pkggen(tmp_path, "bump", "v2.11.0", mirror=mirror)
-    assert versions(tmp_path) == dict.fromkeys(ARCH_OUTPUTS, ("2.11.0", 1))
+    assert versions(tmp_path) == dict.fromkeys([*ARCH_OUTPUTS, "tensorflow-lite"], ("2.11.0", 1))
     assert "tensorflow-rocm: 2.20.0-1 -> 2.11.0-1" in result.stdout
     assert "next: pkggen render tensorflow-rocm" in result.stdout
     assert result.stderr.count("note: no download confirmed the pins of ") == 1

@@ -156,14 +156,12 @@ def test_a_relation_is_removed_by_its_name(tmp_path, output, entry):
 )
 def test_a_step_can_run_before_a_bundled_one(tmp_path, layer):
     (tmp_path / "mine.sh").write_text("true\n")
-    *others, bundled = configuring(with_layers(tmp_path))
+    bundled = [step.file for step in configuring(with_layers(tmp_path))]
     plan = with_layers(tmp_path, layer)
-    assert [step.path for step in configuring(plan)] == [
-        *(step.path for step in others),
-        tmp_path / "mine.sh",
-        bundled.path,
-    ]
-    assert (bundled.file, plan.warnings) == (CONFIGURE, ())
+    files = [step.file for step in configuring(plan)]
+    mine = files.index("mine.sh")
+    assert (files[mine + 1], configuring(plan)[mine].path) == (CONFIGURE, tmp_path / "mine.sh")
+    assert (sorted(files), plan.warnings) == (sorted([*bundled, "mine.sh"]), ())
     assert ("mine.sh" in plan.keep, CONFIGURE in plan.keep) == (True, False)
 
 

@@ -18,7 +18,8 @@ for word in "${@:2}"; do
   if [[ $word == //* ]]; then targets+=("$word"); else options+=("$word"); fi
 done
 exec /usr/local/bin/bazel aquery "${options[@]}" --announce_rc=no --output=jsonproto \
-  "deps(set(${targets[*]}))" >"$ACTIONS/${PWD##*/}.json"
+  --include_artifacts=false --include_param_files \
+  "mnemonic('CppCompile|CppLink', deps(set(${targets[*]})))" >"$ACTIONS/${PWD##*/}.json"
 BASH
 chmod +x bin/bazel
 
@@ -26,4 +27,4 @@ pkggen render tensorflow-cpu --at 2.14.1 -o package
 export ACTIONS=$PWD/actions
 PATH=$PWD/bin:$PATH env -C package makepkg --nodeps --noarchive >makepkg.log 2>&1 ||
   { tail makepkg.log && exit 1; }
-python /mnt/trials/compiles.py actions/*.json
+python /mnt/trials/compiles.py actions/tensorflow-{cpu,opt-cpu}-{wheel,libs}.json

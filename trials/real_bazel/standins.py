@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 INCLUDE = Path("/usr/include")
+HEADERS = Path("/opt/headers")
 LLVM = Path("/usr/lib/llvm-17")
 
 # Debian ships these as whole repositories.
@@ -158,8 +159,8 @@ def add_tree_wrappers(repositories: Repositories, third_party: Path) -> None:
     for path in third_party.glob("systemlibs/grpc.bazel.*.bzl"):
         repositories["com_github_grpc_grpc"].files[path.name.replace("grpc.bazel.", "bazel/")] = path.read_text()
     for name, source in (
-        ("eigen_archive", INCLUDE / "eigen3/Eigen"),
-        ("eigen_archive", INCLUDE / "eigen3/unsupported"),
+        ("eigen_archive", HEADERS / "Eigen"),
+        ("eigen_archive", HEADERS / "unsupported"),
         ("fft2d", Path("/usr/src/oourafft/fftsg.c")),
         ("fft2d", Path("/usr/src/oourafft/fftsg2d.c")),
     ):
@@ -196,6 +197,10 @@ def add_libraries(repositories: Repositories) -> None:
         "cpuinfo_with_unstripped_include_path", hdrs=["include/cpuinfo.h"], linkopts=["-lcpuinfo"]
     )
 
+    ml_dtypes = repositories["ml_dtypes"]
+    ml_dtypes.links["include"] = HEADERS / "ml_dtypes/include"
+    ml_dtypes.library("float8", hdrs=["include/float8.h"], includes=["."])
+
     repositories["gemmlowp"].headers("gemmlowp", INCLUDE / "gemmlowp")
     repositories["gemmlowp"].library("fixedpoint", deps=[":gemmlowp"])
     repositories["arm_neon_2_x86_sse"].library("arm_neon_2_x86_sse")
@@ -225,9 +230,6 @@ def add_python(repositories: Repositories) -> None:
     python.headers("python_headers", Path(sysconfig.get_path("include")))
     numpy = Path(sysconfig.get_path("platlib"), "numpy/core/include")
     repositories["pypi_numpy"].headers("numpy_headers", numpy)
-    ml_dtypes = repositories["ml_dtypes"]
-    ml_dtypes.links["include"] = Path(sysconfig.get_path("platlib"), "ml_dtypes/include")
-    ml_dtypes.library("float8", hdrs=["include/float8.h"], includes=["."])
 
 
 def write(repository: Repository, folder: Path) -> None:

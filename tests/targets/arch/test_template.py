@@ -19,8 +19,15 @@ def rendered(folder, output="tensorflow-rocm"):
     return folder / "out" / output / "PKGBUILD"
 
 
-def test_it_is_no_longer_than_the_one_written_by_hand(tmp_path):
-    configure(tmp_path, 'maintainers = ["A Packager <packager@example.org>"]')
+def test_doing_the_same_it_is_no_longer_than_the_one_written_by_hand(tmp_path):
+    sharing = {
+        "edits": ["build:opt --host_copt=", ":avx_linux --host_copt="],
+        "env": ["BAZEL_SHARED_CACHE"],
+        "tunable": ["BAZEL_SHARED_CACHE"],
+        "steps": {"configure": ["steps/share-cache.sh", "steps/share-output-base.sh"]},
+    }
+    people = ["A Packager <packager@example.org>"]
+    configure(tmp_path, {"maintainers": people, "layer": [{"remove": sharing}]})
     text = rendered(tmp_path).read_text()
     assert len(text.splitlines()) <= AUR_LINES
     assert text.count(".patch::") == 6
