@@ -411,7 +411,7 @@ def test_a_committed_edit_is_told_from_later_changes_and_what_no_layer_makes_is_
 def test_the_shared_cache_is_offered_and_following_the_advice_brings_it(tmp_path):
     clone = hand_kept(tmp_path / "clone", "2.20.0")
     # That the clone changes this file for another reason must not hide the offer to edit it.
-    edit(clone / "PKGBUILD", "prepare() {\n", "prepare() {\n  mine tensorflow-rocm/.bazelrc\n")
+    edit(clone / "PKGBUILD", "  cd ..\n", "  sed -i /PYWRAP/d .bazelrc\n  cd ..\n")
     advice = adopted(clone).partition("advice:")[2]
     assert "bazel-cache" not in (clone / "PKGBUILD").read_text()
     for offer in ("run steps/share-cache.sh (", "edit configure.py (", "edit .bazelrc (With AVX"):

@@ -7,7 +7,7 @@ pkggen() {
 
 # Enter an empty folder for the trial $1, with the pkggen.toml that the input gives.
 workspace() {
-  [[ ! -d ~/$1 ]] || chmod -R u+w ~/"$1" # Bazel protects what it makes.
+  [[ ! -d ~/$1 ]] || chmod -R u+rwX ~/"$1" # Bazel and makepkg protect what they make.
   rm -rf ~/"$1"
   mkdir -p ~/"$1/home"
   cd ~/"$1" || exit
