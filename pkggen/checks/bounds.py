@@ -22,7 +22,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         return
     broken = []
     for pypi, need in wheel.required(project.requirements, case).items():
-        package = wheel.package_of(case, pypi)
+        package = wheel.names_of(case).package(pypi)
         found = case.repositories.version_of(package)
         with suppress(InvalidVersion):
             if need.is_sure and not need.bounds.contains(Version(found), prereleases=True):

@@ -26,6 +26,7 @@ class Case:
     variant: Variant
     run: Run
     repositories: Repositories
+    python: str = ""  # the version that is about to build, if that is known
 
     @property
     def keys(self) -> Check:

@@ -1,10 +1,11 @@
 """A variable's words must be in a list that the tree has, and their packages must be there."""
 
+import re
 from collections.abc import Iterator
 
 from pkggen.checks.case import Case, did_you_mean, has_any, quoted
 from pkggen.checks.finding import Finding, Result, Unchecked
-from pkggen.checks.readers.python import values
+from pkggen.checks.readers.tables import table_in
 from pkggen.checks.remedy import AddPackage, DropWord
 from pkggen.checks.tree import Tree
 from pkggen.plan.actions import Export
@@ -18,15 +19,23 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
         entry = case.env.get(rule.env)
         if not (entry and (words := words_of(entry.value))):
             continue
-        valid = values(tree.text(rule.file) or "").get(rule.list)
-        if not (isinstance(valid, list) and all(isinstance(word, str) for word in valid)):
+        valid = table_in(tree.text(rule.file) or "", rule.list)
+        if valid is None:
             yield Unchecked(NAME, f"{rule.env}: the tree has no list {rule.list} in {rule.file}")
             continue
+        unlisted = {word for word in words if not _is_listed(word, valid)}
         for word in words:
-            if word in valid:
-                yield from _packages(case, entry, word)
+            if word in unlisted:
+                yield _invalid(case, rule, entry, word, valid, unlisted)
             else:
-                yield _invalid(case, rule, entry, word, set(valid))
+                yield from _packages(case, entry, word)
+
+
+def _is_listed(word: str, valid: set[str]) -> bool:
+    """A table of numbers is held against a word's digits: 90 stands for sm_90a and for 9.0."""
+    if valid and all(map(str.isdecimal, valid)):
+        return re.sub(r"\D", "", word) in valid
+    return word in valid
 
 
 def words_of(value: str) -> list[str]:
@@ -38,15 +47,21 @@ def without(value: str, unwanted: set[str]) -> str:
     return ("," if "," in value else " ").join(kept)
 
 
-def _invalid(case: Case, rule: Choices, entry: Export, word: str, valid: set[str]) -> Finding:
+def _invalid(
+    case: Case, rule: Choices, entry: Export, word: str, valid: set[str], unlisted: set[str]
+) -> Finding:
     message = f'{rule.env} has "{word}", which is not in {rule.list} of {rule.file}'
+    origin = str(entry.origin)
+    if re.fullmatch(r"[\d.]+", entry.value):
+        # A version cannot be left out, and only the maintainer can choose another.
+        known = sorted(valid, key=lambda text: [int(n) for n in re.findall(r"\d+", text)])
+        return Finding("choice", "error", word, origin, message, f"use one of {', '.join(known)}")
     drop = "take it out"
     if not case.plan.is_read:
-        kept = without(entry.value, set(words_of(entry.value)) - valid)
-        drop += f": env.{rule.env} = {quoted(kept)}"
+        drop += f": env.{rule.env} = {quoted(without(entry.value, unlisted))}"
     fix = did_you_mean(word, valid, drop)
     remedy = DropWord(rule.env, entry.value, word, entry.origin, looks_misspelt=fix != drop)
-    return Finding("choice", "error", word, str(entry.origin), message, fix, remedy=remedy)
+    return Finding("choice", "error", word, origin, message, fix, remedy=remedy)
 
 
 def _packages(case: Case, entry: Export, word: str) -> Iterator[Finding]:

@@ -74,6 +74,8 @@ def _python(case: Case) -> _Python | None:
     if stated := case.traits.python(case.plan):
         found = _SERIES.match(stated.text)
         return _Python(found[0], "the recipe chooses Python", str(stated.origin)) if found else None
+    if case.python:
+        return _Python(case.python, "this build would use Python", case.plan.source.origin)
     return _of_the_repositories(case) if case.traits.goes_to_aur else None
 
 

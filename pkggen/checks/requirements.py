@@ -1,6 +1,5 @@
 """What the wheel requires must be in its package's `depends`."""
 
-import re
 from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
@@ -16,7 +15,8 @@ NAME = "requirement"
 
 
 def check(case: Case, tree: Tree) -> Iterator[Result]:
-    keys, prefix = case.keys.requirements, wheel.prefix_of(case)
+    keys, names = case.keys.requirements, wheel.names_of(case)
+    prefix = names.prefix
     packages = [p for p in case.variant.packages if keys.split in (None, p.split)]
     if not (packages and (prefix or case.keys.python_names)):
         return
@@ -29,7 +29,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     if case.plan.is_read:
         # Arch puts a number after the name of an older series, and a PKGBUILD has no way to say so.
         have |= {name.rstrip("0123456789") for name in have}
-    spellings = {pypi: _spellings(case, pypi) for pypi in needs}
+    spellings = {pypi: names.spellings(pypi) for pypi in needs}
     # Where a recipe says nothing of Python, one of these may be a requirement by another name.
     strays = {name for name in have if name.startswith(prefix)}.difference(*spellings.values())
     doubt = "" if keys.files else ", ".join(sorted(strays))
@@ -44,24 +44,16 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
             yield Unchecked(NAME, f"{file} requires {pypi} only in some cases")
 
 
-def _spellings(case: Case, pypi: str) -> set[str]:
-    """Distributions call PyYAML python-yaml, and python-dateutil just that."""
-    prefix = wheel.prefix_of(case)
-    names = [wheel.package_of(case, pypi), prefix + pypi]
-    if not case.keys.requirements.files:
-        names += [pypi, prefix + re.sub(r"^py(thon)?-?|-?py(thon)?$", "", pypi)]
-    return {canonicalize_name(name) for name in names}
-
-
 def _missing(case: Case, owner: Package, file: str, pypi: str, doubt: str) -> Finding:
     origin = owner.origins.of("depends") or case.run.origins.of("check.requirements.files")
-    where, package = str(origin or case.plan.source.origin), wheel.package_of(case, pypi)
+    names = wheel.names_of(case)
+    where, package = str(origin or case.plan.source.origin), names.package(pypi)
     mapping = f'check.python_names = {{ "{pypi}" = "PACKAGE" }}'
     if not package:
         message = f"{file} requires {pypi}, and no {case.plan.target} package of it is known"
         fix = f"users must install it with pip; if there is a package, say so: {mapping}"
         return Finding("requirement", "warning", pypi, where, message, fix)
-    is_named = pypi in {canonicalize_name(name) for name in case.keys.python_names}
+    is_named = pypi in names.stated
     message = f"{file} requires {pypi}, and depends lacks {package}"
     fix = case.add("depends", package, owner.split)
     if not (is_named or case.plan.is_read):

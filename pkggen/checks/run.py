@@ -17,6 +17,7 @@ from pkggen.checks import (
     layout,
     native,
     patches,
+    promises,
     python_version,
     requirements,
     sources,
@@ -25,6 +26,7 @@ from pkggen.checks import (
     variables,
     wheel_flags,
     wheel_script,
+    wheel_tools,
 )
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, Report, Result, Unchecked, Verdict
@@ -48,6 +50,7 @@ _ON_THE_TREE = (
     bazel_targets,
     wheel_script,
     wheel_flags,
+    wheel_tools,
     choices,
     requirements,
     bounds,
@@ -63,11 +66,12 @@ def check_plans(
     dbpath: Path | None = None,
     need_source: bool = False,
     download: bool = True,
+    python: str = "",
 ) -> Report:
     """See Checker. Without `download`, sources come only from the cache."""
     repositories = Repositories(dbpath, network)
     network = network if download else replace(network, cache_only=True)
-    return Checker(network, repositories, source, need_source).report(plans)
+    return Checker(network, repositories, source, need_source, python).report(plans)
 
 
 def _with_components(plans: Sequence[Plan]) -> list[Plan]:
@@ -82,6 +86,7 @@ class Checker:
     repositories: Repositories
     source: Path | None = None  # an archive or a folder that stands in for each main source
     need_source: bool = False  # whether a main source that cannot be had is an error
+    python: str = ""  # the version that is about to build, like 3.13, if that is known
     _downloads: dict[str, Fetched | PkggenError] = field(default_factory=dict)
     _trees: dict[object, Tree | PkggenError] = field(default_factory=dict)
 
@@ -113,7 +118,9 @@ class Checker:
         if stand_in:
             plan = replace(plan, source=replace(plan.source, path=stand_in))
         for case in (
-            Case(plan, v, run, self.repositories) for v in plan.variants for run in v.runs
+            Case(plan, v, run, self.repositories, self.python)
+            for v in plan.variants
+            for run in v.runs
         ):
             results = [*sources.check(case), *patches.unusable(case, self._downloads)]
             if not isinstance(tree, Tree):
@@ -158,7 +165,7 @@ def on_the_tree(case: Case, tree: Tree) -> Iterator[Result]:
 
 def of_the_arguments(case: Case, tree: Tree | None) -> Iterator[Result]:
     """These can do without the tree, but know more with it."""
-    for module in (bazel_flags, native):
+    for module in (bazel_flags, native, promises):
         try:
             yield from module.check(case, tree)
         except PkggenError as error:

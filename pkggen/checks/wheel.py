@@ -11,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from pkggen.checks.case import Case, code
+from pkggen.checks.python_names import PythonNames, python_names
 from pkggen.checks.readers.project import FILES, Project, read_project
 from pkggen.checks.readers.python import Either
 from pkggen.checks.tree import Tree
@@ -48,16 +49,8 @@ def listing(case: Case, tree: Tree) -> Project | None:
     return next((project for project in found if project.requirements is not None), None)
 
 
-def package_of(case: Case, pypi: str) -> str:
-    """The name that the recipe gives it, or else the usual one. It is empty if there is none."""
-    names = {canonicalize_name(name): package for name, package in case.keys.python_names.items()}
-    return names.get(canonicalize_name(pypi), prefix_of(case) + pypi)
-
-
-def prefix_of(case: Case) -> str:
-    keys = case.keys
-    is_stated = keys.requirements.prefix or (keys.requirements.files and keys.python_names)
-    return keys.requirements.prefix if is_stated else case.traits.python_prefix
+def names_of(case: Case) -> PythonNames:
+    return python_names(case.keys, case.traits.python_prefix)
 
 
 def _builds_a_wheel(case: Case) -> bool:

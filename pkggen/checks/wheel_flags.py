@@ -19,16 +19,14 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     flags = [flag for flag in wheel.flags if flag.text.startswith("--")] if wheel else []
     if not (wheel and flags):
         return
-    # Bazel names a script's program after its source.
-    stem = wheel.script.removeprefix("bazel-bin/")
-    file = next(filter(tree.has, (stem, f"{stem}.sh", f"{stem}.py")), stem)
+    file = source_of(wheel, tree)
     script = code(tree.text(file) or "")
     taken = {"".join(groups) for groups in _TAKEN.findall(script)}
     taken.discard("--help")
     for entry in flags:
         flag, equals, value = entry.text.partition("=")
         if not taken:
-            yield Unchecked(NAME, f"{flag}: the tree does not show which flags {stem} takes")
+            yield Unchecked(NAME, f"{flag}: the tree does not show which flags {file} takes")
         elif flag not in taken:
             message = f"{file} has no {flag}\nit takes {', '.join(sorted(taken))}"
             fix = f"use one of those, or {case.drop(entry.origin, 'wheel.flags', entry.text)}"
@@ -37,6 +35,12 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
             message = f"{file} takes {flag} and its value as two words"
             fix = f"write {quoted(flag)}, {quoted(value)}"
             yield Finding("wheel-flag", "error", flag, str(entry.origin), message, fix)
+
+
+def source_of(wheel: WheelScript, tree: Tree) -> str:
+    """Bazel names a script's program after its source."""
+    stem = wheel.script.removeprefix("bazel-bin/")
+    return next(filter(tree.has, (stem, f"{stem}.sh", f"{stem}.py")), stem)
 
 
 def _wants_two_words(script: str, flag: str) -> bool:

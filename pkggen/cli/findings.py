@@ -45,9 +45,11 @@ def offer_fix(found: Report) -> None:
         report("note", "`pkggen check --fix` makes the fixes that need no judgement")
 
 
-def require_clean(plan: Plan, network: Network, source: Path | None = None) -> None:
+def require_clean(
+    plan: Plan, network: Network, source: Path | None = None, python: str = ""
+) -> None:
     """Before a build: say what was found, on stderr, and stop if any of it is an error."""
-    found = check_plans([plan], network, source=source)
+    found = check_plans([plan], network, source=source, python=python)
     echo_findings(found, [plan], err=True)
     echo_unchecked(found)
     _stop_on_errors(found, "nothing was built", "builds")

@@ -51,8 +51,8 @@ class Macro(Table, frozen=True):
 
 class Choices(Table, frozen=True):
     env: Annotated[Variable, doc("A variable that holds words, between commas or spaces")]
-    file: Annotated[Inside, doc("A Python or Starlark file in the tree")]
-    list: Annotated[Variable, doc("The list there that has the valid words")]
+    file: Annotated[Inside, doc("A Python, Starlark, C or C++ file in the tree")]
+    list: Annotated[Variable, doc("The list, dictionary or array there that has the valid words")]
 
 
 class Content(Table, frozen=True):
@@ -80,6 +80,9 @@ class Variables(Table, frozen=True):
     outside: Annotated[Lines, doc("Those that a program outside the tree reads; globs")] = ()
     unused: Annotated[Lines, doc("Those that this build ignores, though the tree names them")] = ()
     skip: Annotated[Lines, doc("Files that the build never runs; globs")] = ()
+    must_be: Annotated[
+        dict[Variable, Line], doc("The values without which a variant is not what its name says")
+    ] = field(default_factory=dict)
 
 
 class Check(Table, frozen=True):
@@ -98,9 +101,11 @@ class Check(Table, frozen=True):
     requirements: Annotated[Requirements, doc("Where the wheel's requirements are")] = (
         Requirements()
     )
-    variables: Annotated[Variables, doc("Which variables need no reader")] = Variables()
+    variables: Annotated[Variables, doc("What is known of the variables")] = field(
+        default_factory=Variables
+    )
     python_names: Annotated[
-        dict[Line, Line], doc('The package of each PyPI name; "" if there is none')
+        dict[Line, Line], doc('The package of each PyPI name, then its other names; "" if none')
     ] = field(default_factory=dict)
     brings: Annotated[
         dict[Line, Lines], doc("What a package surely depends on, for a hand-written PKGBUILD")

@@ -19,7 +19,7 @@ from pkggen.verify.interpreter import Interpreter
 from pkggen.verify.placement import is_lacking
 from pkggen.verify.result import some
 from pkggen.verify.root import SITE_PACKAGES
-from pkggen.verify.wheels import python_names, wheels
+from pkggen.verify.wheels import names_of, wheels
 
 NO_LIBRARY = re.compile(r"([\w.+-]+?)(?:: cannot open shared object|, needed by .* not found)")
 _NO_MODULE = re.compile(r"(?:No module named|cannot import name '\w+' from) '(\w+)")
@@ -68,7 +68,7 @@ def _own_modules(installed: Installed) -> set[str]:
 
 def _depends(installed: Installed, optional: bool) -> set[str]:
     """By their PyPI names."""
-    packages, names = installed.release.packages, python_names(installed)
+    packages, names = installed.release.packages, names_of(installed)
     declared = {name for each in packages for name in installed.declared(each, optional=optional)}
     return set(filter(None, map(names.pypi, declared - installed.release.names)))
 

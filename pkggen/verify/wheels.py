@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.metadata import parse_email
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
 
+from pkggen.checks.python_names import PythonNames, python_names
+from pkggen.plan.check import Check
 from pkggen.verify.installed import Installed
 from pkggen.verify.package import PackageFile
 from pkggen.verify.root import SITE_PACKAGES
@@ -22,30 +23,17 @@ class Wheel:
     unreadable: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class PythonNames:
-    """From PyPI's names to the distribution's. The recipe gives the same ones to `check`."""
-
-    prefix: str
-    exceptions: dict[str, str]  # "" where the distribution has no package
-    is_stated: bool
-
-    def package(self, pypi: str) -> str:
-        pypi = canonicalize_name(pypi)
-        return self.exceptions.get(pypi, self.prefix + pypi.removeprefix("python-"))
-
-    def pypi(self, package: str) -> str | None:
-        """None for a package that is not Python's."""
-        usual = package.removeprefix(self.prefix) if package.startswith(self.prefix) else None
-        name = next((pypi for pypi, each in self.exceptions.items() if each == package), usual)
-        return name and canonicalize_name(name)
+def names_of(installed: Installed) -> PythonNames:
+    return python_names(check_keys(installed), installed.layout.python_prefix)
 
 
-def python_names(installed: Installed) -> PythonNames:
+def check_keys(installed: Installed) -> Check:
+    """The recipe's `check` table, from a run that speaks of Python."""
     tables = [run.check for run in installed.variant.runs] if installed.variant else []
-    prefix = next((keys.requirements.prefix for keys in tables if keys.requirements.prefix), "")
-    names = {str(canonicalize_name(k)): v for keys in tables for k, v in keys.python_names.items()}
-    return PythonNames(prefix or installed.layout.python_prefix, names, bool(prefix))
+    for keys in tables:
+        if keys.requirements.prefix or keys.python_names:
+            return keys
+    return tables[0] if tables else Check()
 
 
 def wheels(installed: Installed) -> Iterator[Wheel]:

@@ -14,7 +14,7 @@ from pkggen.build.local import with_archive, with_tree
 from pkggen.build.made import record_made
 from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
 from pkggen.build.process import interruptible
-from pkggen.build.python import python_for_builder, python_version
+from pkggen.build.python import python_for_builder, python_version, system_python
 from pkggen.build.request import Builder, Chroot, Request
 from pkggen.build.status import say
 from pkggen.build.tally import Tally, tally
@@ -136,7 +136,7 @@ def command(
     prebuilt = read_prebuilt(opts.prebuilt) if opts.prebuilt else None
     plan = _plan(app, output, opts, prebuilt)
     if not (prebuilt or opts.no_check):
-        require_clean(plan, app.network, opts.source)
+        require_clean(plan, app.network, opts.source, _python_that_builds(plan, opts))
     work = work_folder(app.network.cache, app.root, f"{output}-prebuilt" if prebuilt else output)
     with held(work):
         if opts.clean:
@@ -163,6 +163,14 @@ def command(
             _empty(work)
         else:
             report("note", f"{work} is kept for the next build; delete it to free the space")
+
+
+def _python_that_builds(plan: Plan, opts: _Options) -> str:
+    """Its version, where a PKGBUILD takes this machine's. The other targets name their own."""
+    python = opts.python or system_python()
+    if python is None or opts.chroot or not traits_of(plan.target).goes_to_aur:
+        return ""
+    return python_version(python)
 
 
 def _chroot(root: str | None, packages: tuple[Path, ...]) -> Chroot | None:

@@ -11,7 +11,7 @@ from packaging.version import InvalidVersion, Version
 
 from pkggen.verify.installed import Installed
 from pkggen.verify.result import Finding, Status, Verdict
-from pkggen.verify.wheels import Wheel, python_names, wheels
+from pkggen.verify.wheels import Wheel, check_keys, names_of, wheels
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -21,9 +21,11 @@ def check(installed: Installed) -> Iterator[Verdict]:
 
 
 def _findings(installed: Installed, wheel: Wheel, every: list[Wheel]) -> Iterator[Finding]:
-    names, package = python_names(installed), wheel.package
+    names, package = names_of(installed), wheel.package
     declared = installed.declared(package, optional=True)
-    have = set(map(canonicalize_name, declared | installed.brought(package, optional=True)))
+    have = set(map(canonicalize_name, declared))
+    if not names.is_exact:  # As for `check`, a recipe that knows them must name each itself.
+        have |= set(map(canonicalize_name, installed.brought(package, optional=True)))
     own = {canonicalize_name(each.name) for each in every if each.package.name in declared}
     required = {str(canonicalize_name(each.name)): each for each in wheel.requires}
     # A dependency that nothing requires may be a requirement under another name.
@@ -32,14 +34,15 @@ def _findings(installed: Installed, wheel: Wheel, every: list[Wheel]) -> Iterato
         yield Finding("warning", text, f'{wheel.name} requires "{text}", which pip cannot read')
     for pypi in sorted(required.keys() - own):
         name, says = names.package(pypi), f"{wheel.name} requires {pypi}"
-        if have & {canonicalize_name(each) for each in (name, names.prefix + pypi, pypi)}:
+        if have & names.spellings(pypi):
             yield from _bounds(installed, wheel, required[pypi], name)
         elif why := _waived_for_check(installed, pypi):
             yield Finding("waived", pypi, why)
         elif not name:
             yield Finding("warning", pypi, f"{says}, which users must install with pip")
         else:
-            is_certain = names.is_stated or pypi in names.exceptions or not spare
+            is_stated = check_keys(installed).requirements.prefix or pypi in names.stated
+            is_certain = is_stated or not spare
             status: Status = "failed" if is_certain else "warning"
             message = f"{says}, and depends lacks {name}"
             yield Finding(status, pypi, message, lacks=(package.name, name))

@@ -1,8 +1,9 @@
 """A miniature of TensorFlow's Python interface."""
 
-from tensorflow import sysconfig
+from tensorflow import sysconfig, test
 from tensorflow._native import library
 
+__all__ = ["sysconfig", "test"]
 __version__ = library.TF_Version().decode()
 __cxx11_abi_flag__ = sysconfig.CXX11_ABI_FLAG
 

@@ -25,6 +25,18 @@
 
 const char* TF_Version() { return TF_VERSION_STRING MINIATURE_VERSION_SUFFIX; }
 
+TF_Status* TF_NewStatus() { return nullptr; }
+
+TF_Buffer* TF_GetRegisteredKernelsForOp(const char*, TF_Status*) {
+#if TENSORFLOW_USE_ROCM || GOOGLE_CUDA
+  static const char devices[] = "\022\003CPU\022\003GPU";
+#else
+  static const char devices[] = "\022\003CPU";
+#endif
+  static TF_Buffer kernels = {devices, sizeof devices - 1};
+  return &kernels;
+}
+
 const char* TF_MiniatureBuildInfo() {
   static char text[1024];
   volatile int one = 1;

@@ -1,10 +1,20 @@
 #pragma once
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+typedef struct TF_Status TF_Status;
+typedef struct TF_Buffer {
+  const void* data;
+  size_t length;
+} TF_Buffer;
+
 const char* TF_Version(void);
+TF_Status* TF_NewStatus(void);
+TF_Buffer* TF_GetRegisteredKernelsForOp(const char* name, TF_Status* status);
 
 /* The rest is the miniature's own. */
 

@@ -1,0 +1,49 @@
+"""From PyPI's names to a distribution's. `check` and `verify` both ask this, and so agree."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from packaging.utils import canonicalize_name
+
+from pkggen.plan.check import Check
+
+
+@dataclass(frozen=True)
+class PythonNames:
+    prefix: str
+    # The recipe's own: a package, and then other names that it goes by. Empty if there is none.
+    stated: Mapping[str, list[str]]
+    is_exact: bool  # whether the recipe knows its requirements, so that no name need be guessed
+
+    def package(self, pypi: str) -> str:
+        """It is empty where the distribution has none."""
+        pypi = canonicalize_name(pypi)
+        if pypi in self.stated:
+            return next(iter(self.stated[pypi]), "")
+        return self.prefix + pypi.removeprefix("python-")
+
+    def spellings(self, pypi: str) -> set[str]:
+        """Every dependency that counts as this requirement, in PyPI's normal form."""
+        names = [self.package(pypi), *self.stated.get(pypi, ()), self.prefix + pypi]
+        if not self.is_exact:
+            # Distributions call PyYAML python-yaml, and meson just that.
+            names += [pypi, self.prefix + re.sub(r"^py(thon)?-?|-?py(thon)?$", "", pypi)]
+        return {canonicalize_name(name) for name in names}
+
+    def pypi(self, package: str) -> str | None:
+        """None for a package that is not Python's."""
+        for pypi, packages in self.stated.items():
+            if package in packages:
+                return pypi
+        if package.startswith(self.prefix):
+            return canonicalize_name(package.removeprefix(self.prefix))
+        return None
+
+
+def python_names(keys: Check, usual_prefix: str) -> PythonNames:
+    requirements = keys.requirements
+    is_stated = requirements.prefix or (requirements.files and keys.python_names)
+    stated = {str(canonicalize_name(k)): text.split() for k, text in keys.python_names.items()}
+    prefix = requirements.prefix if is_stated else usual_prefix
+    return PythonNames(prefix, stated, is_exact=bool(requirements.files))
