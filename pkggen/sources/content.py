@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pkggen.plan.source import Archive, PatchFile, Program, Source
 from pkggen.sources.archive import members
+from pkggen.sources.diffs import Hunk, parts_of
 from pkggen.sources.faults import BadContent, CutShort, is_html
 from pkggen.sources.network import MAX_PATCH, MIB
 from pkggen.sources.progress import Watch
@@ -19,11 +20,6 @@ _HEAD = 64 * 1024
 _STATUS = re.compile(rb"\s*(?:[45]\d\d:? [A-Za-z ]{1,40}|Not Found)\s*")
 # How these begin: ELF, Mach-O for one machine and for several, and a script.
 _PROGRAMS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!")
-_HUNK = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
-# These changes have no unified hunk: git's own kinds, and a context diff's.
-_OTHER_CHANGE = re.compile(
-    rb"(rename to|copy to|new mode|new file mode|deleted file mode) |GIT binary patch|\*{15}\s"
-)
 
 
 def confirm(path: Path, source: Source, watch: Watch) -> None:
@@ -41,8 +37,7 @@ def confirm(path: Path, source: Source, watch: Watch) -> None:
             raise BadContent("it is not a program")
         if isinstance(source, PatchFile):
             lines = BytesIO(patch_text(path, source)) if source.compressor else file
-            if not _count_changes(lines):
-                raise BadContent("it is not a patch")
+            _confirm_patch(lines)
         if isinstance(source, Archive):
             with closing(members(file, lambda _chunk: watch.raise_if_stopped())) as listed:
                 for _ in listed:
@@ -65,26 +60,12 @@ def patch_text(path: Path, source: Source) -> bytes:
     return text
 
 
-def _count_changes(lines: Iterable[bytes]) -> int:
-    """Count a patch's changes, and refuse a last hunk that lacks lines."""
-    changes = old = new = 0
-    named = False
-    for line in lines:
-        if (old > 0 or new > 0) and line[0] in b" +-\\\t\r\n":
-            if line.endswith(b"\n"):
-                if line[0] not in b"+\\":
-                    old -= 1
-                if line[0] not in b"-\\":
-                    new -= 1
-            continue
-        old = new = 0
-        if line.startswith((b"+++ ", b"*** ", b"diff --git ")):
-            named = True
-        elif named and (hunk := _HUNK.match(line)):
-            old, new = (int(count or 1) for count in hunk.groups())
-            changes += 1
-        elif named and _OTHER_CHANGE.match(line):
-            changes += 1
-    if old > 0 or new > 0:
+def _confirm_patch(lines: Iterable[bytes]) -> None:
+    last = None
+    for part in parts_of(lines):
+        if isinstance(part, Hunk):
+            last = part
+    if last is None:
+        raise BadContent("it is not a patch")
+    if last.is_cut:
         raise CutShort("the patch is cut short")
-    return changes

@@ -3,6 +3,8 @@ import gzip
 import io
 import lzma
 import random
+import subprocess
+import textwrap
 import tracemalloc
 import zipfile
 from contextlib import suppress
@@ -202,9 +204,43 @@ def test_what_is_no_patch(judge, data):
 
 
 def test_a_patch_cut_anywhere(judge):
-    for size in range(len(PATCH)):
+    """Before its last line of context, which patch can do without."""
+    for size in range(PATCH.rindex(b" }") + 1):
         with pytest.raises(BadContent):
             judge("patch", PATCH[:size])
+
+
+NAMES = "--- a/f\n+++ b/f\n"
+IN_THE_MIDDLE = NAMES + "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c"
+
+
+@pytest.mark.parametrize(
+    ("patch", "is_taken"),
+    [
+        (IN_THE_MIDDLE, True),
+        (IN_THE_MIDDLE.replace("\n", "\r\n"), True),
+        (textwrap.indent(IN_THE_MIDDLE, "  "), True),
+        (IN_THE_MIDDLE + "\n-- \n2.39.5", True),
+        (NAMES + "@@ -2,2 +2,2 @@\n b\n-c\n+C\n\\ No newline at end of file", True),
+        (NAMES + "@@ -2,2 +2,2 @@\n b\n-c\n+C", False),
+        (NAMES + "@@ -2,2 +2 @@\n b\n-c", False),
+        (NAMES + "@@ -1,3 +1,3 @@\n a\n-b", False),
+    ],
+)
+def test_a_patch_with_no_last_newline_fares_as_with_real_patch(judge, tmp_path, patch, is_taken):
+    (tmp_path / "f").write_text("a\nb\nc\n")
+    real = subprocess.run(["patch", "-Nsp1", "--batch"], input=patch.encode(), cwd=tmp_path)
+    assert (real.returncode == 0) == is_taken
+    if is_taken:
+        assert judge("patch", patch.encode()) == "whole"
+    else:
+        with pytest.raises(CutShort):
+            judge("patch", patch.encode())
+
+
+def test_a_patch_cut_in_the_first_line_of_a_later_hunk(judge):
+    with pytest.raises(CutShort):
+        judge("patch", PATCH + b"@@ -20,3 +2")
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
