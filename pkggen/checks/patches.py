@@ -7,7 +7,7 @@ from pathlib import Path
 from pkggen.checks.case import Case, quoted
 from pkggen.checks.edits import BadPattern, edited, how_to_mend
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
-from pkggen.checks.readers.patch import BINARY_FIX, Trial, try_patch
+from pkggen.checks.readers.patch import BINARY_FIX, Trial, files_of, try_patch
 from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit, Patch
@@ -30,6 +30,7 @@ class Prepared:
     left_out: tuple[str, ...] = ()  # patches whose changes the tree lacks
     # False once a patch was not tried, as it may make later ones fit. A missing file is an error.
     is_certain: bool = True
+    unpatched: frozenset[str] = frozenset()  # the files of the patches that failed
 
 
 def prepare(case: Case, tree: Tree, downloads: Downloads) -> Prepared:
@@ -70,6 +71,13 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
         trial = Trial("not tried")
         message, fix = f"{name} was not tried: {error.message}", error.fix or "try it by hand"
         results.append(Finding("patch", "warning", name, str(patch.origin), message, fix))
+    unpatched = state.unpatched
+    if file and trial.outcome == "fails":
+        unpatched |= files_touched(patch, file)
+    elif file and trial.outcome == "already applied":
+        is_unpatched = bool(unpatched & files_touched(patch, file))
+        if is_unpatched or not state.is_certain:
+            trial = Trial("fails", doubt="it may only undo a patch that was left out")
     if patch.placement.copy_to and file:
         results.append(Unchecked("patch", f"{name} is only copied, for the build to apply"))
     else:
@@ -82,7 +90,7 @@ def _patch(case: Case, state: Prepared, patch: Patch, downloads: Downloads) -> P
         left_out += (name,)
     is_certain = state.is_certain and (trial.outcome != "not tried" or patch.source.is_missing)
     tree = state.tree.changed(trial.changes)
-    return Prepared(tree, (*state.results, *results), left_out, is_certain)
+    return Prepared(tree, (*state.results, *results), left_out, is_certain, unpatched)
 
 
 def _tempered(finding: Finding, state: Prepared) -> Finding:
@@ -101,6 +109,11 @@ def text_of(patch: Patch, file: Path) -> bytes:
     except BadContent as error:
         raise PkggenError(str(error), "supply it as plain text") from None
     raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
+
+
+def files_touched(patch: Patch, file: Path) -> set[str]:
+    paths = files_of(text_of(patch, file), patch.placement.strip, patch.placement.dir or "")
+    return paths - {".", "null", "dev/null", "/dev/null"}
 
 
 def try_on(tree: Tree, patch: Patch, file: Path) -> Trial:
@@ -131,7 +144,9 @@ def explain(
         head, fix = f"{name} is already applied in {version}", retire
     elif trial.outcome == "fails":
         head = f"{name} does not apply to {version}"
-        fix = trial.fix or f"{rebase}, or {retire}"
+        fix = trial.fix or f"{rebase}\nonly if you find that {version} has no need of it, {retire}"
+        if trial.doubt:
+            details.append(f"it comes off in reverse, but {trial.doubt}")
         details += notes
     elif trial.outcome == "applies with fuzz":
         head, fix = f"{name} applies with fuzz", "see that it lands where it should, and refresh it"

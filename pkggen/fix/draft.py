@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -37,10 +37,14 @@ class Draft:
         self.changed[name] = content
         _place(self.mirror, name, content)
 
-    def add(self, folder: Path, stem: str, ending: str, content: bytes) -> str:
-        """Write a file under a name that no other has, and give that name."""
+    def add(
+        self, folder: Path, stem: str, ending: str, content: bytes, taken: Collection[str]
+    ) -> str:
+        """Write a file under a name that no other has and that is not taken, and give that."""
         names = chain([f"{stem}{ending}"], (f"{stem}-{number}{ending}" for number in count(2)))
         for name in names:
+            if name in taken:
+                continue
             path = folder / name
             # A run that was killed may have written this very file.
             if not os.path.lexists(self.mirror / path) or self.read(str(path)) == content:

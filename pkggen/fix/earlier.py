@@ -1,7 +1,7 @@
 """The releases before this one, as witnesses: where a patch applied, and what a tree once read."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -42,8 +42,11 @@ class Earlier:
     _trials: dict[tuple[Tree, Patch], tuple[Trial, Tree]] = field(default_factory=dict)
     _findings: dict[str, list[Finding]] = field(default_factory=dict)
 
-    def base_of(self, patch: Patch, now: Plan) -> Base:
-        """The last release where it applied. The error says why there is none."""
+    def base_of(self, patch: Patch, now: Plan, without: Collection[str] = ()) -> Base:
+        """The last release where it applied, `without` the patches of these labels.
+
+        The error says why there is none.
+        """
         reason = "no earlier release is known that it applied to"
         runs = ((plan, _run_with(patch, plan)) for plan in self._before(now))
         for plan, run in islice(((plan, run) for plan, run in runs if run), _TRIED):
@@ -52,6 +55,8 @@ class Earlier:
                 reason = f"the tree of {plan.version} cannot be had: {tree.message}"
                 continue
             for each in run.patches:
+                if each.label in without:
+                    continue
                 trial, after = self._try(tree, each, plan)
                 if _is_same(each, patch) and trial.outcome in APPLIES:
                     return Base(plan.version, tree, trial)

@@ -20,6 +20,8 @@ _SETTINGS = {
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_DEFAULT_HASH": "sha1",
+    "GIT_DEFAULT_REF_FORMAT": "files",
     "GIT_DIFF_OPTS": "",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_CONFIG_COUNT": str(len(_SETTINGS)),
@@ -34,6 +36,13 @@ def git(
     folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     return Git(folder).run(*arguments, stdin=stdin, env={**_ENVIRONMENT, **(env or {})})
+
+
+def write_rules(repository: Path) -> None:
+    """A tree's own .gitattributes must not convert a byte, and patch's leavings are no change."""
+    (repository / "info").mkdir()
+    (repository / "info/attributes").write_text("* -text -filter -ident -working-tree-encoding\n")
+    (repository / "info/exclude").write_text("*.orig\n*.rej\n")
 
 
 def names_in(listing: bytes) -> list[str]:

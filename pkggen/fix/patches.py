@@ -1,6 +1,5 @@
 """Writing down what became of a patch: that it ends with this release, or has a successor."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,13 +7,10 @@ from pathlib import Path
 
 from pkggen.errors import PkggenError
 from pkggen.fix.changes import Changes, Entry, from_now, is_users, narrowed
+from pkggen.fix.naming import stem_of
 from pkggen.maintain.toml_text import literal
 from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
-
-_ENDING = re.compile(
-    r"(?:-\d+(?:\.\d+)+(?:-[a-z]+\d+)?(?:-\d+)?)?(?:\.(?:patch|diff)(?:\.(?:gz|bz2|xz|zst))?)?$"
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,8 @@ class PatchWriter:
         draft, own = self.changes.draft, patch.source.path
         is_own = own is not None and own.is_relative_to(draft.mirror)
         folder = own.parent.relative_to(draft.mirror) if own and is_own else Path()
-        name = draft.add(folder, f"{stem_of(patch.label)}-{plan.version}", ".patch", text)
+        taken = [each.label for each in plan.patches]
+        name = draft.add(folder, f"{stem_of(patch)}-{plan.version}", ".patch", text, taken)
         keys = {"file": literal(name), "replaces": literal(patch.handle), "why": patch.why}
         keys["run"] = patch.placement.run or ""
         expected = _keys(self.resolved(plan.output)) - {patch.source.key} | {name}
@@ -69,11 +66,6 @@ class PatchWriter:
                 if other.source.key != plan.source.key and patch.source.key in _keys(other):
                     return True
         return False
-
-
-def stem_of(name: str) -> str:
-    """A patch's name without its ending, and without the release that it was rebased for."""
-    return _ENDING.sub("", name, count=1)
 
 
 def _terms(plan: Plan, patch: Patch) -> tuple[str, ...]:

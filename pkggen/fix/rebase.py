@@ -9,63 +9,85 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from pkggen.checks.readers.patch import Trial
+from pkggen.checks.effect import Change
+from pkggen.checks.readers.patch import Trial, has_unseen_changes
 from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
 from pkggen.fix.git import DIFF, git, names_in
 from pkggen.maintain.git import FILE, PROGRAM, Blob
 
 _CANDIDATES = 200  # git looks for a moved file among this many, by their content.
-_DIFF_STARTS = re.compile(rb"(?m)^(?:diff -|Index: |--- .*\n\+\+\+ |\*\*\* .*\n--- )")
-_COMMIT = re.compile(rb"(?m)^(?=From [0-9a-f]{40} )")
-# A trial of a patch shows neither of these.
-_UNSEEN = re.compile(rb"(?m)^(?:old mode 100755|(?:(?:new|deleted) file mode|index \S+) 120000)")
+_RENAME = re.compile(r"R\d+\0[^\0]+\0([^\0]+)")
 
 Files = Mapping[str, Blob]
 
 
 @dataclass(frozen=True)
 class Merge:
-    text: bytes  # the patch for the new tree, with -p1; empty if that tree has all of it
+    diff: bytes  # for the new tree, with -p1; empty if git finds nothing left to do
     changes: Mapping[str, Blob | None]  # A conflict lies between git's markers.
     conflicts: tuple[str, ...]
     gone: tuple[str, ...]  # files that it changes, and that the new tree has under no name
     moved: tuple[str, ...]  # the new names of those that it followed
+    ours: Change  # what the patch did to the old tree
+    rebased: Change  # what the merge does to those files of the new one
+
+    def as_trial(self, details: Iterable[str] = ()) -> Trial:
+        contents: dict[str, bytes | None] = dict.fromkeys(self.changes)
+        programs = set()
+        for path, blob in self.changes.items():
+            if blob:
+                contents[path] = blob.content
+                if blob.mode == PROGRAM:
+                    programs.add(path)
+        return Trial("fails", tuple(details), contents, executables=frozenset(programs))
 
 
 def rebase(patch: bytes, old: Tree, applied: Trial, new: Tree, labels: tuple[str, str]) -> Merge:
     """`applied` is its trial on the old tree. The labels name the new release and the patch."""
-    if _UNSEEN.search(patch):
+    if has_unseen_changes(patch):
         raise PkggenError("it changes a link, or takes a run bit away")
     paths = [p for p, content in applied.changes.items() if content != old.read(p)]
     paths += applied.executables
-    base = _files(old, paths)
-    patched = {
-        path: Blob(content, PROGRAM if path in applied.executables else FILE)
-        for path in paths
-        if (content := applied.changes[path]) is not None
-    }
+    base, patched = _files(old, paths), {}
+    for path in paths:
+        if (content := applied.changes[path]) is not None:
+            is_program = path in applied.executables or _is_program(old, path)
+            patched[path] = Blob(content, PROGRAM if is_program else FILE)
     missing = [path for path in base if not new.has(path)]
     theirs = _files(new, [*paths, *_candidates(missing, old, new)])
     with tempfile.TemporaryDirectory(prefix="pkggen-") as scratch:
         diff, changes, conflicts = _merged(Path(scratch), base, theirs, patched, patch, labels)
+        if missing:
+            listing = git(Path(scratch), "diff", "--name-status", "-z", "-M", "base", "new")
+            followed = [*paths, *_RENAME.findall(os.fsdecode(listing))]
+            theirs = _files(new, followed)
     gone = tuple(path for path in conflicts if path in missing)
     return Merge(
-        text=header_of(patch) + diff if diff else b"",
+        diff=diff,
         changes={path: blob for path, blob in changes.items() if path not in gone},
         conflicts=tuple(path for path in conflicts if path not in gone),
         gone=gone,
         moved=tuple(path for path in changes if path not in paths),
+        ours=Change(_contents(base), _contents(patched)),
+        rebased=Change(_contents(theirs), _contents({**theirs, **changes})),
     )
 
 
-def header_of(patch: bytes) -> bytes:
-    """What stands before the diff; of a series of commits, before each."""
-    return b"".join(_DIFF_STARTS.split(part, maxsplit=1)[0] for part in _COMMIT.split(patch))
-
-
 def _files(tree: Tree, paths: Iterable[str]) -> dict[str, Blob]:
-    return {path: Blob(content) for path in paths if (content := tree.read(path)) is not None}
+    files = {}
+    for path in paths:
+        if (content := tree.read(path)) is not None:
+            files[path] = Blob(content, PROGRAM if _is_program(tree, path) else FILE)
+    return files
+
+
+def _is_program(tree: Tree, path: str) -> bool:
+    return path in tree.store.sizes and tree.store.is_executable(path)
+
+
+def _contents(files: Mapping[str, Blob | None]) -> dict[str, bytes]:
+    return {path: blob.content for path, blob in files.items() if blob}
 
 
 def _candidates(missing: Iterable[str], old: Tree, new: Tree) -> Iterator[str]:

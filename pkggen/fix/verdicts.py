@@ -6,20 +6,22 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
-from pkggen.checks.patches import Downloads, file_of, text_of, try_on
-from pkggen.checks.readers.patch import Trial, files_of, try_patch
+from pkggen.checks.patches import Downloads, file_of, files_touched, text_of, try_on
+from pkggen.checks.readers.patch import Trial, try_patch
 from pkggen.checks.tree import Tree
-from pkggen.errors import PkggenError
 from pkggen.fix.earlier import APPLIES, Earlier
-from pkggen.fix.rebase import rebase
+from pkggen.fix.fate import Fate, fate_of
 from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
+from pkggen.sources.diffs import prose_of
 from pkggen.version import Version
+
+_VARIANTS_DIFFER = "no one patch serves all the variants"
 
 
 @dataclass(frozen=True)
 class Merged:
-    """Upstream has all of it."""
+    """The new tree is shown to have its effect."""
 
     patch: Patch
 
@@ -51,17 +53,23 @@ def verdicts(
 ) -> Iterator[Verdict]:
     """`faulty` names the patches that `check` found fault with. Each sees the others' mends."""
     trees = dict.fromkeys((run.patches for run in plan.runs), tree)
-    waiting: dict[str, str] = {}  # the files of patches that are stuck, each with its patch
+    left_out: dict[str, set[str]] = {}  # the patches that are stuck or not had, with their files
     for patch in _in_order(list(trees)):
         if not (file := file_of(patch, downloads)):
+            left_out[patch.label] = set()
             continue
         before = {series: tree for series, tree in trees.items() if patch in series}
         trials = {series: try_on(tree, patch, file) for series, tree in before.items()}
         if patch.label in faulty and any(t.outcome != "applies" for t in trials.values()):
-            verdict, trials = _verdict(plan, patch, file, before, trials, waiting, earlier)
+            fates = [
+                fate_of(patch, file, tree, plan, earlier, left_out)
+                for tree in dict.fromkeys(before.values())
+            ]
+            verdict = _verdict(patch, file, fates, left_out)
+            verdict, trials = _carried_out(verdict, before, trials)
             yield verdict
         if not all(trial.outcome in (*APPLIES, "already applied") for trial in trials.values()):
-            waiting |= dict.fromkeys(_files(patch, file), patch.label)
+            left_out[patch.label] = files_touched(patch, file)
         trees |= {series: before[series].changed(trials[series].changes) for series in before}
 
 
@@ -78,42 +86,37 @@ def _in_order(every: Sequence[Series]) -> list[Patch]:
         return list(dict.fromkeys(patch for series in every for patch in series))
 
 
-def _files(patch: Patch, file: Path) -> set[str]:
-    paths = files_of(text_of(patch, file), patch.placement.strip, patch.placement.dir or "")
-    return paths - {".", "dev/null", "/dev/null"}
-
-
 def _verdict(
-    plan: Plan,
-    patch: Patch,
-    file: Path,
-    trees: Mapping[Series, Tree],
-    trials: dict[Series, Trial],
-    waiting: Mapping[str, str],
-    earlier: Earlier,
+    patch: Patch, file: Path, fates: Sequence[Fate], left_out: Mapping[str, set[str]]
+) -> Verdict:
+    """From its fate in the tree of each variant."""
+    if all(fate.answer == "merged" for fate in fates):
+        return Merged(patch)
+    old, touched = text_of(patch, file), files_touched(patch, file)
+    for label, files in left_out.items():
+        if shared := touched & files:
+            return Stuck(patch, old, f"it waits for {label}, in {min(shared)}")
+    for fate in fates:
+        if fate.answer == "not known":
+            return Stuck(patch, old, fate.reason)
+    for fate in fates:
+        if fate.answer == "rebases" and fate.merge and fate.base:
+            return Rebased(patch, old, prose_of(old) + fate.merge.diff, fate.base, fate.merge.moved)
+    return Stuck(patch, old, _VARIANTS_DIFFER)
+
+
+def _carried_out(
+    verdict: Verdict, trees: Mapping[Series, Tree], trials: Mapping[Series, Trial]
 ) -> tuple[Verdict, dict[Series, Trial]]:
-    """The verdict, and the trials as they are once it is carried out."""
-    old = text_of(patch, file)
-    nothing = dict.fromkeys(trees, Trial("already applied"))
-    if all(trial.outcome == "already applied" for trial in trials.values()):
-        return Merged(patch), nothing
-    if shared := sorted(_files(patch, file) & waiting.keys()):
-        return Stuck(patch, old, f"it waits for {waiting[shared[0]]}, in {shared[0]}"), trials
-    try:
-        base, labels = earlier.base_of(patch, plan), (str(plan.version), patch.label)
-        merges = [rebase(old, base.tree, base.trial, tree, labels) for tree in trees.values()]
-    except PkggenError as error:
-        return Stuck(patch, old, error.message), trials
-    for merge in merges:
-        if merge.gone:
-            return Stuck(patch, old, f"{plan.version} has no {', '.join(merge.gone)}"), trials
-        if merge.conflicts:
-            reason = f"it conflicts with {plan.version} in {', '.join(merge.conflicts)}"
-            return Stuck(patch, old, reason), trials
-    if not any(merge.text for merge in merges):
-        return Merged(patch), nothing
-    text = merges[0].text
-    again = {series: try_patch(tree, text, 1, "") for series, tree in trees.items()}
-    if not all(trial.outcome == "applies" for trial in again.values()):
-        return Stuck(patch, old, "no one patch serves all the variants"), trials
-    return Rebased(patch, old, text, base.version, merges[0].moved), again
+    """The verdict if it serves every variant, and the trials as they are after it."""
+    if isinstance(verdict, Merged):
+        return verdict, dict.fromkeys(trees, Trial("already applied"))
+    if isinstance(verdict, Rebased):
+        again = {series: try_patch(tree, verdict.text, 1, "") for series, tree in trees.items()}
+        if all(trial.outcome == "applies" for trial in again.values()):
+            return verdict, again
+        verdict = Stuck(verdict.patch, verdict.old, _VARIANTS_DIFFER)
+    kept = {}
+    for series, trial in trials.items():
+        kept[series] = Trial("fails") if trial.outcome == "already applied" else trial
+    return verdict, kept

@@ -15,7 +15,10 @@ _GIT_HEADER = re.compile(
 _UNIFIED = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 # How each other kind of hunk begins, and what its later lines look like.
 _OTHER_KINDS = (
-    (re.compile(rb"\*{15}"), re.compile(rb"(\*\*\*|---) [\d,]+ [*-]{4}|[ +!\\-][ \t]|[ +!-]?\r?\n")),
+    (
+        re.compile(rb"\*{15}"),
+        re.compile(rb"(\*\*\*|---) [\d,]+ [*-]{4}|[ +!\\-][ \t]|[ +!-]?\r?\n"),
+    ),
     (re.compile(rb"\d+(,\d+)?[acd]\d+(,\d+)?\r?\n"), re.compile(rb"[<>\\]\s|---\r?\n")),
     (re.compile(rb"GIT binary patch"), re.compile(rb"(literal|delta) \d|[A-Za-z]\S{5,}\s*$|\s*$")),
 )

@@ -30,7 +30,7 @@ def tried(folder, files, patch):
         (OLD.replace("line 27\n", "x\n"), "applies with fuzz", "src/a.c: hunk 2 needs fuzz 1"),
         (NEW, "already applied", ""),
         (OLD.replace("line 30\n", "x\n"), "fails", "src/a.c: hunk 2 fails at line 27"),
-        (OLD.replace("line 5\n", "five\n"), "fails", "hunk 1 is already applied"),
+        (OLD.replace("line 5\n", "five\n"), "fails", "hunk 1 fits only in reverse"),
         (OLD.replace("\n", "\r\n"), "fails", "different line endings"),
     ],
 )

@@ -13,20 +13,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from pkggen.checks.effect import doubt_by_hunks
 from pkggen.checks.finding import Outcome
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
+from pkggen.sources.diffs import Hunk, commits_of, hunks_of
 
 _SECONDS = 60
 _HEADER = re.compile(
-    rb"(?m)^[ \t]*(?:---|\+\+\+|\*\*\*|Index:|diff --git|(rename|copy) (?:from|to)) +([^\r\n]+)"
+    rb"(?m)^[ \tX]*(?:---|\+\+\+|\*\*\*|Index:|diff --git|(rename|copy) (?:from|to)) +([^\r\n]+)"
 )
 _QUOTED = re.compile(rb'"((?:\\.|[^"\\])*)"')
-_COMMIT = re.compile(rb"(?m)^(?=From [0-9a-f]{40} )")
-_SEEN_BEFORE = re.compile(r"previously applied|which (already exists|does not exist)")
+_UNSEEN = re.compile(
+    rb"(?m)^[ \tX]*(?:old mode 100755|(?:(?:new|deleted) file mode|index \S+) 120000)"
+)
+_RENAMED = re.compile(rb"(?m)^[ \tX]*rename from .*")
 _BINARY = re.compile(rb"(?m)^Binary files (.+) differ\r?$")
 _LEVELS = range(8)
 _AS_THE_BUILD = ("-N", "--batch")
+_BACKWARDS = ("-R", "--force", "--fuzz=0")
 BINARY_FIX = "take the binary file out of the patch, and bring it in with copy_to"
 _FIXES = {
     "git binary diffs are not supported": BINARY_FIX,
@@ -44,6 +49,7 @@ class Trial:
     fix: str = ""  # It is set if the patch is at fault, so that no other version would take it.
     skipped: tuple[str, ...] = ()  # patch passes over these binary files in silence.
     executables: frozenset[str] = frozenset()  # It gives these changed files the run bit.
+    doubt: str = ""  # It fails and comes off in reverse, but this is why it may not be merged.
 
 
 class _Done(NamedTuple):
@@ -51,6 +57,14 @@ class _Done(NamedTuple):
     log: str
     changes: dict[str, bytes | None]
     executables: frozenset[str]
+
+
+class _Step(NamedTuple):
+    """A commit of a patch, between the trees that it would lead from and to."""
+
+    commit: bytes
+    before: Tree
+    after: Tree
 
 
 def try_patch(
@@ -63,18 +77,56 @@ def try_patch(
         skipped = tuple(os.fsdecode(names) for names in _BINARY.findall(patch))
         outcome: Outcome = "applies with fuzz" if fuzz else "applies"
         return Trial(outcome, fuzz, changes, skipped=skipped, executables=executables)
-    # patch judges by a file's first hunk. A patch is wholly applied only if it can be reversed.
-    if _SEEN_BEFORE.search(log) or len(_COMMIT.findall(patch)) > 1:
-        backwards = b"".join(reversed(_COMMIT.split(patch)))
-        if _run(tree, folder, backwards, strip, ("-R", "--force")).status == 0:
-            return Trial("already applied")
     problems = tuple(line for line in details if "needs fuzz" not in line)
+    steps = _taken_off(tree, patch, strip, folder)
+    doubt = next(filter(None, (_doubt(step, strip, folder) for step in steps)), "")
+    if steps and not doubt:
+        return Trial("already applied")
     for other in (level for level in _LEVELS if level != strip):
         if _files(tree, folder, patch, other) and _run(tree, folder, patch, other).status == 0:
             reason = f"it is made for patch -p{other}, not -p{strip}"
             return Trial("fails", (reason,), fix=f"give it strip = {other}")
     fix = next((fix for words, fix in _FIXES.items() if re.search(words, log)), "")
-    return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix)
+    return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix, doubt=doubt)
+
+
+def has_unseen_changes(patch: bytes) -> bool:
+    """Whether it changes a link or takes a run bit away. A trial shows neither."""
+    return bool(_UNSEEN.search(patch))
+
+
+def _taken_off(tree: Tree, patch: bytes, strip: int, folder: str) -> list[_Step]:
+    """Its commits from last to first, if each comes off in turn; else none."""
+    steps = []
+    for commit in reversed(commits_of(patch.removesuffix(b"\n") + b"\n")):
+        done = _run(tree, folder, commit, strip, _BACKWARDS)
+        if done.status:
+            return []
+        steps.append(_Step(commit, tree.changed(done.changes), tree))
+        tree = steps[-1].before
+    return steps
+
+
+def _doubt(step: _Step, strip: int, folder: str) -> str:
+    """Why the tree may lack the effect of a commit that came off it."""
+    commit, before, after = step
+    if has_unseen_changes(commit) or _BINARY.search(commit):
+        return "it changes a link, a run bit or a binary file"
+    again = _run(before, folder, commit, strip)
+    if again.status or any(after.read(path) != made for path, made in again.changes.items()):
+        return "it does not go back on where it came off"
+    for path in sorted(again.executables):
+        if not (path in after.store.sizes and after.store.is_executable(path)):
+            return f"{path} lacks the run bit"
+    hunks: dict[str, list[Hunk]] = {path: [] for path in again.changes}
+    for hunk in hunks_of(commit):
+        paths = files_of(hunk.names, strip, folder) & hunks.keys()
+        if hunk.is_unified and paths:
+            hunks[max(sorted(paths), key=after.has)].append(hunk)
+        elif b"diff --git " not in hunk.names:
+            return "it is no unified diff, so its places are not known"
+    renamed = files_of(b"\n".join(_RENAMED.findall(commit)), strip, folder)
+    return doubt_by_hunks({p: found for p, found in hunks.items() if p not in renamed}, after)
 
 
 def merge_patch(tree: Tree, patch: bytes, strip: int, folder: str) -> Trial:
@@ -163,7 +215,7 @@ def _details(log: str, tree: Tree, strip: int, folder: str) -> Iterator[str]:
         elif match := re.match(r"Hunk #(\d+) succeeded at (\d+) with (fuzz \d+)", line):
             yield f"{file}: hunk {match[1]} needs {match[3]} at line {match[2]}"
         elif "previously applied" in line:
-            yield f"{file}: hunk 1 is already applied"
+            yield f"{file}: hunk 1 fits only in reverse"
         elif match := re.match(r"\|(?:---|\+\+\+|diff --git \S+) (?!/dev/null)([^\t]+)", line):
             named = match[1]
         elif line.startswith("No file to patch"):

@@ -12,9 +12,10 @@ from pkggen.cli.report import echo_diff, plain, report, shown
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive, write_together
 from pkggen.fix.draft import drafting
-from pkggen.fix.opening import open_patch, worktree_for
+from pkggen.fix.naming import refuse_bad_name
+from pkggen.fix.opening import open_patch
 from pkggen.fix.saving import save_patch
-from pkggen.fix.worktree import FOLDER
+from pkggen.fix.worktree import FOLDER, tree_to_save
 from pkggen.shell.bash import quote
 from pkggen.sources.lock import Lock
 from pkggen.version import Version
@@ -50,13 +51,15 @@ def edit(
 
     The earlier patches are commits there, so `git diff` shows this one. A new NAME starts a patch.
     """
+    refuse_bad_name(name)
     app = _of_the_workspace(app)
     app.refuse_unadopted()
     [plan] = app.plans([output] if output else [], at, settings)
     checker = Checker(app.network, Repositories(None, app.network), source)
     with exclusive(app.root):
         opened = open_patch(app.workspace, plan, name, settings, checker)
-    for note in (*opened.notes, f"when its files are right, run `pkggen patch save {quote(name)}`"):
+    then = f"when its files are right, run `pkggen patch save {quote(opened.label)}`"
+    for note in (*opened.notes, then):
         report("note", plain(note))
     click.echo(opened.path)
 
@@ -69,13 +72,15 @@ def save(app: App, name: str, why: str) -> None:
     """Write an open patch back, and declare it in pkggen.toml.
 
     If it no longer applied, it gets a new name, so that earlier releases keep the old file.
+    If it has changed since it was opened, as by a pull, that change is merged with yours.
     """
-    app = _of_the_workspace(app)
-    worktree = worktree_for(app.root, name)
-    if not (state := worktree.state):
-        raise PkggenError(f"{name} is not open", f"run `pkggen patch edit {quote(name)}` first")
+    refuse_bad_name(name)
+    here, app = app.root, _of_the_workspace(app)
     with exclusive(app.root), drafting(app.root, Lock(1), {}) as draft:
-        saved = save_patch(draft, worktree, state, why, app.network)
+        if not (worktree := tree_to_save(app.root, name, here)):
+            raise PkggenError(f"{name} is not open", f"run `pkggen patch edit {quote(name)}` first")
+        saved = save_patch(draft, worktree, why, app.network)
+        draft.refuse_if_outdated({})
         write_together(files := draft.files())
         worktree.keep(saved.state)
     for path in files:
@@ -87,7 +92,7 @@ def save(app: App, name: str, why: str) -> None:
     for path in files:
         click.echo(f"wrote {shown(path)}")
     if files:
-        named = "" if state.output == app.workspace.clone else f" {state.output}"
+        named = "" if saved.state.output == app.workspace.clone else f" {saved.state.output}"
         click.echo(f"next: pkggen check{named}")
 
 
