@@ -10,13 +10,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, groupby, pairwise
+from difflib import SequenceMatcher
+from itertools import chain, pairwise
 
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.sources.diffs import Hunk
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
+_ALONE = rb"(?m)^[ \t]*%b\s*?(?:$|#|//|/\*)"
 _COMMON = 3  # A line that more files have, such as a licence's, tells nothing about a move.
 _FEW = 8  # To look for more lines than this, it is quicker to split each file.
 _SHOWN = 60  # characters of a line
@@ -38,6 +40,7 @@ def doubt_by_hunks(hunks: Mapping[str, Sequence[Hunk]], tree: Tree) -> str:
     """With only the patch to go by. It has come off these files with no fuzz."""
     deleted: list[Lines] = []
     places: list[Lines] = []
+    results = [_side(hunk, b" +") for hunk in chain(*hunks.values())]
     for path, in_file in hunks.items():
         lines = _lines(tree.read(path) or b"")
         rest = _without(lines, [_side(hunk, b" +") for hunk in in_file])
@@ -51,7 +54,7 @@ def doubt_by_hunks(hunks: Mapping[str, Sequence[Hunk]], tree: Tree) -> str:
     holders = _holders(set(_worded(chain(*deleted, *places))), tree, hunks)
     for place in places:
         for path in sorted({path for line in _telling(place, holders) for path in holders[line]}):
-            if _has_place_like(place, _lines(tree.read(path) or b"")):
+            if _has_place_like(place, _without(_lines(tree.read(path) or b""), results)):
                 return f"{path} has a place like the one that it changes"
     for path, in_file in hunks.items():
         removed = (line for hunk in in_file for line in _side(hunk, b"-"))
@@ -80,13 +83,14 @@ def doubt_by_history(ours: Change, rebased: Change, old: Tree, new: Tree) -> str
                 return f"it deletes {_shown(line)}, which may only have moved"
             gone.add(line)
 
-    holders = _holders(gone, new, {*ours.before, *ours.after, *rebased.before})
+    deletions = list(_deletions(ours, gone))
+    holders = _holders(set(chain(*deletions)), new, {*ours.before, *ours.after, *rebased.before})
     for path in sorted(ours.before.keys() - ours.after.keys()):
         lines = _worded(_lines(ours.before[path]))
         is_renamed = bool(lines) and gone.isdisjoint(lines)
         if not (new.has(path) or is_renamed or _telling(gone.intersection(lines), holders)):
             return _untraceable(path)
-    return _moved(_runs(ours.before.values(), gone), holders, old)
+    return _moved(deletions, holders, old)
 
 
 def _lacking_line(before: Pairs, after: Pairs, upstream: Pairs, result: Pairs) -> bytes | None:
@@ -124,14 +128,13 @@ def _has_place_like(place: Lines, lines: Lines) -> bool:
 
 
 def _without(lines: Lines, places: Iterable[Lines]) -> list[bytes]:
-    """The lines, with the first of each place blank."""
+    """The lines, blank wherever they are one of the places."""
     rest = list(lines)
     for place in filter(None, places):
         for start, line in enumerate(lines):
             end = start + len(place)
-            if line == place[0] and lines[start:end] == place and any(rest[start:end]):
+            if line == place[0] and lines[start:end] == place:
                 rest[start:end] = [b""] * len(place)
-                break
     return rest
 
 
@@ -174,19 +177,29 @@ def _search(lines: set[bytes], tree: Tree, paths: Iterable[str]) -> dict[bytes, 
         return found
     for path in paths:
         with suppress(PkggenError):  # It is too large to be a source file.
-            content = tree.read(path) or b""
-            if len(lines) > _FEW or any(line in content for line in lines):
-                for line in lines.intersection(map(bytes.strip, content.splitlines())):
-                    found[line].add(path)
+            for line in _held(lines, tree.read(path) or b""):
+                found[line].add(path)
     return found
 
 
-def _runs(files: Iterable[bytes], lines: set[bytes]) -> Iterator[Lines]:
-    """These lines, as they stand together in the files."""
-    for content in files:
-        for is_wanted, run in groupby(_worded(_lines(content)), lines.__contains__):
-            if is_wanted:
-                yield list(run)
+def _held(lines: set[bytes], content: bytes) -> Iterable[bytes]:
+    """Those of the lines that the file has. Among a few, one counts if it has gained a comment."""
+    if len(lines) > _FEW:
+        return lines.intersection(_lines(content))
+    held = []
+    for line in lines:
+        if line in content and re.search(_ALONE % re.escape(line), content):
+            held.append(line)
+    return held
+
+
+def _deletions(change: Change, gone: set[bytes]) -> Iterator[Lines]:
+    """The runs of these lines that nothing replaces. Only their absence shows that it is done."""
+    for path, content in change.before.items():
+        lines, left = _worded(_lines(content)), _worded(_lines(change.after.get(path, b"")))
+        for kind, start, end, _, _ in SequenceMatcher(None, lines, left).get_opcodes():
+            if kind == "delete":
+                yield [line for line in lines[start:end] if line in gone]
 
 
 def _counts(files: Mapping[str, bytes]) -> Counter[bytes]:

@@ -81,12 +81,14 @@ def hunks_of(patch: bytes) -> list[Hunk]:
 
 
 def prose_of(patch: bytes) -> bytes:
-    """All that its author wrote before, between and after the diffs."""
-    if b"\0" in patch[:4]:  # UTF-16, in which patch finds nothing
-        return b""
-    lines = [part for part in parts_of(BytesIO(patch)) if isinstance(part, bytes)]
+    """All that its author wrote before, between and after the diffs.
+
+    A file with no diff has none. It may be anything, such as a link to a private file.
+    """
+    parts = list(parts_of(BytesIO(patch)))
+    lines = [part for part in parts if isinstance(part, bytes)]
     prose = _SIGNATURE.sub(b"", b"".join(lines))
-    if not prose.strip():
+    if len(lines) == len(parts) or not prose.strip():
         return b""
     if patch.startswith(codecs.BOM_UTF8):
         prose = codecs.BOM_UTF8 + prose

@@ -212,7 +212,7 @@ def test_the_prose_of_a_series_from_git(tmp_path):
 
 @pytest.mark.parametrize("link", ["", "/.gitignore", "/a", "/.a.part", "/.pkggen-part-x"])
 def test_no_link_leads_an_open_tree_out_of_the_clone(tiny, tmp_path, link):
-    outside = write_files(tmp_path / "outside", {"a/file": "mine", "file": "mine"})
+    outside = write_files(tmp_path / "outside", {"file": "mine"})
     before, path = snapshot(outside), tiny.folder / f".pkggen-patches{link}"
     path.parent.mkdir(exist_ok=True)
     path.symlink_to(outside / "file" if "ignore" in link else outside)
@@ -225,6 +225,15 @@ def test_a_new_patch_is_not_written_through_a_link(tiny, tmp_path):
     (tiny.folder / "new.patch").symlink_to(tmp_path / "outside")
     assert "new.patch is a link" in tiny.run("patch", "save", "new.patch", status=1).stderr
     assert not (tmp_path / "outside").exists()
+
+
+def test_a_file_outside_does_not_become_a_patchs_header(tiny, tmp_path):
+    (tiny.folder / "a.patch").unlink()
+    (tiny.folder / "a.patch").symlink_to(write_files(tmp_path, {"private": "secret\n"}) / "private")
+    edited(tiny)
+    tiny.run("patch", "save", "a.patch")
+    assert tiny.text("a-1.2.patch").startswith("diff --git ")
+    assert (tmp_path / "private").read_text() == "secret\n"
 
 
 def test_a_repository_that_came_with_the_clone_runs_nothing(tiny, tmp_path):

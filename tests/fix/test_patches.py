@@ -215,7 +215,8 @@ def test_in_a_folder_of_recipes_the_new_patch_lies_beside_the_old(tmp_path):
     assert tiny.check().brief == []
 
 
-def test_nothing_is_lost_on_a_kill(tmp_path):
+@pytest.mark.parametrize("command", ["check", "bump"])
+def test_nothing_is_lost_on_a_kill(tmp_path, command):
     own = {"b.patch": diff("b.c", B.replace("b 2\n", ""), B)}
     releases = {
         "1.2": {"src/a.c": A, "b.c": B.replace("b 2\n", "")},
@@ -223,9 +224,15 @@ def test_nothing_is_lost_on_a_kill(tmp_path):
     }
     layer = 'patches = [{ file = "a.patch" }, { file = "b.patch" }]'
     tiny = Project.at(tmp_path, releases, layer, {"a.patch": PATCH, **own})
-    tiny.run("bump", "1.3", "tiny")
-    before, args = snapshot(tiny.folder), ("check", "tiny", "--fix")
-    whole, killed = kill_at_random(tiny.folder, 40, *args)
+    if command == "check":
+        tiny.run("bump", "1.3", "tiny")
+        args = ("check", "tiny", "--fix")
+    else:
+        tiny.run("bump", "1.3", "tiny")  # The killed runs are offline, and so need its pin.
+        tiny.run("bump", "1.2", "tiny")
+        args = ("bump", "1.3", "tiny", "--fix")
+    before = snapshot(tiny.folder)
+    whole, killed = kill_at_random(tiny.folder, 20, *args)
     after = snapshot(whole)
     assert after != before
     for folder in killed:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.checking import diff, write_files
+from tests.support.checking import check_tiny, diff, write_files
 from tests.support.cli import pkggen
 from tests.support.fixing import Project, numbered
 from trials.retiring import Tally, answers
@@ -120,6 +120,18 @@ def test_a_deletion_that_upstream_made_is_retired(tmp_path, old, patch, new):
     releases = {"1.2": {"b.c": numbered("b"), **old}, "1.3": {"b.c": numbered("b"), **new}}
     tiny = Project.at(tmp_path, releases, ONE, {"a.patch": patch})
     assert "fixed: retire a.patch" in tiny.fix("1.3")
+
+
+def test_a_line_that_upstream_replaced_may_turn_up_in_another_file(tmp_path):
+    releases = {"1.2": {"a.c": A}, "1.3": {"a.c": OURS, "new.c": "a 15\n"}}
+    tiny = Project.at(tmp_path, releases, ONE, {"a.patch": diff("a.c", A, OURS)})
+    assert "fixed: retire a.patch" in tiny.fix("1.3")
+
+
+def test_a_copy_that_has_the_change_too_is_no_reason_for_doubt(tmp_path):
+    own = {"a.patch": diff("a.c", A, OURS)}
+    found = check_tiny(tmp_path, {"a.c": OURS, "vendor/a.c": OURS}, ONE, own=own)
+    assert "is already applied" in found.about("a.patch")
 
 
 def test_a_patch_that_undoes_one_that_is_stuck_is_not_merged(tmp_path):
