@@ -1,6 +1,7 @@
 """Which patch a name means, and what its successor is called."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,12 +20,10 @@ _RELEASE = re.compile(r"-\d+(?:\.\d+)+(?:-[a-z]+\d+)?(?:-\d+)?$")
 
 
 def refuse_bad_name(name: str) -> None:
-    try:
-        msgspec.convert(_with_ending(name), FileName)
-    except msgspec.ValidationError:
-        raise PkggenError(
-            f"{name!r} cannot be a patch's name", "give one like fix-build.patch"
-        ) from None
+    with suppress(msgspec.ValidationError):
+        if msgspec.convert(_with_ending(name), FileName).isprintable():
+            return
+    raise PkggenError(f"{name!r} cannot be a patch's name", "give one like fix-build.patch")
 
 
 def without_ending(name: str) -> str:

@@ -195,6 +195,7 @@ class _Saver:
         after = replace(
             self.state,
             label=name,
+            former_labels=tuple(sorted({*self.state.former_labels, self.state.label} - {name})),
             made_from="",
             saved=self.snapshot,
             applied=True,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pkggen.checks.readers.patch import Trial
 from pkggen.checks.tree import Tree
+from pkggen.files import File, write_together
 from pkggen.fix.git import git, write_rules
 from pkggen.fix.worktree import BASE
 
@@ -76,10 +77,8 @@ def unpacking(path: Path) -> Iterator[Unpacking]:
     """
     folder = path.parent
     folder.mkdir(exist_ok=True)
-    ignore = folder / ".gitignore"
-    if not ignore.is_symlink():
-        ignore.unlink(missing_ok=True)
-        ignore.write_text("*\n")
+    if not os.path.lexists(folder / ".gitignore"):
+        write_together({folder / ".gitignore": File(b"*\n")})
     for left in folder.glob(f"{_STAGING}*"):
         shutil.rmtree(left, ignore_errors=True)
     # The name is new each time, since the git of a run that was killed may still be at work.

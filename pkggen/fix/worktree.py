@@ -41,6 +41,7 @@ class State(msgspec.Struct, frozen=True):
     base_from: str = ""  # like `made_from`, without this patch
     text_sum: str = ""  # of the patch, as it was last opened or saved
     is_declared: bool = False  # whether the recipe had it then
+    former_labels: tuple[str, ...] = ()  # `patch save` still takes these
     inode: int = 0  # of the repository that pkggen made. No clone can bring one that matches.
 
 
@@ -170,8 +171,9 @@ def tree_to_save(root: Path, name: str, here: Path) -> Worktree | None:
 
 def _was_opened_as(tree: Worktree, name: str) -> bool:
     """A tree keeps its folder when its patch is saved under a new name."""
-    first_name = re.sub(r"\+\d+$", "", tree.path.name)
-    return is_called(tree.state.label, name) or first_name == without_ending(name)
+    if re.sub(r"\+\d+$", "", tree.path.name) == without_ending(name):
+        return True
+    return any(is_called(label, name) for label in (tree.state.label, *tree.state.former_labels))
 
 
 def _paths(folder: Path, name: str) -> Iterator[Path]:

@@ -137,7 +137,8 @@ def test_a_folder_keeps_its_modes_and_links_but_not_its_git(tiny, tmp_path):
 
 def test_what_is_refused(tiny):
     assert "is not open" in tiny.run("patch", "save", "a.patch", status=1).stderr
-    assert "cannot be a patch's name" in tiny.run("patch", "edit", "../a", "tiny", status=1).stderr
+    for name in ("../a", ".git", "", "a\udcff"):
+        assert "cannot be a patch's" in tiny.run("patch", "edit", name, "tiny", status=1).stderr
     tree, _ = opened(tiny, "a.patch")
     write_files(tree, {"image": b"\0\1"})
     assert "image is binary" in tiny.run("patch", "save", "a.patch", status=1).stderr

@@ -103,6 +103,14 @@ def test_a_change_to_an_earlier_patch_does_not_stop_a_save(tiny):
     assert opened(tiny, "a.patch")[0] != tree
 
 
+def test_a_conflict_that_the_first_release_left_open_is_saved_once(tiny):
+    tiny.run("bump", "1.3", "tiny")
+    tree = edited(tiny)
+    as_first_released(tree.rename(tree.with_name("its stem")))
+    tiny.run("patch", "save", "a.patch")
+    assert "a-1.3.patch is as it was" in tiny.run("patch", "save", "a.patch").stderr
+
+
 def test_a_near_name_is_another_patch(tmp_path):
     own = {"python-3.12.patch": OWN["a.patch"]}
     tiny = Project.at(tmp_path, {"1.2": FILES}, 'patches = [{ file = "python-3.12.patch" }]', own)
