@@ -33,7 +33,7 @@ def summaries(
             if plan.output == workspace.clone and file.is_file():
                 old, _ = read_file(file, file.name, workspace)
             elif Version.parse(move.old.version) != plan.version:
-                old = read_plan(_at_the_old(workspace, move, settings))
+                old = read_plan(at_the_old(workspace, move, settings))
             else:
                 continue
             found = differences(old, read_plan(plan))
@@ -51,7 +51,7 @@ def left_behind(
     for move in moves:
         if move.old and Version.parse(move.old.version) != move.plan.version:
             with suppress(PkggenError):
-                old = _at_the_old(workspace, move, settings)
+                old = at_the_old(workspace, move, settings)
                 yield from _patches(old, move.plan)
                 yield from _layers(workspace, old, move.plan, settings)
 
@@ -63,7 +63,7 @@ def refuse_same_commit(workspace: Workspace, move: Move, settings: Mapping[str, 
     if not isinstance(new.source, GitCommit) or not new.source.pin.sha512:
         return
     try:
-        old = _at_the_old(workspace, move, settings)
+        old = at_the_old(workspace, move, settings)
     except PkggenError:
         return
     if old.version != new.version and old.source.key == new.source.key:
@@ -74,7 +74,7 @@ def refuse_same_commit(workspace: Workspace, move: Move, settings: Mapping[str, 
         )
 
 
-def _at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:
+def at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:
     at = Version.parse(move.old.version) if move.old else None
     return resolve(workspace, move.plan.output, at=at, settings=settings)
 

@@ -77,7 +77,7 @@ def what_reached_the_compiler(folder, name):
 def assert_four_working_packages(folder):
     made = manifest(folder)
     assert {result["status"] for result in made["verify"]} == {"passed"}
-    assert len([result for result in made["verify"] if result["name"] == "program"]) == 6
+    assert len([result for result in made["verify"] if result["name"] == "program"]) == 10
     assert all(package(folder, name) for name in ROCM)
     assert len(list(folder.glob("dist/*/*.whl"))) == 2
     for file in made["files"]:

@@ -34,7 +34,7 @@ def test_it_has_the_compiler_of_the_whole_and_none_of_its_libraries(tmp_path, re
     lite, whole = (plan_of(tmp_path, f"tensorflow-{name}", release) for name in ("lite", "cpu"))
     [run], [only] = lite.runs, lite.packages
     assert (lite.bazel, run.env.get("CC")) == (whole.bazel, whole.runs[0].env.get("CC"))
-    assert {relation.name for relation in only.depends} <= {"gcc-libs", "glibc"}
+    assert {relation.name for relation in only.depends} <= {"glibc", "libgcc", "libstdc++"}
     assert not (only.optdepends or only.conflicts or lite.patches or run.edits)
     assert not {"TF_SYSTEM_LIBS", "BAZEL_SHARED_CACHE"} & run.env.keys()
     assert "--config=mkl" not in run.bazel.options

@@ -32,6 +32,10 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     assert "add.cc, add.py, version.c: The official wheels need AVX" in done.stdout
     assert "1 + 2 = 3 in TensorFlow 2.15.0" in done.stdout
     assert manifest(tmp_path / "work")["local"] == {"prebuilt": str(official)}
+    module = package(tmp_path / "work", "python-tensorflow-cpu")
+    listing = subprocess.check_output(["bsdtar", "-tvf", module, "*/libtensorflow_*"], text=True)
+    assert "/libtensorflow_cc.so.2 -> ../../../libtensorflow_cc.so.2.15.0\n" in listing
+    assert "/libtensorflow_framework.so.2 -> ../../../libtensorflow_framework.so" in listing
     library = package(tmp_path / "work", "tensorflow-cpu")
     licence = ["bsdtar", "-xOf", library, "usr/share/licenses/tensorflow-cpu/LICENSE"]
     assert "Apache License" in subprocess.check_output(licence, text=True)
@@ -42,7 +46,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
 def test_amds_wheel_becomes_two_packages_with_no_failed_check(tmp_path):
     amds = real.wheel("tensorflow-rocm==2.14.0.600")
     done = build(tmp_path / "work", "tensorflow-rocm", "--variant", "rocm", "--prebuilt", amds)
-    assert "verify: 15 passed, 0 failed, 4 not run, 1 waived\n" in done.stdout
+    assert "verify: 15 passed, 0 failed, 6 not run, 1 waived\n" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,8 @@ def test_the_recipes_bounds_go_after_a_maintainers_own_edit_of_them(tmp_path):
     (tmp_path / "pkggen.toml").write_text(
         '[[layer]]\nedits = [{ file = "setup.py", find = "< 1.15", replace = "< 2" }]'
     )
-    mine, bounds = plan_of(tmp_path).variants[0].runs[0].edits
+    edits = plan_of(tmp_path).variants[0].runs[0].edits
+    mine, bounds = (edit for edit in edits if edit.file.endswith("setup.py"))
     assert mine.find == "< 1.15"
     forms = {
         "'six ~= 1.15.0',": "'six',",

@@ -67,3 +67,12 @@ def test_an_edit_cannot_make_sed_run_a_program(tmp_path, words):
     call = "_edit_pattern src/a.c " + words.format(f"touch {tmp_path}/ran")
     assert "as it has the character U+0001" in said(tmp_path, call)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_patch_cannot_fill_the_disk_with_copies(tmp_path):
+    copy = "diff --git a/a b/{0}\nsimilarity index 100%\ncopy from a\ncopy to {0}\n"
+    files = {"many.patch": "".join(map(copy.format, range(300)))}
+    body = prepare(CD, "patch -p1 -i ../many.patch")
+    folder = written(tmp_path, body, files, tree={"a": "x" * 2**20})
+    notes = pkggen(folder, "check", "--pkgbuild", folder).stderr
+    assert "many.patch was not tried, since its files are over the limit of 256 MiB" in notes

@@ -280,7 +280,7 @@ def test_a_recipe_with_that_pkgbase_adds_bazels_and_the_wheels_checks(tmp_path):
     assert "--config=gone" in lines[int(new["gone"]["origin"].rpartition(" ")[2]) - 1]
     assert (new["gone"]["variants"], new["absl-py"]["fix"]) == (
         ["opt-rocm"],
-        "add absl-py to depends",
+        "add python-absl to depends",
     )
 
 

@@ -343,8 +343,8 @@ def generated(tmp_path):
     ("old", "new", "keys"),
     [
         (
-            "(absl-py python ",
-            "(absl-py mine ",
+            "(python python-absl ",
+            "(mine python-absl ",
             {"when": "arch python", "remove": {"depends": ["python"]}, "depends": ["mine"]},
         ),
         ("makedepends=(", "makedepends=(mine ", {"when": "arch", "makedepends": ["mine"]}),

@@ -5,11 +5,11 @@ import tomllib
 import pytest
 
 from tests.support import miniature
-from tests.support.aur import commit_all, edit, git, hand_kept, tagged_repository
+from tests.support.aur import commit_all, edit, git, hand_kept, mirror_patches, tagged_repository
 from tests.support.cli import pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE, PATCH, tar_gz
 from tests.support.server import Server, status
-from tests.support.workspace import ARCH_OUTPUTS, configure, read_srcinfo, small_recipe
+from tests.support.workspace import ARCH_OUTPUTS, configure, plan_of, read_srcinfo, small_recipe
 
 UPSTREAM = "github.com/tensorflow/tensorflow/archive/v{}.tar.gz"
 UNPINNED = "2.11.9"
@@ -245,9 +245,10 @@ def test_one_clone_serves_every_release(work, tmp_path):
     commit_all(fork)
     git(fork, "tag", tags["2.18.1"])
     for version in tags:
-        bump(work, version, "tensorflow-rocm", mirror=tmp_path.as_uri())
+        mirror_patches(tmp_path, plan_of(work, at=version))
+        bump(work, version, "tensorflow-rocm", "--repin", mirror=tmp_path.as_uri())
         pkggen(work, "fetch", "tensorflow-rocm", "-o", tmp_path / "sources")
-    [clone] = (tmp_path / "sources").iterdir()
+    [clone] = (path for path in (tmp_path / "sources").iterdir() if path.is_dir())
     assert git(clone, "tag").split() == list(tags.values())
     assert git(clone, "show", f"{tags['2.18.1']}:README") == "The next release."
 

@@ -120,11 +120,13 @@ def test_what_render_warns_of(tmp_path):
     def warnings(version):
         return pkggen(tmp_path, "render", "tensorflow-rocm", "--at", version).stderr
 
+    # Only `bump` can pin the Bazel of the newest releases.
+    configure(tmp_path, 'set.bazel = "system"')
     assert "lacks fixes that other packagers needed: hipcc_path.patch\n" in warnings("2.13.0")
     assert "lacks" not in warnings("2.3.0") + warnings("2.11.0")
     assert "v2.19.0-rocm-enhanced of https://github.com/ROCm" in warnings("2.19.0")
-    assert "its settings for 2.22.0 are assumed" in warnings("2.22.0")
-    assert "assumed" not in warnings("2.21.0")
+    assert "its settings for 2.23.0 are assumed" in warnings("2.23.0")
+    assert "assumed" not in warnings("2.22.1")
 
 
 def test_a_file_that_is_no_longer_rendered_goes_unless_it_was_edited(tmp_path):

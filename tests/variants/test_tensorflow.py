@@ -8,7 +8,7 @@ import pytest
 from pkggen.targets.output import render
 from tests.support.workspace import ARCH_OUTPUTS, RELEASES, plan_of, read_srcinfo
 
-EVERY_SERIES = [f"2.{minor}.0" for minor in range(3, 22)]
+EVERY_SERIES = [f"2.{minor}.0" for minor in range(3, 23)]
 
 
 def srcinfo(folder, output, at, **options):
@@ -19,14 +19,20 @@ def names(relations):
     return {re.split("[<>=]", relation)[0] for relation in relations}
 
 
+def by_real_names(text):
+    """The AUR's package has two names that are only provided."""
+    real = {"absl-py": "python-absl", "miopen": "miopen-hip"}
+    return {real.get(name, name) for name in text.split()}
+
+
 def test_2_3_0_is_the_aur_package_with_real_sums(tmp_path, datadir):
     aur = tomllib.loads((datadir / "aur-2.3.0.toml").read_text())
     info = srcinfo(tmp_path, "tensorflow-rocm", "2.3.0")
     base = info.pop(None)
     assert list(info) == list(aur["package"])
-    assert set(aur["makedepends"].split()) <= {*base["makedepends"], *base["depends"]}
+    assert by_real_names(aur["makedepends"]) <= {*base["makedepends"], *base["depends"]}
     for name, declared in aur["package"].items():
-        assert set(declared["depends"].split()) - {"c-ares"} <= names(info[name]["depends"])
+        assert by_real_names(declared["depends"]) - {"c-ares"} <= names(info[name]["depends"])
         assert names(info[name]["provides"]) == set(declared["provides"].split())
         assert info[name]["conflicts"] == declared["conflicts"].split()
     assert [re.sub(r"-\w{7}\.patch::.*|::.*", "", source) for source in base["source"]] == [
@@ -103,7 +109,6 @@ def test_a_variant_has_only_its_own_environment_and_its_flags_take_effect(
         ("2.17.1", "6.5.0", "archive", 1),
         ("2.18.0", "6.5.0", "git", 1),
         ("2.20.0", "7.4.1", "git", 2),
-        ("2.21.0", "7.4.1", "git", 2),
     ],
 )
 def test_bazel_source_and_runs(tmp_path, version, bazel, kind, runs):
@@ -113,6 +118,21 @@ def test_bazel_source_and_runs(tmp_path, version, bazel, kind, runs):
     assert ("bazel" in srcinfo(tmp_path, "tensorflow-rocm", version)[None]["makedepends"]) == (
         bazel is None
     )
+
+
+@pytest.mark.parametrize("version", ["2.21.0", "2.22.1"])
+def test_the_newest_releases_take_their_own_bazel_which_a_bump_pins(tmp_path, version):
+    plan = plan_of(tmp_path, "tensorflow-cpu", version)
+    assert (plan.bazel.name, bool(plan.bazel.pin)) == ("bazel_nojdk-7.7.0-linux-x86_64", False)
+    assert not plan.warnings
+
+
+@pytest.mark.parametrize("version", ["2.18.0", "2.19.0"])
+def test_2_18_and_2_19_lack_only_the_fix_that_has_no_address(tmp_path, version):
+    plan = plan_of(tmp_path, "tensorflow-official", version)
+    lacking = {fix.name for variant in plan.variants for fix in variant.missing_fixes}
+    assert lacking == {"tensorflow-2.18.0-clang19-compat.patch"}
+    assert all(patch.source.pin.sha512 for patch in plan.patches)
 
 
 def test_the_systems_bazel_needs_no_download_and_no_jdk(tmp_path):

@@ -6,20 +6,21 @@ import posixpath
 import re
 import shutil
 import stat
-import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from pkggen.bounded import OverLimit, run_bounded
 from pkggen.checks.effect import doubt_by_hunks
 from pkggen.checks.finding import Outcome
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.sources.diffs import Hunk, commits_of, hunks_of
+from pkggen.sources.network import MIB
 
-_SECONDS = 60
+_ROOM = 256 * MIB
 _HEADER = re.compile(
     rb"(?m)^[ \tX]*(?:---|\+\+\+|\*\*\*|Index:|diff --git|(rename|copy) (?:from|to)) +([^\r\n]+)"
 )
@@ -174,6 +175,7 @@ def _run(
     if not program:
         raise PkggenError("patch is not installed", "install GNU patch")
     paths = _files(tree, folder, patch, strip)
+    _require_room(tree, paths, patch)
     with tempfile.TemporaryDirectory(prefix="pkggen-") as temporary:
         root, file = Path(temporary, "tree"), Path(temporary, "patch")
         file.write_bytes(patch)
@@ -184,24 +186,24 @@ def _run(
                 (root / path).symlink_to(tree.store.links[path])
             else:
                 (root / path).write_bytes(tree.read(path) or b"")
-        try:
-            result = subprocess.run(
-                [program, f"-p{strip}", *options, "--no-backup-if-mismatch", "-i", file],
-                cwd=root / folder,
-                env={"LC_ALL": "C", "QUOTING_STYLE": "literal", "TMPDIR": temporary},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                timeout=_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise PkggenError(f"patch took more than {_SECONDS} s") from None
+        result = run_bounded(
+            [program, f"-p{strip}", *options, "--no-backup-if-mismatch", "-i", file],
+            {"LC_ALL": "C", "QUOTING_STYLE": "literal", "TMPDIR": temporary},
+            folder=root / folder,
+        )
         changes: dict[str, bytes | None] = dict.fromkeys(paths - tree.store.links.keys())
         files = [found for found in root.rglob("*") if found.is_file() and not found.is_symlink()]
         changes |= {str(found.relative_to(root)): found.read_bytes() for found in files}
         executables = [str(f.relative_to(root)) for f in files if f.stat().st_mode & stat.S_IXUSR]
-    log = result.stdout.decode(errors="replace")
+    log = (result.stdout + result.stderr).decode(errors="replace")
     return _Done(result.returncode, log, changes, frozenset(executables))
+
+
+def _require_room(tree: Tree, paths: set[str], patch: bytes) -> None:
+    sizes = [len(tree.read(path) or b"") for path in paths]
+    # One line of a git patch can copy a whole file.
+    if sum(sizes) + patch.count(b"copy from ") * max(sizes, default=0) > _ROOM:
+        raise OverLimit(f"its files are over the limit of {_ROOM // MIB} MiB")
 
 
 def _details(log: str, tree: Tree, strip: int, folder: str) -> Iterator[str]:

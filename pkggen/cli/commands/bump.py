@@ -13,6 +13,7 @@ from pkggen.checks.run import Checker
 from pkggen.cli.adoption import REPORT_FILE, adoption_files, echo_preview, echo_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written
+from pkggen.cli.ending import echo_endings, tried_endings
 from pkggen.cli.findings import advise, echo_advice
 from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.options import complete_outputs, fix_option, parse_version, set_option
@@ -118,6 +119,7 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
         confirm_sums(app.adoption.sources, results)
     pinned = bump.pins_for(app.workspace, moves, results, Tags(app.network))
     signers = bump.signers(moves, results)
+    endings = {} if opts.no_check else tried_endings(app, moves, settings)
     with ExitStack() as stack:
         fixing = _fixing(app, moves, pinned, settings, stack) if opts.fix else None
         with exclusive(app.root):
@@ -131,6 +133,7 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
     notes = (pinned.note, *outcome.gains, *left_behind(app.workspace, moves, settings))
     for note in filter(None, notes):
         report("note", note)
+    echo_endings(endings)
     warn([*app.workspace.warnings, *outcome.warnings])
     _echo_moves(moves, outcome.plans)
     _echo_pins([move.plan for move in moves], pinned.pins)

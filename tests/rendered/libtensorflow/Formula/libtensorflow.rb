@@ -229,6 +229,11 @@ class Libtensorflow < Formula
       _hermetic_python() {
         TF_PYTHON_VERSION=${TF_PYTHON_VERSION:-$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')}
         export TF_PYTHON_VERSION
+        # For one that the tree has no requirements for, Bazel would take its default in silence.
+        if compgen -G 'requirements_lock_*' >/dev/null && [[ ! -f requirements_lock_${TF_PYTHON_VERSION/./_}.txt ]]; then
+          echo "error: this release cannot be built for Python $TF_PYTHON_VERSION; it has" requirements_lock_* >&2
+          return 1
+        fi
       }
 
       # The environment answers configure's questions; with no input, it cannot wait on another.

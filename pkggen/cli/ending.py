@@ -1,0 +1,80 @@
+"""What `bump` says of the patches that a new release goes without."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pkggen.checks.case import quoted
+from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.run import Checker
+from pkggen.cli.app import App
+from pkggen.cli.report import report
+from pkggen.errors import PkggenError
+from pkggen.fix.earlier import Earlier
+from pkggen.fix.ending import Ending, ending_patches, try_ending
+from pkggen.maintain.aftermath import at_the_old
+from pkggen.maintain.bump import Move
+from pkggen.plan.actions import Patch
+from pkggen.plan.output import Plan
+from pkggen.sources.fetch import fetch_all
+from pkggen.version import Version
+
+
+def tried_endings(
+    app: App, moves: Sequence[Move], settings: Mapping[str, str]
+) -> dict[str, Sequence[Ending]]:
+    """By the new version. Call this before the lock is written. It downloads only patches."""
+    from_cache = replace(app.network, cache_only=True)
+    checker = Checker(from_cache, Repositories(None, from_cache))
+    earlier = Earlier(app.workspace, settings, checker)
+    found: dict[str, dict[str, Ending]] = {}
+    for move in moves:
+        old, new = _older_plan(app, move, settings), move.plan
+        if old is None or not ending_patches(old, new):
+            continue
+        downloads = fetch_all((patch.source for patch in old.patches), app.network)
+        for ending in try_ending(old, new, checker.tree(new, None), downloads, earlier):
+            found.setdefault(str(new.version), {}).setdefault(ending.patch.label, ending)
+    return {version: list(endings.values()) for version, endings in found.items()}
+
+
+def _older_plan(app: App, move: Move, settings: Mapping[str, str]) -> Plan | None:
+    if move.old is None or not Version.parse(move.old.version) < move.plan.version:
+        return None
+    try:
+        return at_the_old(app.workspace, move, settings)
+    except PkggenError:
+        return None  # The recipe may no longer give that release.
+
+
+def echo_endings(by_version: Mapping[str, Sequence[Ending]]) -> None:
+    for version, endings in by_version.items():
+        unknown: dict[str, list[str]] = {}
+        for ending in endings:
+            name, fate = ending.patch.label, ending.fate
+            if fate.answer == "merged":
+                report("note", f"{name} is dropped, and {version} has merged it")
+            elif fate.answer == "not known":
+                unknown.setdefault(fate.reason, []).append(name)
+            else:
+                how = "still applies" if fate.answer == "applies" else "could be rebased"
+                message = f"{name} is dropped, though it {how} and {version} has not merged it"
+                report("warning", f"{message}\n  {_how_to_keep(ending.patch, version)}")
+        for reason, names in unknown.items():
+            dropped = f"{version} goes without {', '.join(names)}"
+            report("note", f"{dropped}\n  it is not known whether that is right: {reason}")
+
+
+def _how_to_keep(patch: Patch, version: str) -> str:
+    if not patch.origin.is_bundled:
+        return f"to keep it, widen its `when` in {patch.origin}"
+    place, source = patch.placement, patch.source
+    keys = [f"url = {quoted(source.url)}" if source.url else f"file = {quoted(source.name)}"]
+    if place.strip != 1:
+        keys.append(f"strip = {place.strip}")
+    for key, value in {"dir": place.dir, "run": place.run}.items():
+        if value:
+            keys.append(f"{key} = {quoted(value)}")
+    words = [term for term in patch.origin.when.split() if not term.startswith(tuple("<>="))]
+    when = " ".join([*words, f">={Version.parse(version).numbers}"])
+    layer = f"when = {quoted(when)}\n  patches = [{{ {', '.join(keys)} }}]"
+    return f"to keep it, add this to pkggen.toml, and bump again:\n  [[layer]]\n  {layer}"
