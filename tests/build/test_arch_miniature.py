@@ -91,6 +91,19 @@ def assert_four_working_packages(folder):
     assert "Requires-Dist: six\n" in next(module.parent.glob("*-info/METADATA")).read_text()
 
 
+def test_a_gpu_variant_that_was_built_without_its_gpu_fails(tmp_path):
+    need("bazel-4")
+    layer = '[[layer]]\nwhen = "rocm"\nenv.TF_NEED_ROCM = "0"'
+    work = configure(tmp_path / "work", SYSTEM_BAZEL + layer)
+    tree = miniature.tree(tmp_path, "2.11.0")
+    args = ("tensorflow-rocm", "--at", "2.11.0", "--source", tree, "--variant", "rocm")
+    assert "TF_NEED_ROCM is 0" in build(work, *args, status=1).stdout
+    said = build(work, *args, "--no-check", status=1).stdout
+    assert "the library was built for the CPU alone" in said
+    assert "the module was built for the CPU alone" in said
+    assert " 2 failed, " in said
+
+
 def test_2_11_with_a_typo_in_an_install_step_and_a_remote_cache(tmp_path):
     need("bazel-4")
     tree = miniature.tree(tmp_path, "2.11.0")

@@ -33,7 +33,9 @@ def test_a_new_requirement_and_a_missing_tool_are_added(tmp_path):
     releases = {"1.2": setup_py("six"), "1.3": setup_py("six", "ml_dtypes", "wrapt")}
     tiny = Project.at(tmp_path, releases, layer, {"b.sh": "patchelf a"})
     before = tiny.text()
+    (tiny.folder / "pkggen.toml").chmod(0o600)
     assert "fixed: add python-wrapt to depends" in tiny.fix("1.3")
+    assert (tiny.folder / "pkggen.toml").stat().st_mode & 0o777 == 0o600
     assert added(tiny, before) == (
         'when = "tiny >=1.3"\n'
         'depends = ["python-ml-dtypes", "python-wrapt"]\n'
