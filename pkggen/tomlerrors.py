@@ -8,11 +8,13 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec import inspect
 
 from pkggen.errors import PkggenError, suggest
+from pkggen.tomlplaces import Place
 
 _SHAPES: dict[type[inspect.Type], tuple[type, str]] = {
     inspect.StrType: (str, "a string in quotes"),
@@ -36,10 +38,40 @@ _OF_A_PKGBUILD = {
 }
 
 
+@dataclass(frozen=True)
+class _Spot:
+    """A value's place, as a message names it."""
+
+    label: str
+    place: Place
+    entries: tuple[str, ...] = ()  # those of lists on the way, like "patches 2"
+    key: str = ""  # the dotted key since the last of them
+
+    def __str__(self) -> str:
+        return ", ".join([self.place.in_file(self.label), *self.entries])
+
+    def below(self, name: str) -> "_Spot":
+        key = f"{self.key}.{name}" if self.key else name
+        return replace(self, place=self.place.of(name), key=key)
+
+    def entry(self, index: int, *, is_table: bool) -> "_Spot":
+        place = self.place.of(index)
+        if not is_table:
+            return replace(self, place=place, key=f"entry {index + 1} of {self.key}")
+        # A layer has no name, and its line says more than its number.
+        named = () if self.key == "layer" else (f"{self.key} {index + 1}",)
+        return _Spot(self.label, place, (*self.entries, *named))
+
+    @property
+    def as_a_table(self) -> str:
+        return f"{self}, {self.key}" if self.key else str(self)
+
+
 class _UnknownKey(PkggenError):
-    def __init__(self, name: str, known: Iterable[str], place: str) -> None:
-        super().__init__(f'{place}: unknown key "{name}"', suggest(name, known))
-        self.name, self.place = name, place
+    def __init__(self, name: str, known: Iterable[str], table: _Spot) -> None:
+        where = replace(table, place=table.place.of(name)).as_a_table
+        super().__init__(f'{where}: unknown key "{name}"', suggest(name, known))
+        self.name, self.table = name, table
 
 
 def describe_syntax(text: str, error: Exception, label: str) -> PkggenError:
@@ -60,11 +92,11 @@ def describe_syntax(text: str, error: Exception, label: str) -> PkggenError:
     return PkggenError(f"{label}: is not TOML: {reason}", fix)
 
 
-def describe(data: object, kind: type, label: str) -> PkggenError | None:
-    top = inspect.type_info(kind)
-    fault = next(_faults(data, top, label, ""), None)
+def describe(data: object, kind: type, label: str, place: Place) -> PkggenError | None:
+    top, start = inspect.type_info(kind), _Spot(label, place)
+    fault = next(_faults(data, top, start), None)
     if isinstance(fault, _UnknownKey):
-        fault.fix = _belongs(fault.name, top, at_top=fault.place == label) or fault.fix
+        fault.fix = _belongs(fault.name, top, at_top=fault.table is start) or fault.fix
     return fault
 
 
@@ -80,8 +112,7 @@ def _belongs(name: str, top: inspect.Type, *, at_top: bool) -> str:
     return _OF_A_PKGBUILD.get(name, "")
 
 
-def _faults(value: Any, kind: inspect.Type, place: str, key: str) -> Iterator[PkggenError]:
-    """`place` is the file and the list entries on the way; `key` the dotted key since then."""
+def _faults(value: Any, kind: inspect.Type, spot: _Spot) -> Iterator[PkggenError]:
     expected = ""
     while isinstance(kind, inspect.Metadata):
         expected = (kind.extra_json_schema or {}).get("title", expected)
@@ -89,51 +120,49 @@ def _faults(value: Any, kind: inspect.Type, place: str, key: str) -> Iterator[Pk
     if isinstance(kind, inspect.UnionType):
         choices = [choice for choice in kind.types if not isinstance(choice, inspect.NoneType)]
         fitting = [choice for choice in choices if _shape(choice)[0] is type(value)]
-        yield from _faults(value, (fitting or choices)[0], place, key)
+        yield from _faults(value, (fitting or choices)[0], spot)
     elif isinstance(kind, inspect.LiteralType):
         if value not in kind.values:
-            yield _wrong(value, " or ".join(map(json.dumps, kind.values)), place, key)
+            yield _wrong(value, " or ".join(map(json.dumps, kind.values)), spot)
     elif isinstance(kind, inspect.AnyType):
         return
-    elif key == "layer" and isinstance(value, dict):
-        yield PkggenError(f"{place}: [layer] is a single table", "write [[layer]]")
+    elif spot.key == "layer" and isinstance(value, dict):
+        yield PkggenError(f"{spot}: [layer] is a single table", "write [[layer]]")
     elif type(value) is not _shape(kind)[0]:
-        yield _wrong(value, _shape(kind)[1], place, key)
+        yield _wrong(value, _shape(kind)[1], spot)
     elif isinstance(kind, inspect.StrType) and not re.search(kind.pattern or "", value):
-        yield _wrong(value, expected, place, key)
+        yield _wrong(value, expected, spot)
     elif isinstance(kind, inspect.IntType) and kind.ge is not None and value < kind.ge:
-        yield _wrong(value, f"{kind.ge} or more", place, key)
+        yield _wrong(value, f"{kind.ge} or more", spot)
     else:
-        yield from _inner_faults(value, kind, place, key)
+        yield from _inner_faults(value, kind, spot)
 
 
-def _inner_faults(value: Any, kind: inspect.Type, place: str, key: str) -> Iterator[PkggenError]:
-    dot = f"{key}." if key else ""
+def _inner_faults(value: Any, kind: inspect.Type, spot: _Spot) -> Iterator[PkggenError]:
     if isinstance(kind, inspect.StructType):
-        yield from _key_faults(value, kind, f"{place}, {key}" if key else place)
+        yield from _key_faults(value, kind, spot)
         for field in kind.fields:
             if field.name in value:
-                yield from _faults(value[field.name], field.type, place, dot + field.name)
+                yield from _faults(value[field.name], field.type, spot.below(field.name))
     elif isinstance(kind, inspect.DictType):
         for name, item in value.items():
-            yield from _faults(name, kind.key_type, place, f"a key of {key}")
-            yield from _faults(item, kind.value_type, place, dot + name)
+            below = spot.below(name)
+            yield from _faults(name, kind.key_type, replace(below, key=f"a key of {spot.key}"))
+            yield from _faults(item, kind.value_type, below)
     elif isinstance(kind, inspect.VarTupleType | inspect.ListType):
-        for number, item in enumerate(value, 1):
-            if isinstance(item, dict):
-                yield from _faults(item, kind.item_type, f"{place}, {key} {number}", "")
-            else:
-                yield from _faults(item, kind.item_type, place, f"entry {number} of {key}")
+        for index, item in enumerate(value):
+            entry = spot.entry(index, is_table=isinstance(item, dict))
+            yield from _faults(item, kind.item_type, entry)
 
 
-def _key_faults(value: Any, kind: inspect.StructType, place: str) -> Iterator[PkggenError]:
+def _key_faults(value: Any, kind: inspect.StructType, spot: _Spot) -> Iterator[PkggenError]:
     fields = {field.name: field for field in kind.fields}
     for name in value:
         if name not in fields:
-            yield _UnknownKey(name, fields, place)
+            yield _UnknownKey(name, fields, spot)
     for name, field in fields.items():
         if field.required and name not in value:
-            yield PkggenError(f'{place}: the key "{name}" is missing', "add it")
+            yield PkggenError(f'{spot.as_a_table}: the key "{name}" is missing', "add it")
 
 
 def _fields_of(kind: inspect.Type) -> dict[str, inspect.Type]:
@@ -150,11 +179,13 @@ def _shape(kind: inspect.Type) -> tuple[Any, str]:
         return _shape(kind.type)
     if isinstance(kind, inspect.StructType):
         return dict, f"a table, like {{ {kind.fields[0].name} = ... }}"
+    if isinstance(kind, inspect.LiteralType):
+        return type(kind.values[0]), "one of its words"
     return _SHAPES.get(type(kind), (object, "something else"))
 
 
-def _wrong(value: object, expected: str, place: str, key: str) -> PkggenError:
+def _wrong(value: object, expected: str, spot: _Spot) -> PkggenError:
     shown = json.dumps(value, default=str, ensure_ascii=False)
     shown = re.sub(r"(?<=://)[^/\s]*@", "...@", shown)  # This hides a password.
     shown = shown if len(shown) <= 70 else f"{shown[:67]}..."
-    return PkggenError(f"{place}: {key or 'this'} is {shown}", f"it must be {expected}")
+    return PkggenError(f"{spot}: {spot.key or 'this'} is {shown}", f"it must be {expected}")

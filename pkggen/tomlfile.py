@@ -12,6 +12,7 @@ import msgspec
 from pkggen.errors import PkggenError
 from pkggen.links import follow
 from pkggen.tomlerrors import describe, describe_syntax
+from pkggen.tomlplaces import Place
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 32
@@ -89,8 +90,8 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
         raise describe_syntax(text, error, label) from error
 
 
-def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
-    data = parse_toml(read_text(path, label), label)
+def parse_with_format(text: str, label: str, newest_format: int) -> dict[str, Any]:
+    data = parse_toml(text, label)
     # This comes before the keys are checked, since a newer format may have new keys.
     if isinstance(found := data.get("format"), int) and found > newest_format:
         raise PkggenError(
@@ -100,8 +101,10 @@ def read_toml(path: Path, label: str, newest_format: int) -> dict[str, Any]:
     return data
 
 
-def decode(data: object, kind: type[T], label: str) -> T:
+def decode(data: object, kind: type[T], label: str, place: Place | None = None) -> T:
+    """With the data's `place` in the file of that label, an error names the line."""
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
-        raise describe(data, kind, label) or PkggenError(f"{label}: {error}") from error
+        fault = describe(data, kind, label, place or Place())
+        raise fault or PkggenError(f"{label}: {error}") from error

@@ -38,7 +38,7 @@ def is_wanted(plan: Plan, request: Request) -> bool:
 def up_to_analysis(plan: Plan) -> Plan:
     """It says which runs it has to leave unanalysed."""
     return replace(
-        plan,
+        plan.alone,
         variants=tuple(_variant(plan, variant) for variant in plan.variants),
         components=tuple(map(up_to_analysis, plan.components)),
     )

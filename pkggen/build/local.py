@@ -26,7 +26,8 @@ def with_archive(plan: Plan, archive: Path, strip: int) -> Plan:
         )
     name = f"{plan.recipe}-{plan.version}{ending}"
     pin = file_pin(archive)
-    return replace(plan, source=Archive(name, path=archive, pin=pin, strip=strip))
+    source = Archive(name, path=archive, pin=pin, strip=strip)
+    return plan.on_each_machine(lambda each: replace(each, source=source))
 
 
 def _packed(tree: Path, archive: Path, own: Iterable[Path]) -> Path:

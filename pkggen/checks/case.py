@@ -74,7 +74,7 @@ class Case:
 
     def drop(self, origin: Origin, key: str, value: str) -> str:
         """How to be rid of an entry, which depends on whose file has it."""
-        if origin.line:
+        if not origin.layer:
             return "remove it"
         if not origin.is_bundled:
             return "remove it from that layer"

@@ -15,7 +15,7 @@ class Finding:
     check: CheckName
     severity: Severity
     subject: str  # what a waiver names
-    origin: str  # the file and layer that set it
+    origin: str  # the file and line that set it
     message: str
     fix: str
     output: str = ""

@@ -15,6 +15,7 @@ from pkggen.checks import (
     content,
     dependencies,
     layout,
+    machines,
     native,
     patches,
     promises,
@@ -75,7 +76,8 @@ def check_plans(
 
 
 def _with_components(plans: Sequence[Plan]) -> list[Plan]:
-    return [part for plan in plans for part in (plan, *plan.components)]
+    every = (each for plan in plans for each in plan.per_machine)
+    return [part for plan in every for part in (plan, *plan.components)]
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,19 @@ class Checker:
         self.downloads(_with_components(plans))
         report = Report()
         for plan in plans:
-            results = list(self._check(plan, self.source, self.need_source))
-            for component in plan.components:
-                results += [
-                    (case, _of_component(result, component))
-                    for case, result in self._check(component, None, need_source=False)
-                ]
-            add_results(report, plan, results)
+            by_machine = {str(each.machine): self._of_machine(each) for each in plan.per_machine}
+            add_results(report, plan, list(machines.joined(by_machine)))
         report.findings.sort(key=lambda finding: finding.severity)
         return report
+
+    def _of_machine(self, plan: Plan) -> list[tuple[Case, Result]]:
+        results = list(self._check(plan, self.source, self.need_source))
+        for component in plan.components:
+            results += [
+                (case, _of_component(result, component))
+                for case, result in self._check(component, None, need_source=False)
+            ]
+        return results
 
     def downloads(self, plans: Sequence[Plan]) -> patches.Downloads:
         """Every remote patch so far, those of these plans among them."""

@@ -27,9 +27,8 @@ def tried_endings(
     checker = Checker(from_cache, Repositories(None, from_cache))
     earlier = Earlier(app.workspace, settings, checker)
     found: dict[str, dict[str, Ending]] = {}
-    for move in moves:
-        old, new = _older_plan(app, move, settings), move.plan
-        if old is None or not ending_patches(old, new):
+    for old, new in (pair for move in moves for pair in _before_and_after(app, move, settings)):
+        if not ending_patches(old, new):
             continue
         downloads = fetch_all((patch.source for patch in old.patches), app.network)
         for ending in try_ending(old, new, checker.tree(new, None), downloads, earlier):
@@ -37,13 +36,15 @@ def tried_endings(
     return {version: list(endings.values()) for version, endings in found.items()}
 
 
-def _older_plan(app: App, move: Move, settings: Mapping[str, str]) -> Plan | None:
+def _before_and_after(app: App, move: Move, settings: Mapping[str, str]) -> list[tuple[Plan, Plan]]:
+    """For each machine, if the move is to a later release."""
     if move.old is None or not Version.parse(move.old.version) < move.plan.version:
-        return None
+        return []
     try:
-        return at_the_old(app.workspace, move, settings)
+        old = at_the_old(app.workspace, move, settings)
     except PkggenError:
-        return None  # The recipe may no longer give that release.
+        return []  # The recipe may no longer give that release.
+    return list(zip(old.per_machine, move.plan.per_machine, strict=True))
 
 
 def echo_endings(by_version: Mapping[str, Sequence[Ending]]) -> None:

@@ -87,6 +87,11 @@ class _Fixer:
         ):
             return False
         plan = self._resolved(output)
+        # What one tree shows of a patch says nothing of another machine's tree.
+        if any(other.source.key != plan.source.key for other in plan.others):
+            return False
+        has_any = (each for each in plan.per_machine if faulty & {p.label for p in each.patches})
+        plan = plan.on(next(has_any, plan).machine)
         tree = self.checker.tree(plan, self.checker.source)
         if not isinstance(tree, Tree):
             return False

@@ -73,4 +73,4 @@ def _terms(plan: Plan, patch: Patch) -> tuple[str, ...]:
 
 
 def _keys(plan: Plan) -> set[str]:
-    return {patch.source.key for patch in plan.patches}
+    return {patch.source.key for each in plan.per_machine for patch in each.patches}

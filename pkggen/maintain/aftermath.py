@@ -102,10 +102,11 @@ def _layers(
 
     ended = in_force(old) - in_force(new)
     lines = [
-        f"layer {layer.origin.layer}, {line}"
+        f"line {layer.origin_of(key).line}, {line}"
         for layer in workspace.recipe(new.recipe).layers
         if layer.origin.file == SETTINGS_FILE and layer.origin in ended
-        for line in _entries(layer.values)
+        for key, value in layer.values.items()
+        for line in _entries({key: value})
     ]
     if lines:
         heading = f"these parts of {SETTINGS_FILE} end with {new.output} {old.version}"

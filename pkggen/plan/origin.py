@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Origin:
     file: str
-    layer: int
+    layer: int  # its number in the file; 0 for a value that comes from no recipe
     when: str = ""
     why: str = ""
-    line: int = 0  # in place of a layer, for a value that was read from a PKGBUILD
+    line: int = 0
 
     def __str__(self) -> str:
-        return f"{self.file}, {f'line {self.line}' if self.line else f'layer {self.layer}'}"
+        return f"{self.file}, line {self.line}" if self.line else self.file
+
+    def at(self, line: int) -> "Origin":
+        """Another line of the same layer."""
+        return Origin(self.file, self.layer, self.when, self.why, line)
 
     @property
     def is_bundled(self) -> bool:

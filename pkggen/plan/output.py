@@ -1,10 +1,10 @@
 """The Plan of one output. Everything downstream reads this, never the recipe."""
 
 import datetime
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, get_args
 
 from pkggen.plan.actions import Patch, Step
 from pkggen.plan.origin import Stated
@@ -58,10 +58,35 @@ class Plan(Part):
     packaging_license: str = ""  # of the package's repository
     spare: tuple[str, ...] = ()  # the maintainer's files for other variants and later releases
     is_read: bool = False  # whether it comes from a PKGBUILD, and not from a recipe
+    others: tuple["Plan", ...] = ()  # the same output on each of its other machines
 
-    def only(self, names: Collection[str]) -> Self:
+    def only(self, names: Collection[str]) -> "Plan":
         """These variants, with what the whole output shares unchanged."""
-        return replace(self, variants=tuple(v for v in self.variants if v.name in names))
+        return self.on_each_machine(
+            lambda plan: replace(plan, variants=tuple(v for v in plan.variants if v.name in names))
+        )
+
+    @property
+    def alone(self) -> "Plan":
+        """As if the output had no other machine."""
+        return replace(self, others=()) if self.others else self
+
+    @property
+    def per_machine(self) -> tuple["Plan", ...]:
+        """Each alone, and in the same order whichever this one is."""
+        order = get_args(Machine)
+        return tuple(sorted([self.alone, *self.others], key=lambda p: order.index(p.machine)))
+
+    def on(self, machine: str) -> "Plan":
+        """The same output as that machine has it. For one that it lacks, nothing changes."""
+        for plan in self.others:
+            if plan.machine == machine:
+                others = (each for each in self.per_machine if each.machine != machine)
+                return replace(plan, others=tuple(others))
+        return self
+
+    def on_each_machine(self, change: Callable[["Plan"], "Plan"]) -> "Plan":
+        return replace(change(self.alone), others=tuple(map(change, self.others)))
 
     @property
     def packages(self) -> tuple[Package, ...]:
@@ -103,8 +128,10 @@ class Plan(Part):
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        """Every source once, the components' included; the main one comes first."""
-        found = [*self.inputs, *(patch.source for patch in self.patches)]
-        found += [s.signature.file for s in self.inputs if s.signature and s.signature.file]
-        found += [source for component in self.components for source in component.sources]
+        """Every source once, of every machine and component; the main one comes first."""
+        found: list[Source] = []
+        for plan in self.per_machine:
+            found += [*plan.inputs, *(patch.source for patch in plan.patches)]
+            found += [s.signature.file for s in plan.inputs if s.signature and s.signature.file]
+            found += [source for component in plan.components for source in component.sources]
         return tuple({(source.key, source.name): source for source in found}.values())

@@ -21,6 +21,7 @@ class Choice:
     setting: Setting
     value: Value
     origin: str
+    is_default: bool = False  # whether nobody has set it
 
     @property
     def text(self) -> str:

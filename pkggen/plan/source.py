@@ -55,7 +55,7 @@ class Source:
     path: Path | None = None  # a local file, if the workspace has it
     pin: Pin = Pin()
     signature: Signature | None = None
-    origin: str = ""  # the file and layer that declared it
+    origin: str = ""  # the file and line that declared it
 
     @property
     def is_missing(self) -> bool:

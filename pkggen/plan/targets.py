@@ -11,6 +11,12 @@ from pkggen.tomlfile import Table
 TARGETS = ("arch", "debian", "homebrew", "script")
 # A layer's keys that only a PKGBUILD has a place for.
 PKGBUILD_KEYS = ("install", "changelog", "backup", "groups", "validpgpkeys", "prefix")
+# The keys that a target with several machines lets differ between them, whatever it adds.
+BY_MACHINE = (
+    *("depends", "optdepends", "makedepends", "checkdepends", "provides", "conflicts", "replaces"),
+    *("needs", "sources", "patches", "known_fixes", "edits", "env", "tunable", "steps", "tools"),
+    *("bazel", "wheel", "check", "verify", "resources", "warning", "unsupported", "needs_patch"),
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,8 @@ class TargetKeys:
     # A layer has one table named after the target, with the keys of all of these.
     tables: Mapping[Level, type[Table]] = field(default_factory=dict)
     takes_any_machine: bool = False
+    # The keys that may differ between an output's machines. With none, an output has just one.
+    by_machine: tuple[str, ...] = ()
     # Whether a workspace may be the package's own repository, which `render` then writes into.
     has_clones: bool = False
     takes_pkgbuild_keys: bool = False  # PKGBUILD_KEYS, and the `signature` of a source

@@ -35,7 +35,7 @@ CheckName = Literal[
     "old-relations",
     "old-size",
 ]
-Cpu = Literal["x86-64", "x86-64-v2", "x86-64-v3"]
+Cpu = Literal["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"]
 
 
 class Program(Table, frozen=True):

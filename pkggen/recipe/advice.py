@@ -35,7 +35,6 @@ def warnings(
                 f"{export.origin}: env.{export.name} is plain text, so ${export.name} is not "
                 "expanded; to add to a variable, export it in a step of steps.configure"
             )
-    yield from sorted(frozenset.intersection(*(scopes.whole.idle for scopes in variants)))
     yield from ambiguous_words(job)
     for scopes in variants:
         yield from _ignored(scopes.whole, plan.target)

@@ -1,8 +1,8 @@
 """One recipe file, parsed and checked on its own."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,8 @@ from pkggen.recipe.patterns import check_pattern
 from pkggen.recipe.placeholders import fill
 from pkggen.recipe.when import When, parse_when
 from pkggen.schema import Text
-from pkggen.tomlfile import decode, read_toml
+from pkggen.tomlfile import decode, parse_with_format, read_text
+from pkggen.tomlplaces import Place, places_in
 
 # Bash evaluates or ignores what these are set to, and the rest are the rendered scripts' own.
 _RESERVED = re.compile(
@@ -31,20 +32,34 @@ _RESERVED = re.compile(
 class ParsedLayer:
     values: Mapping[str, Any]  # only the keys that were written
     when: When
-    origin: Origin
+    origin: Origin  # of its heading
+    place: Place = field(compare=False)
 
-    def filled(self, placeholders: Mapping[str, str]) -> Mapping[str, Any]:
-        values: Mapping[str, Any] = fill(self.values, placeholders, self.origin)
-        if values != self.values:
-            # What a placeholder brought in has to pass the same checks.
-            decode(values, Layer, str(self.origin))
-        return values
+    def origin_of(self, *path: str | int) -> Origin:
+        return self.origin.at(self.place.of(*path).line)
+
+    def filled(self, placeholders: Mapping[str, str]) -> "ParsedLayer":
+        values = fill(self.values, placeholders, self.origin_of)
+        if values == self.values:
+            return self
+        # What a placeholder brought in has to pass the same checks.
+        decode(values, Layer, self.origin.file, self.place)
+        return replace(self, values=values)
 
     def at(self, release: Version) -> "ParsedLayer":
         """Without the patches whose own `when` leaves this release out."""
         patches = self.values.get("patches", [])
-        kept = [p for p in patches if not parse_when(p.get("when", ""), "").left_at(release)]
-        return self if kept == patches else replace(self, values={**self.values, "patches": kept})
+        whens = (parse_when(patch.get("when", ""), "") for patch in patches)
+        kept = [index for index, when in enumerate(whens) if not when.left_at(release)]
+        if len(kept) == len(patches):
+            return self
+        places = self.place.of("patches")
+        places = Place(places.line, {new: places.of(old) for new, old in enumerate(kept)})
+        return replace(
+            self,
+            values={**self.values, "patches": [patches[index] for index in kept]},
+            place=Place(self.place.line, {**self.place.inside, "patches": places}),
+        )
 
 
 @dataclass(frozen=True)
@@ -52,42 +67,61 @@ class Document:
     label: str
     keys: RecipeFile
     layers: tuple[ParsedLayer, ...]
+    place: Place = field(compare=False)
+    amends: bool = False  # whether it is a pkggen.toml that only adds to a recipe
+
+    def where(self, *path: str | int) -> str:
+        return self.place.of(*path).in_file(self.label)
 
 
 def read_document(path: Path, label: str) -> Document:
-    return parse_document(read_toml(path, label, FORMAT), label)
+    return parse_document(read_text(path, label), label)
 
 
-def parse_document(data: Mapping[str, Any], label: str) -> Document:
-    keys = decode(data, RecipeFile, label)
+def parse_document(text: str, label: str) -> Document:
+    return _document(parse_with_format(text, label, FORMAT), label, places_in(text))
+
+
+def check_document(data: Mapping[str, Any]) -> None:
+    """Refuse what no file could hold."""
+    _document(data, "", Place())
+
+
+def _document(data: Mapping[str, Any], label: str, top: Place) -> Document:
+    keys = decode(data, RecipeFile, label, top)
     layers = []
-    for number, (layer, values) in enumerate(
-        zip(keys.layer, data.get("layer", ()), strict=True), 1
-    ):
-        origin = Origin(label, number, layer.when, layer.why)
-        _check_layer(layer, str(origin))
-        when = parse_when(layer.when, f"{origin}, when")
-        layers.append(ParsedLayer(values, when, origin))
-    return Document(label, keys, tuple(layers))
+    for index, layer in enumerate(keys.layer):
+        place = top.of("layer", index)
+        origin = Origin(label, index + 1, layer.when, layer.why, place.line)
+        when = parse_when(layer.when, f"{place.of('when').in_file(label)}, when")
+        layers.append(ParsedLayer(data["layer"][index], when, origin, place))
+        _check_layer(layer, layers[-1].origin_of)
+    return Document(label, keys, tuple(layers), top)
 
 
-def _check_layer(layer: Layer, where: str) -> None:
+def _check_layer(layer: Layer, where: Callable[..., Origin]) -> None:
     """The rules between keys, which types cannot state."""
+
+    def entry(key: str, index: int) -> str:
+        return f"{where(key, index)}, {key} {index + 1}"
+
     for key in ("patches", "known_fixes"):
-        for number, patch in enumerate(getattr(layer, key), 1):
-            _check_patch(patch, f"{where}, {key} {number}")
+        for index, patch in enumerate(getattr(layer, key)):
+            _check_patch(patch, entry(key, index))
     if layer.source:
-        _check_source(layer.source, f"{where}, source")
-    for number, source in enumerate(layer.sources, 1):
-        _check_source(source, f"{where}, sources {number}")
+        _check_source(layer.source, f"{where('source')}, source")
+    for index, source in enumerate(layer.sources):
+        _check_source(source, entry("sources", index))
         if not source.name:
-            raise PkggenError(f'{where}, sources {number}: the key "name" is missing', "add it")
-    for number, edit in enumerate(layer.edits, 1):
-        _check_edit(edit, f"{where}, edits {number}")
+            raise PkggenError(f'{entry("sources", index)}: the key "name" is missing', "add it")
+    for index, edit in enumerate(layer.edits):
+        _check_edit(edit, entry("edits", index))
     for name in filter(_RESERVED.fullmatch, layer.env):
-        raise PkggenError(f"{where}, env: a build cannot pass on {name}", "use another name")
-    if layer.remove:
-        _check_remove(layer.remove, LAYER, f"{where}, remove")
+        raise PkggenError(
+            f"{where('env', name)}, env: a build cannot pass on {name}", "use another name"
+        )
+    for key, entries in (layer.remove or {}).items():
+        _check_remove({key: entries}, LAYER, f"{where('remove', key)}, remove")
 
 
 def _check_patch(patch: PatchKeys, where: str) -> None:

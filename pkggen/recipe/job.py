@@ -2,13 +2,14 @@
 
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
 
 from pkggen.errors import PkggenError, unknown
-from pkggen.plan.settings import Choice, Value
+from pkggen.plan.output import Machine
+from pkggen.plan.settings import Choice
 from pkggen.plan.targets import keys_of
 from pkggen.recipe.keys.top import Output, Selection
 from pkggen.recipe.merge import Scope
@@ -31,8 +32,12 @@ class Job:
     release: Release
     lock: Lock
     settings: Mapping[str, Choice]
+    machine: Machine  # one of the output's
     is_prebuilt: bool = False
     is_component: bool = False
+
+    def on(self, machine: Machine) -> "Job":
+        return self if machine == self.machine else replace(self, machine=machine)
 
     @cached_property
     def version(self) -> Version:
@@ -51,7 +56,7 @@ class Job:
             # This one is known only once the layers are merged.
             "bazel_version": "{bazel_version}",
         }
-        words = {self.name, self.output.target, self.output.machine, *setting_words(self.settings)}
+        words = {self.name, self.output.target, self.machine, *setting_words(self.settings)}
         if self.is_prebuilt:
             words.add("prebuilt")
         if self.version.pre and "prerelease" not in self.settings:
@@ -86,8 +91,11 @@ class Job:
     def _selected(self, what: str, chosen: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         for name in chosen:
             if name not in known:
-                where = f"{self.recipe.where('output', self.name)}, output.{self.name}"
-                raise unknown(what, name, known, where)
+                where = self.recipe.where("output", self.name, f"{what}s")
+                error = unknown(what, name, known, f"{where}, output.{self.name}")
+                if any(each.startswith(f"{name}-") for each in known) and what == "variant":
+                    error.fix += "\nto keep the variants' names, give a new axis an `unnamed` value"
+                raise error
         return tuple(dict.fromkeys(chosen or known))
 
 
@@ -102,15 +110,13 @@ def output_job(
     recipe = workspace.recipe(recipe_name, keys.include)
     lock = workspace.lock(recipe_name)
     where = f"{recipe.where('output', output)}, output.{output}"
-    if keys.machine == "any" and not keys_of(keys.target).takes_any_machine:
-        raise PkggenError(
-            f'{where}: machine is "any"', f"a {keys.target} output cannot be; name a machine"
-        )
+    _check_machines(keys, f"{recipe.where('output', output, 'machine')}, output.{output}")
     release = lock.output.get(output)
     if release is None:
-        if not (keys.version or at):
+        first = keys.version or at or _version_of_the_others(workspace, recipe_name, output)
+        if not first:
             raise PkggenError(f"{where}: has no version yet", f"run `pkggen bump VERSION {output}`")
-        release = Release(str(Version.parse(keys.version or str(at), where)), 1, _UNDATED)
+        release = Release(str(Version.parse(str(first), where)), 1, _UNDATED)
     if at and at != Version.parse(release.version):
         release = Release(str(at), 1, release.date)
 
@@ -119,7 +125,34 @@ def output_job(
         if key not in choices:
             raise unknown(f"setting of {output}:", key, choices, "--set")
         choices[key] = choose(key, choices[key].setting, text, "--set")
-    return Job(output, recipe, keys, release, lock, choices, is_prebuilt=prebuilt)
+    return Job(output, recipe, keys, release, lock, choices, keys.machines[0], is_prebuilt=prebuilt)
+
+
+def _version_of_the_others(workspace: Workspace, recipe: str, output: str) -> str | None:
+    """An output that pkggen.toml adds starts where the recipe's own do."""
+    others = workspace.unamended(recipe).outputs
+    if output in others:
+        return None
+    for lock in (workspace.bundled_lock(recipe), workspace.lock(recipe)):
+        for name in (name for name in others if name in lock.output):
+            return lock.output[name].version
+    return next((keys.version for keys in others.values() if keys.version), None)
+
+
+def _check_machines(output: Output, where: str) -> None:
+    machines, target = output.machines, keys_of(output.target)
+    if not machines:
+        raise PkggenError(f"{where}: machine is an empty list", 'name one, like "x86_64"')
+    if "any" in machines and machines[1:]:
+        raise PkggenError(f'{where}: machine has "any" beside others', "keep one or the other")
+    if "any" in machines and not target.takes_any_machine:
+        raise PkggenError(
+            f'{where}: machine is "any"', f"a {output.target} output cannot be; name a machine"
+        )
+    if machines[1:] and not target.by_machine:
+        raise PkggenError(
+            f"{where}: machine is a list", f"a {output.target} output is for one; name that"
+        )
 
 
 def component_jobs(workspace: Workspace, job: Job, scope: Scope) -> Iterator[Job]:
@@ -141,28 +174,28 @@ def component_jobs(workspace: Workspace, job: Job, scope: Scope) -> Iterator[Job
             Output(**msgspec.structs.asdict(selection)),
             set=selection.set | part.set,
             target=job.output.target,
-            machine=job.output.machine,
+            machine=job.machine,
         )
         version = Version.parse(part.version, f"{origin}, the version of {part.recipe}")
         release = Release(str(version), 1, job.release.date)
         # It sees the output's settings too, and the output's lock holds its pins.
         settings = {**_choices(recipe, output, str(origin)), **job.settings}
         lock = job.lock.over(workspace.lock(part.recipe))
-        yield Job(part.recipe, recipe, output, release, lock, settings, is_component=True)
+        yield Job(
+            part.recipe, recipe, output, release, lock, settings, job.machine, is_component=True
+        )
 
 
 def _choices(recipe: Recipe, selection: Selection, where: str) -> dict[str, Choice]:
-    given: list[tuple[Mapping[str, Value], str]] = [
-        ({key: setting.default}, f"{recipe.where('setting', key)}, default")
-        for key, setting in recipe.settings.items()
-    ]
-    given += [(selection.set, where)]
-    given += [(document.keys.set, f"{document.label}, set") for document in recipe.documents]
     for key in selection.set.keys() - recipe.settings.keys():
         raise unknown("setting", key, recipe.settings, where)
-    return {
-        key: choose(key, recipe.settings[key], value, origin)
-        for values, origin in given
-        for key, value in values.items()
-        if key in recipe.settings
-    }
+    choices = {}
+    for key, setting in recipe.settings.items():
+        default = f"{recipe.where('setting', key, 'default')}, default"
+        choices[key] = replace(choose(key, setting, setting.default, default), is_default=True)
+        if key in selection.set:
+            choices[key] = choose(key, setting, selection.set[key], where)
+        for document in (each for each in recipe.documents if key in each.keys.set):
+            origin = f"{document.where('set', key)}, set"
+            choices[key] = choose(key, setting, document.keys.set[key], origin)
+    return choices

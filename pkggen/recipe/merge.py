@@ -9,6 +9,7 @@ import msgspec
 from pkggen.errors import unknown
 from pkggen.plan.origin import Origin, Origins
 from pkggen.plan.relation import Relation
+from pkggen.recipe.document import ParsedLayer
 from pkggen.recipe.keys.layer import Layer
 from pkggen.recipe.keys.rules import rule_of
 from pkggen.schema import Level, Merge
@@ -30,9 +31,17 @@ class Entry(NamedTuple):
 class Holding:
     """A layer that holds for some of the splits and runs that are being merged."""
 
-    values: Mapping[str, Any]
-    origin: Origin
+    layer: ParsedLayer  # with its placeholders filled
     cases: frozenset[tuple[str, str]]  # each a split and a run
+
+
+class Loss(NamedTuple):
+    """A value that a later layer replaced or removed."""
+
+    key: Key
+    entry: Entry
+    to: Origin
+    is_removed: bool
 
 
 class Rivalry(NamedTuple):
@@ -53,6 +62,7 @@ class Scope:
     levels: Mapping[str, Level | None]  # of the same keys
     idle: frozenset[str]  # a warning for each `remove` entry that found nothing
     rivalries: tuple[Rivalry, ...]
+    losses: tuple[Loss, ...]  # in the order that they came about
     layers: frozenset[Origin]  # where each of them is written
 
     def origins(self, key: str) -> list[Origin]:
@@ -83,43 +93,49 @@ _Merged = dict[Key, Entry | _List]
 
 def merge(layers: Iterable[Holding]) -> Scope:
     merged: _Merged = {}
-    cases: dict[Origin, frozenset[tuple[str, str]]] = {}
-    idle, rivalries = set(), []
-    for layer in layers:
-        cases[layer.origin] = layer.cases
-        for key, name in _removals(layer.values.get("remove", {})):
-            if not _remove(merged, key, name):
-                idle.add(f'{layer.origin}: there is no "{name}" in {".".join(key)} to remove')
-        for key, value in _leaves(layer.values):
+    cases: dict[Key, frozenset[tuple[str, str]]] = {}  # of the layer that last gave each value
+    losses: list[Loss] = []
+    idle, rivalries, origins = set(), [], set()
+    for holding in layers:
+        layer = holding.layer
+        origins.add(layer.origin)
+        for key, name in removals(layer.values.get("remove", {})):
+            origin, gone = layer.origin_of("remove", *key), _remove(merged, key, name)
+            losses += (Loss(*each, origin, is_removed=True) for each in gone or ())
+            if gone is None:
+                idle.add(f'{origin}: there is no "{name}" in {".".join(key)} to remove')
+        for key, value in leaves(layer.values):
             rule, old = rule_of(key), merged.get(key)
             if rule.merge is not Merge.REPLACE:
                 held = merged[key] = old if isinstance(old, _List) else _List()
-                for item in value:
-                    _add(held, rule.merge, Entry(item, layer.origin), key)
+                for index, item in enumerate(value):
+                    _add(held, rule.merge, Entry(item, layer.origin_of(*key, index)), key)
                 continue
+            new = merged[key] = Entry(value, layer.origin_of(*key))
             if isinstance(old, Entry) and old.value != value:
-                earlier = cases[old.origin]
-                if earlier - layer.cases and layer.cases - earlier:
-                    rivalries.append(Rivalry(rule.level, ".".join(key), old.origin, layer.origin))
-            merged[key] = Entry(value, layer.origin)
+                losses.append(Loss(key, old, new.origin, is_removed=False))
+                if cases[key] - holding.cases and holding.cases - cases[key]:
+                    rivalries.append(Rivalry(rule.level, ".".join(key), old.origin, new.origin))
+            cases[key] = holding.cases
     return Scope(
         msgspec.convert(_nested(merged), Layer),
         {".".join(key): _entries(held) for key, held in merged.items()},
         {".".join(key): rule_of(key).level for key in merged},
         frozenset(idle),
         tuple(rivalries),
-        frozenset(cases),
+        tuple(losses),
+        frozenset(origins),
     )
 
 
-def _leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+def leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
     """Each list and single value, however many tables down."""
     for name, value in table.items():
         key = (*above, name)
         if not above and name in _ABOUT_THE_LAYER:
             continue
         if rule_of(key).merge is Merge.BY_KEY:
-            yield from _leaves(value, key)
+            yield from leaves(value, key)
         else:
             yield key, value
 
@@ -153,7 +169,7 @@ def _amend(held: _List, new: Entry) -> None:
     identities = [(name, new.value[name]) for name in _IDENTITY if name in new.value]
     slots = [held.slots.get(identity) for identity in identities]
     if replaced := new.value.get("replaces"):
-        slots += (slot for slot, entry in held.entries.items() if replaced in _names(entry.value))
+        slots += (slot for slot, entry in held.entries.items() if replaced in names_of(entry.value))
     slot = next((slot for slot in slots if slot in held.entries), object())
     old = held.entries[slot].value if slot in held.entries else {}
     # An entry that comes from another place keeps only its position.
@@ -176,39 +192,36 @@ def _insert_step(held: _List, new: Entry, key: Key) -> None:
     held.entries = {repr(step.value): step for step in steps}
 
 
-def _removals(remove: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, str]]:
+def removals(remove: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, str]]:
     for name, inside in remove.items():
         if isinstance(inside, dict):
-            yield from _removals(inside, (*above, name))
+            yield from removals(inside, (*above, name))
         else:
             yield from (((*above, name), entry) for entry in inside)
 
 
-def _remove(merged: _Merged, key: Key, name: str) -> bool:
-    """Drop an entry of a list, or a key of a table. False if there was none."""
+def _remove(merged: _Merged, key: Key, name: str) -> list[tuple[Key, Entry]] | None:
+    """Drop an entry of a list, or a key of a table, and give what went. None if there was none."""
     held = merged.get(key)
     if isinstance(held, _List):
-        slots = [slot for slot, entry in held.entries.items() if name in _names(entry.value)]
-        for slot in slots:
-            del held.entries[slot]
+        slots = [slot for slot, entry in held.entries.items() if name in names_of(entry.value)]
         if slots:
-            return True
+            return [(key, held.entries.pop(slot)) for slot in slots]
     if key == ("known_fixes",):
         return _remove_applied_fix(merged, name)
-    below = [other for other in merged if other[: len(key) + 1] == (*key, name)]
-    for other in below:
-        del merged[other]
-    return bool(below)
+    if below := [other for other in merged if other[: len(key) + 1] == (*key, name)]:
+        return [(other, entry) for other in below for entry in _entries(merged.pop(other))]
+    return None
 
 
-def _remove_applied_fix(merged: _Merged, name: str) -> bool:
+def _remove_applied_fix(merged: _Merged, name: str) -> list[tuple[Key, Entry]] | None:
     """A known fix becomes a patch once the recipe has an address for it, and is still declined."""
     patches = [entry.value for entry in _entries(merged.get(("patches",), _List()))]
     is_fix = any(patch.get("file") == name and "url" in patch for patch in patches)
-    return is_fix and _remove(merged, ("patches",), name)
+    return _remove(merged, ("patches",), name) if is_fix else None
 
 
-def _names(value: object) -> list[object]:
+def names_of(value: object) -> list[object]:
     """What an entry can be removed by."""
     if isinstance(value, dict):
         return [value.get(key) for key in (*_IDENTITY, "find", "pattern")]

@@ -26,18 +26,19 @@ def check_names(workspace: Workspace, recipe: Recipe) -> None:
 
     for layer in recipe.layers:
         for word in layer.when.words:
-            check("word", word, f"{layer.origin}, when", lambda other: other.words)
+            check("word", word, f"{layer.origin_of('when')}, when", lambda other: other.words)
     for document in recipe.documents:
         for key in document.keys.set:
-            check("setting", key, f"{document.label}, set", lambda other: other.settings)
-        for name in document.keys.without:
-            where = f"{document.label}, without"
+            check("setting", key, f"{document.where('set', key)}, set", lambda r: r.settings)
+        for index, name in enumerate(document.keys.without):
+            where = f"{document.where('without', index)}, without"
             check("variant or component", name, where, lambda other: [other.name, *other.variants])
-        for number, keys in enumerate(document.keys.layer, 1):
-            for name in filter(None, [keys.recipe, *(part.recipe for part in keys.components)]):
-                if name not in workspace.recipe_names:
-                    where = f"{document.label}, layer {number}"
-                    raise unknown("recipe", name, workspace.recipe_names, where)
+        for index, keys in enumerate(document.keys.layer):
+            named = [("recipe", keys.recipe), *(("components", c.recipe) for c in keys.components)]
+            for key, other in named:
+                if other and other not in workspace.recipe_names:
+                    where = document.where("layer", index, key)
+                    raise unknown("recipe", other, workspace.recipe_names, where)
 
 
 def _meant(what: str, name: str) -> str:

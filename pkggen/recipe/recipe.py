@@ -8,9 +8,11 @@ from itertools import product
 from typing import Any, get_args
 
 from pkggen.errors import PkggenError
+from pkggen.plan.origin import Origin
 from pkggen.plan.output import Machine
 from pkggen.plan.settings import Setting
 from pkggen.plan.targets import TARGETS
+from pkggen.recipe.amending import amended
 from pkggen.recipe.document import Document, ParsedLayer
 from pkggen.recipe.keys.top import Axis, Output
 
@@ -33,7 +35,16 @@ class Recipe:
         return tuple(dict.fromkeys(items))
 
     def _merged(self, key: str) -> dict[str, Any]:
-        return {k: v for doc in self.documents for k, v in getattr(doc.keys, key).items()}
+        """A recipe's own files state such a table whole."""
+        tables: dict[str, Any] = {}
+        for document in self.documents:
+            for name, table in getattr(document.keys, key).items():
+                if document.amends and name in tables and key != "setting":
+                    written = document.place.of(key, name).inside
+                    tables[name] = amended(tables[name], table, written)
+                else:
+                    tables[name] = table
+        return tables
 
     @cached_property
     def outputs(self) -> dict[str, Output]:
@@ -72,6 +83,25 @@ class Recipe:
     def layers(self) -> Iterator[ParsedLayer]:
         return (layer for document in self.documents for layer in document.layers)
 
+    def layers_after(self, layer: ParsedLayer, key: str) -> list[ParsedLayer] | None:
+        """Those that give or remove something under that key. None if it is no layer of these."""
+        if (start := self._order.get(layer.origin)) is None:
+            return None
+        later = (each for each in self._by_key.get(key, ()) if self._order[each.origin] > start)
+        return list(later)
+
+    @cached_property
+    def _order(self) -> dict[Origin, int]:
+        return {layer.origin: number for number, layer in enumerate(self.layers)}
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[ParsedLayer]]:
+        found: dict[str, list[ParsedLayer]] = {}
+        for layer in self.layers:
+            for key in {*layer.values, *layer.values.get("remove", ())}:
+                found.setdefault(key, []).append(layer)
+        return found
+
     @cached_property
     def words(self) -> frozenset[str]:
         """What a `when` may name. "key=" stands for any value of that setting."""
@@ -91,10 +121,10 @@ class Recipe:
             words |= {key, *(f"{key}={choice}" for choice in choices)}
         return frozenset(words)
 
-    def where(self, key: str, entry: str | None = None) -> str:
-        """The last file that has this top-level key, or this entry under it."""
+    def where(self, key: str, *below: str) -> str:
+        """The last line that has this top-level key, or what lies below it."""
         for document in reversed(self.documents):
             value = getattr(document.keys, key)
-            if value and (entry is None or entry in value):
-                return document.label
+            if value and (not below or below[0] in value):
+                return document.where(key, *below)
         return self.documents[0].label

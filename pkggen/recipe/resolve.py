@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -14,9 +15,11 @@ from pkggen.plan.source import Key, Program, Source
 from pkggen.plan.targets import keys_of
 from pkggen.plan.variant import Package, Variant
 from pkggen.recipe.advice import warnings
+from pkggen.recipe.ignored import ignored
 from pkggen.recipe.job import Job, component_jobs, output_job
 from pkggen.recipe.keys.layer import SourceKeys
 from pkggen.recipe.locate import Locator
+from pkggen.recipe.machines import refuse_differences
 from pkggen.recipe.merge import Scope
 from pkggen.recipe.names import check_names
 from pkggen.recipe.scopes import VariantScopes
@@ -40,24 +43,62 @@ def resolve(
     settings: Mapping[str, str] | None = None,
     variants: Sequence[str] = (),
     prebuilt: bool = False,
+    machine: str = "",
 ) -> Plan:
-    """The options are the command line's --at, --set, --variant and --prebuilt."""
-    return _plan(workspace, output_job(workspace, output, at, settings or {}, prebuilt), variants)
+    """The options are the command line's --at, --set, --variant and --prebuilt.
+
+    Of an output that has several, the Plan is for `machine` or else the first, and has the others.
+    """
+    job = output_job(workspace, output, at, settings or {}, prebuilt)
+    machines = job.output.machines
+    # A variant that is not published need not have a meaning on every machine.
+    if machine in machines and (prebuilt or set(job.variants(variants)) != set(job.variants())):
+        machines = tuple(each for each in machines if each == machine)
+    return _on_machines(workspace, [job.on(each) for each in machines], variants).on(machine)
 
 
-def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
-    recipe, output = job.recipe, job.output
-    check_names(workspace, recipe)
+def _on_machines(workspace: Workspace, jobs: Sequence[Job], named: Sequence[str] = ()) -> Plan:
+    job, target = jobs[0], jobs[0].output.target
+    check_names(workspace, job.recipe)
     refuse_ambiguous_settings(job)
     # What the whole output shares comes from every variant that is published, so that the build
     # of one variant makes the packages that the published files would.
-    every = [job.layering.scopes(name) for name in job.variants(named)]
+    scopes = {each.machine: list(map(each.layering.scopes, job.variants(named))) for each in jobs}
+    locator = Locator(workspace.folders(job.recipe.name), target, workspace.extra_steps)
+    keys = _keys(scopes[job.machine], locator) if keys_of(target).takes_pkgbuild_keys else None
+    sources = Sources(job.lock, locator, job.is_component, keys)
+    plans: list[Plan] = []
+    for each in jobs:
+        taken = {source.name: source.key for plan in plans for source in plan.sources}
+        its_sources = replace(sources, machine=each.machine, taken=taken)
+        plans.append(_plan(workspace, each, scopes[each.machine], named, its_sources))
+    refuse_differences(target, scopes)
+    every = [variant for variants in scopes.values() for variant in variants]
+    advice = chain(
+        _idle_removals(every), *(plan.warnings for plan in plans), ignored(workspace, job, every)
+    )
+    said, keep = tuple(dict.fromkeys(advice)), (*job.recipe.joined("keep"), *locator.own_files)
+    first, *others = (replace(plan, keep=keep, warnings=said) for plan in plans)
+    plan = replace(first, others=tuple(others))
+    _check_distinct(plan)
+    return plan
+
+
+def _idle_removals(variants: Sequence[VariantScopes]) -> list[str]:
+    return sorted(frozenset.intersection(*(scopes.whole.idle for scopes in variants)))
+
+
+def _plan(
+    workspace: Workspace,
+    job: Job,
+    every: Sequence[VariantScopes],
+    named: Sequence[str],
+    sources: Sources,
+) -> Plan:
+    """For one machine. What the machines share is left to be filled in."""
+    recipe, output, locator = job.recipe, job.output, sources.locator
     wanted = [scopes for scopes in every if scopes.name in named] or every
     shared = every[0].whole
-
-    locator = Locator(workspace.folders(recipe.name), output.target, workspace.extra_steps)
-    keys = _keys(every, locator) if keys_of(output.target).takes_pkgbuild_keys else None
-    sources = Sources(job.lock, locator, job.is_component, keys)
     name = output.name or job.name
     context = Context(recipe, name, output.target, job.version, job.is_prebuilt, locator, sources)
     variants = tuple(_variants(context, every, {scopes.name for scopes in wanted}))
@@ -66,7 +107,7 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
         output=job.name,
         recipe=recipe.name,
         target=output.target,
-        machine=output.machine,
+        machine=job.machine,
         name=name,
         version=job.version,
         release=str(job.release.release),
@@ -88,18 +129,17 @@ def _plan(workspace: Workspace, job: Job, named: Sequence[str] = ()) -> Plan:
         ),
         components=_components(workspace, job, shared),
         after=recipe.joined("after"),
-        keep=(*recipe.joined("keep"), *locator.own_files),
+        keep=(),
         official=recipe.joined("official"),
         templates=workspace.root / "templates",
         warnings=(),
-        keys=keys or (),
+        keys=sources.keys or (),
         packaging_license=recipe.last("packaging_license") or "",
         spare=spare_files(recipe, job.version, workspace.root),
         origins=shared.origins_at(Level.OUTPUT),
         target_table=context.target_table(shared, Level.OUTPUT),
     )
-    _check_distinct(plan)
-    return replace(plan, warnings=tuple(dict.fromkeys(warnings(plan, job, wanted, sources))))
+    return replace(plan, warnings=tuple(warnings(plan, job, wanted, sources)))
 
 
 def _variants(
@@ -118,7 +158,7 @@ def _variants(
 def _components(workspace: Workspace, job: Job, scope: Scope) -> tuple[Plan, ...]:
     if job.is_component:
         return ()
-    return tuple(_plan(workspace, part) for part in component_jobs(workspace, job, scope))
+    return tuple(_on_machines(workspace, [part]) for part in component_jobs(workspace, job, scope))
 
 
 def _keys(variants: Sequence[VariantScopes], locator: Locator) -> tuple[Key, ...]:
@@ -181,7 +221,7 @@ def _check_distinct(plan: Plan) -> None:
                 _how_to_name(plan, package),
             )
     files: dict[str, Source] = {}
-    for source in replace(plan, components=()).sources:
+    for source in plan.on_each_machine(lambda each: replace(each, components=())).sources:
         if (other := files.setdefault(source.name, source)) is not source:
             raise PkggenError(
                 f'{source.origin}: "{source.name}" is also the name of {other.key}',

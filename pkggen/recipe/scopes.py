@@ -1,6 +1,6 @@
 """Which layers hold for each variant, run and package of an output."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -9,6 +9,7 @@ from pkggen.recipe.document import ParsedLayer
 from pkggen.recipe.merge import Holding, Scope, merge
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.when import Term
+from pkggen.schema import Level
 from pkggen.version import Version
 
 
@@ -18,6 +19,12 @@ class VariantScopes:
     whole: Scope  # every layer that holds for any of its runs and splits
     runs: Mapping[tuple[str, ...], Scope]  # for each tree, by the runs that share it
     packages: Mapping[str, Scope]  # by split, without those that are skipped
+
+    def at(self, level: Level | None) -> Collection[Scope]:
+        """Those in which a key of this level has the values that count."""
+        if level is Level.PACKAGE:
+            return self.packages.values()
+        return self.runs.values() if level is Level.RUN else [self.whole]
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class Layering:
         for layer, terms in self._of_this_release:
             cases = [case for case in words if all(term.holds_for(words[case]) for term in terms)]
             if cases:
-                holding.append(Holding(layer.filled(placeholders), layer.origin, frozenset(cases)))
+                holding.append(Holding(layer.filled(placeholders), frozenset(cases)))
         return merge(holding)
 
     @cached_property

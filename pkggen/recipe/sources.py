@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from posixpath import splitext
 from urllib.parse import unquote, urlsplit
@@ -60,12 +61,18 @@ class Sources:
     locator: Locator
     is_component: bool
     keys: tuple[Key, ...] | None = None  # those that may sign; None if the target has no signatures
+    machine: str = ""
+    # By name, the keys of the sources that the output's earlier machines have.
+    taken: Mapping[str, str] = field(default_factory=dict)
     _extras: dict[tuple[str, str], Extra] = field(default_factory=dict)
 
     def source(self, keys: SourceKeys, origin: Origin, version: str) -> Source:
         [make] = (make for key, make in KINDS.items() if getattr(keys, key) is not None)
         request = Request(keys, origin, version, self)
-        return _signed(make(request), request)
+        source = make(request)
+        if source.url and self.taken.get(source.name, source.key) != source.key:
+            source = replace(source, name=_marked(source.name, self.machine))
+        return _signed(source, request)
 
     def extra(self, keys: SourceKeys, origin: Origin, version: str) -> Extra:
         variable = "SOURCE_" + re.sub("[^A-Z0-9]+", "_", (keys.name or "").upper())

@@ -28,6 +28,7 @@ from pkggen.recipe.patches import known_fixes, resolve_patches
 from pkggen.recipe.recipe import Recipe
 from pkggen.recipe.scopes import VariantScopes
 from pkggen.recipe.sources import Sources
+from pkggen.recipe.when import parse_when
 from pkggen.schema import Level
 from pkggen.tomlfile import Table
 from pkggen.version import Version
@@ -107,7 +108,9 @@ def _refuse_unsupported(context: Context, scopes: VariantScopes) -> None:
     if scopes.name != "default":
         what += f" ({scopes.name})"
     if reason := scope.keys.unsupported:
-        raise PkggenError(f"{scope.origin('unsupported')}: {what} is not supported", reason)
+        origin, machine = scope.origin("unsupported"), context.sources.machine
+        where = f" on {machine}" if origin and machine in parse_when(origin.when, "").words else ""
+        raise PkggenError(f"{origin}: {what} is not supported{where}", reason)
     if (reason := scope.keys.needs_patch) and not scope.keys.patches:
         origin = scope.origin("needs_patch")
         raise PkggenError(f"{origin}: {what} is not supported without a patch", reason)

@@ -32,6 +32,10 @@ class When:
     def words(self) -> tuple[str, ...]:
         return tuple(word.removeprefix("!") for term in self.terms for word in term.words)
 
+    @property
+    def names_a_release(self) -> bool:
+        return any(term.releases for term in self.terms)
+
     def left_at(self, release: Version) -> tuple[Term, ...]:
         """The terms that the release does not settle, and so must hold by their words."""
         return tuple(

@@ -35,7 +35,7 @@ def ambiguous_words(job: Job) -> Iterator[str]:
 def _used(job: Job) -> dict[str, Origin]:
     """Each word, with the first layer that has it."""
     layers = reversed(list(job.recipe.layers))
-    return {word: layer.origin for layer in layers for word in layer.when.words}
+    return {word: layer.origin_of("when") for layer in layers for word in layer.when.words}
 
 
 def _meanings(job: Job) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from pkggen import bundled
 from pkggen.errors import PkggenError, unknown
 from pkggen.filenames import LOCK_FILE, SETTINGS_FILE
 from pkggen.plan.targets import keys_of
+from pkggen.recipe.amending import has_additions, with_additions
 from pkggen.recipe.document import Document, read_document
 from pkggen.recipe.keys.top import Output
 from pkggen.recipe.recipe import Recipe
@@ -53,26 +55,64 @@ class Workspace:
         """With the `include` files of an output. `as_part`: as a component of another recipe."""
         if name not in self.recipe_names:
             raise unknown("recipe", name, self.recipe_names)
-        folders = self.folders(name)
+        first, *others = (self._for(name, each) for each in self._documents(name, as_part))
+        included = [self._included(file, name, first.label) for file in include]
+        return Recipe(name, (first, *included, *others))
+
+    def unamended(self, name: str) -> Recipe:
+        """Without the axes, splits, runs and outputs that pkggen.toml adds."""
+        documents = self._documents(name, as_part=False)
+        return Recipe(name, tuple(document for document in documents if not document.amends))
+
+    def _documents(self, name: str, as_part: bool) -> list[Document]:
         found: list[Document] = []
         for document in self._flat:
-            if document.keys.name == name or not (document.keys.name or as_part):
+            if document.keys.name == name or (document.amends and not as_part):
                 found.append(_layers_for(document, name, None))
             else:
                 found.append(_only_layers(_layers_for(document, name)))
-        for folder in folders[1:]:
+        for folder in self.folders(name)[1:]:
             # A file with a name is a whole recipe, and hides what lies below it.
             if any(document.keys.name for document in found):
                 break
             if (folder / "recipe.toml").exists():
                 found.insert(0, self._document(folder / "recipe.toml"))
-        if found[0].keys.name != name and not any(doc.keys.name == name for doc in found):
+        if not any(document.keys.name == name for document in found):
             raise PkggenError(
                 f"{found[0].label}: a recipe that is not bundled needs its folder's name",
                 f'start the file with: name = "{name}"',
             )
-        included = [self._included(file, folders, found[0].label) for file in include]
-        return Recipe(name, (found[0], *included, *found[1:]))
+        return found
+
+    def _for(self, name: str, document: Document) -> Document:
+        """Additions go to one recipe, but those to an output go to the recipe that has it."""
+        if not has_additions(document):
+            return document
+        is_amended = name == self._amended
+        outputs = [
+            output
+            for output in document.keys.output
+            if output in self.unamended(name).outputs
+            or (is_amended and not any(output in other.outputs for other in self._readable()))
+        ]
+        return with_additions(document, outputs, others=is_amended)
+
+    @cached_property
+    def _amended(self) -> str:
+        """The clone's recipe, or else the default one."""
+        recipes = list(self._readable())
+        for recipe in recipes if not self.has_variants else ():
+            if any(_gives(name, keys, self.pkgbase) for name, keys in recipe.outputs.items()):
+                return recipe.name
+        defaults = [r.name for r in recipes if any(doc.keys.default for doc in r.documents)]
+        new = [name for name in self._own_names if name not in _recipes_in(bundled.VARIANTS)]
+        own_defaults = [name for name in defaults if name in self._own_names]
+        return next(iter([*own_defaults, *new, *defaults]), "")
+
+    def _readable(self) -> Iterator[Recipe]:
+        for name in self.recipe_names:
+            with suppress(PkggenError):
+                yield self.unamended(name)
 
     def outputs(self) -> dict[str, tuple[str, Output]]:
         """Every output, with its recipe's name. A recipe that cannot be read has none."""
@@ -152,8 +192,11 @@ class Workspace:
         return self.extra_lock.over(lock) if self.extra_lock else lock
 
     def lock(self, recipe: str) -> Lock:
+        return self.own_lock(recipe).over(self.bundled_lock(recipe))
+
+    def bundled_lock(self, recipe: str) -> Lock:
         path = bundled.CHECKSUMS / f"{recipe}.lock"
-        return self.own_lock(recipe).over(read_lock(path, self.label(path)))
+        return read_lock(path, self.label(path))
 
     def label(self, path: Path) -> str:
         """How messages name a file."""
@@ -184,7 +227,7 @@ class Workspace:
     def output_for(self, pkgbase: str) -> str | None:
         """The output that gives the package of this name."""
         for name, _, output in self._every_output():
-            if keys_of(output.target).has_clones and pkgbase in (name, output.name):
+            if _gives(name, output, pkgbase):
                 return name
         return None
 
@@ -192,20 +235,25 @@ class Workspace:
     def _flat(self) -> tuple[Document, ...]:
         path = self.root / SETTINGS_FILE
         own = [read_document(path, SETTINGS_FILE)] if self.reads_settings and path.exists() else []
-        return (*own, *self.extra)
+        return tuple(replace(each, amends=not each.keys.name) for each in (*own, *self.extra))
 
     def _document(self, path: Path) -> Document:
         if path not in self._read:
             self._read[path] = read_document(path, self.label(path))
         return self._read[path]
 
-    def _included(self, file: str, folders: tuple[Path, ...], where: str) -> Document:
+    def _included(self, file: str, recipe: str, where: str) -> Document:
+        folders = self.folders(recipe)
         for folder in (*folders[1:], folders[0]):
             if (folder / file).exists():
                 return self._document(folder / file)
         raise PkggenError(
             f'{where}: include: there is no file "{file}"', "put it beside the recipe"
         )
+
+
+def _gives(name: str, output: Output, pkgbase: str) -> bool:
+    return keys_of(output.target).has_clones and pkgbase in (name, output.name)
 
 
 def _recipes_in(folder: Path) -> list[str]:

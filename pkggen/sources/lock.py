@@ -9,7 +9,7 @@ import tomlkit
 
 from pkggen import __version__
 from pkggen.plan.source import Pin
-from pkggen.tomlfile import Sha512, Table, decode, matching, read_toml
+from pkggen.tomlfile import Sha512, Table, decode, matching, parse_with_format, read_text
 from pkggen.version import Version
 
 FORMAT = 1
@@ -56,7 +56,7 @@ def read_lock(path: Path, label: str) -> Lock:
     """The lock at `path`, or an empty one if there is no such file."""
     if not path.exists():
         return Lock(1)
-    lock = decode(read_toml(path, label, FORMAT), Lock, label)
+    lock = decode(parse_with_format(read_text(path, label), label, FORMAT), Lock, label)
     for name, release in lock.output.items():
         Version.parse(release.version, f"{label}, output.{name}.version")
     return lock

@@ -17,7 +17,7 @@ from pkggen.targets.traits import traits_of
 
 def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, File]:
     """The output's files by relative path: the same bytes on any machine."""
-    target = target_of(plan)
+    target, plan = target_of(plan), plan.on(plan.per_machine[0].machine)
     for source in plan.sources:
         if isinstance(source, Checkout) and not traits_of(plan.target).takes_checkouts:
             raise PkggenError(
@@ -49,15 +49,17 @@ def build_checksum(plan: Plan) -> str:
 
 
 def render_warnings(plan: Plan) -> Iterator[str]:
-    for part in (plan, *plan.components):
-        yield from part.warnings
+    yield from plan.warnings
+    for each in plan.per_machine:
+        yield from (warning for part in each.components for warning in part.warnings)
     yield from target_of(plan).warnings(plan)
     for source in plan.sources:
         if isinstance(source, GitTag) and not target_of(plan).can_pin(source):
             yield f"the tag {source.tag} of {source.url} is not pinned; {_how_to_pin(plan)}"
     if absent := [source.name for source in plan.sources if source.is_missing]:
         yield f"{plan.output} cannot be built until you supply {', '.join(absent)}"
-    if missing := dict.fromkeys(fix.name for v in plan.variants for fix in v.missing_fixes):
+    variants = (variant for each in plan.per_machine for variant in each.variants)
+    if missing := dict.fromkeys(fix.name for v in variants for fix in v.missing_fixes):
         yield (
             f"{plan.output} {plan.version} lacks fixes that other packagers needed: "
             f"{', '.join(missing)}\n"

@@ -133,7 +133,7 @@ def _metadata_findings(plan: Plan, name: str, path: Path) -> Iterator[Finding]:
 
 def _expected(plan: Plan, name: str) -> dict[str, list[str]]:
     """By pyalpm's names for the fields."""
-    base = metadata(plan)
+    base = metadata(plan.alone)
     [pkg] = (pkg for pkg in base.packages if pkg.name == name)
     texts = {**base.texts, **pkg.overrides}
     version = f"{base.pkgver}-{base.pkgrel}"

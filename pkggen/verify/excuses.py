@@ -24,7 +24,7 @@ from pkggen.verify.wheels import names_of, wheels
 NO_LIBRARY = re.compile(r"([\w.+-]+?)(?:: cannot open shared object|, needed by .* not found)")
 _NO_MODULE = re.compile(r"(?:No module named|cannot import name '\w+' from) '(\w+)")
 # A flag in /proc/cpuinfo that came with each level.
-_CPU_FLAGS = {"x86-64-v2": "sse4_2", "x86-64-v3": "avx2"}
+_CPU_FLAGS = {"x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
 
 
 def lacking_library(installed: Installed, failure: Failed) -> str | None:

@@ -18,7 +18,7 @@ ANALYSIS_FLAGS = ("--nocheck", "--noarchive")
 
 def lay_out_sources(plan: Plan, request: Request, folder: Path) -> None:
     """makepkg finds every source in place, verified, and so downloads nothing."""
-    gathered = gather(plan.sources, request.network)
+    gathered = gather(plan.alone.sources, request.network)
     src = user.make_folder(folder / "src")
     for source in gathered:
         remove(folder / source.name)

@@ -86,7 +86,7 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
         lacking.append(f"install these programs: {' '.join(missing)}")
     if checks_packages:
         wanted = {name for variant in plan.variants for name in makedepends(plan, variant)}
-        wanted |= {*metadata(plan).relations["depends"]}
+        wanted |= {*metadata(plan.alone).relations["depends"]}
         if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
             lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
     return lacking + plan_faults(plan)

@@ -75,7 +75,7 @@ def fields(package: Path, file: str, key: str) -> Iterator[str]:
 
 def _dependencies(plan: Plan) -> list[str]:
     """All that makepkg installs before it builds."""
-    base = metadata(plan)
+    base = metadata(plan.alone)
     groups = (group for kind in base.build_relations.values() for group in kind.values())
     return sorted({entry for group in (base.relations["depends"], *groups) for entry in group})
 

@@ -1,3 +1,4 @@
+import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -213,7 +214,13 @@ def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> P
             raise click.UsageError(f"--at is {at}, but the wheel is {prebuilt.version}")
         at = prebuilt.version
     wanted = partial(
-        resolve, app.workspace, output, at=at, variants=opts.variants, prebuilt=bool(prebuilt)
+        resolve,
+        app.workspace,
+        output,
+        at=at,
+        variants=opts.variants,
+        prebuilt=bool(prebuilt),
+        machine=platform.machine(),
     )
     plan = wanted(settings=opts.settings)
     choice = plan.settings.get("bazel")
@@ -224,7 +231,7 @@ def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> P
     if prebuilt and others:
         report("note", f"packaging the wheel as {first.name}; --variant chooses another")
         plan = plan.only([first.name])
-    return replace(plan, bazel=None) if opts.bazel else plan
+    return plan.on_each_machine(partial(replace, bazel=None)) if opts.bazel else plan
 
 
 def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:

@@ -25,7 +25,7 @@ _VALUE_WIDTH = 44
 def command(
     app: App, output: str | None, key: str | None, at: Version | None, settings: Mapping[str, str]
 ) -> None:
-    """Show an output's settings and values, and the layer that each came from.
+    """Show an output's settings and values, each with its line and what it overrode.
 
     \b
     Examples:
@@ -63,26 +63,38 @@ def _release(app: App, plan: Plan, at: Version | None) -> list[Explained]:
         origin = f"bundled checksums/{plan.recipe}.lock"
     origin = "--at" if at else origin
     return [
-        Explained("version", plan.version, origin, ()),
-        Explained("release", plan.release, origin, ()),
+        Explained("version", plan.version, origin),
+        Explained("release", plan.release, origin),
     ]
 
 
 def _settings(plan: Plan) -> list[Explained]:
-    return [Explained(f"settings.{k}", c.text, c.origin, ()) for k, c in plan.settings.items()]
+    return [Explained(f"settings.{k}", c.text, c.origin) for k, c in plan.settings.items()]
 
 
 def _echo_key(key: str, rows: Sequence[Explained], plan: Plan) -> None:
     click.echo(paint(key, bold=True))
     for row in rows:
-        only = f" (only {', '.join(row.only)})" if row.only else ""
-        click.echo(f"  {_text(row.value):{_VALUE_WIDTH}}  {paint(row.origin + only, dim=True)}")
+        notes = f" (only {', '.join(row.only)})" if row.only else ""
+        notes += f" (on {', '.join(row.machines)})" if row.machines else ""
+        if row.removed_by:
+            _echo_row(
+                f"not {_text(row.value)}", f"{row.origin}, removed by {row.removed_by}{notes}"
+            )
+        else:
+            _echo_row(_text(row.value), row.origin + notes)
+        for earlier in row.overrode:
+            _echo_row(f"  overrides {_text(earlier.value)}", earlier.origin)
     if key.startswith("settings."):
         setting = plan.settings[key.removeprefix("settings.")].setting
         kind = "|".join(setting.choices) or setting.type
         if setting.type == "list" and setting.choices:
             kind = f"list of {kind}"
         click.echo(f"    {kind}, default {json.dumps(setting.default)}: {setting.help}")
+
+
+def _echo_row(value: str, origin: str) -> None:
+    click.echo(f"  {value:{_VALUE_WIDTH}}  {paint(origin, dim=True)}")
 
 
 def _text(value: object) -> str:

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -19,6 +20,8 @@ from pkggen.verify.verifier import verifier_of
 from pkggen.version import Version
 
 _PACKAGE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+_OF_SYMBOLS = ("-debug", "-dbgsym")
 
 
 @click.command("verify")
@@ -96,17 +99,22 @@ def _plan(app: App, packages: Sequence[PackageFile], settings: Mapping[str, str]
         version = Version.parse(first.version, first.path.name)
     except PkggenError as error:
         raise PkggenError(error.message, "check it with --no-recipe") from error
-    plan = resolve(
+    wanted = partial(
+        resolve,
         app.workspace,
         output,
         at=version,
         settings={**recorded.settings, **settings},
-        variants=_all_variants(app, output),
         prebuilt="prebuilt" in recorded.local,
+        machine=first.machine,
     )
+    plan = wanted()
+    names = {package.name for package in packages if not package.name.endswith(_OF_SYMBOLS)}
+    if not names <= plan.published:
+        plan = wanted(variants=_all_variants(app, output))
     known = {package.name for package in plan.packages}
     for package in packages:
-        if package.name not in known and not package.name.endswith(("-debug", "-dbgsym")):
+        if package.name not in known and package.name in names:
             raise unknown(f"package of {output}:", package.name, known, package.path.name)
     return plan
 

@@ -5,7 +5,6 @@ The PKGBUILD is read, the recipe is resolved, and their difference is written as
 
 import datetime
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,10 +65,10 @@ def adopt(workspace: Workspace, output: str) -> Adoption | None:
 
 def _adopt(workspace: Workspace, output: str) -> Adoption | None:
     name, keys = workspace.output(output)
-    if not (clone := read_clone(workspace.root, keys.machine)):
+    if not (clone := read_clone(workspace.root, keys.machines[0])):
         return None
     script, srcinfo = clone
-    draft, sources = Draft(workspace.root, output), script.info.sources(keys.machine)
+    draft, sources = Draft(workspace.root, output), script.info.sources(script.machine)
     release = release_of(srcinfo, datetime.datetime.now(datetime.UTC).date())
     pins = carry_pins(sources, workspace.lock(name), draft)
     locked = replace(workspace, extra_lock=Lock(1).updated({output: release}, pins))
@@ -108,7 +107,8 @@ def _adopt(workspace: Workspace, output: str) -> Adoption | None:
 
 
 def with_draft(workspace: Workspace, draft: Draft) -> Workspace:
-    document = parse_document(tomllib.loads(draft.text("")), SETTINGS_FILE)
+    # With its heading, so that a message names the lines that the file will have.
+    document = parse_document(draft.text(_HEADING.format(workspace.clone)), SETTINGS_FILE)
     return replace(workspace, extra=(document,), extra_steps=draft.steps)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from pkggen.errors import PkggenError
 from pkggen.maintain.toml_text import assignments, layer_text, literal
 from pkggen.plan.source import GitSource, Source
-from pkggen.recipe.document import parse_document
+from pkggen.recipe.document import check_document
 
 
 class Group(Enum):
@@ -121,7 +121,7 @@ def suggestion(what: str, why: str, how: str) -> str:
 def is_valid(data: Mapping[str, Any]) -> bool:
     """Whether a pkggen.toml can hold this."""
     try:
-        parse_document(data, "")
+        check_document(data)
     except PkggenError:
         return False
     return True

@@ -1,6 +1,6 @@
 """The keys at the top of a recipe.toml or pkggen.toml."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from msgspec import field
 
@@ -37,8 +37,15 @@ class Selection(Table, frozen=True):
 class Output(Selection, frozen=True):
     target: Annotated[TargetName, doc("The packaging system")] = TARGETS[0]
     name: Annotated[Word | None, doc("The pkgbase or source package, if it differs")] = None
-    machine: Annotated[Machine, doc("What it is built for")] = "x86_64"
+    machine: Annotated[
+        Machine | tuple[Machine, ...], doc("What it is built for; Arch and Debian take a list")
+    ] = "x86_64"
     version: Annotated[Line | None, doc("Until the first bump writes the lock")] = None
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        listed = (self.machine,) if isinstance(self.machine, str) else self.machine
+        return tuple(machine for machine in get_args(Machine) if machine in listed)
 
 
 class RecipeFile(Table, frozen=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pkggen.plan.output import Plan
-from pkggen.plan.variant import Package
+from pkggen.plan.variant import Package, Variant
 from pkggen.shell import bash, steps
 from pkggen.shell.actions import Dialect
 from pkggen.shell.helpers import called
@@ -27,7 +27,7 @@ class Functions:
 
     @property
     def plan(self) -> Plan:
-        return self.trees.plan
+        return self.trees.places.whole
 
     @cached_property
     def prepare_tree(self) -> Function:
@@ -46,9 +46,9 @@ class Functions:
     def of_splits(self) -> dict[str, Function]:
         """What installs each split. Where only one package has it, that takes the lines itself."""
         by_split: dict[str, dict[Tree, Package]] = {}
-        for variant in self.plan.variants:
+        for tree, variant in self._variants.items():
             for package in variant.packages:
-                by_split.setdefault(package.split, {})[Tree(variant.name, "")] = package
+                by_split.setdefault(package.split, {})[tree] = package
         names = bash.identifiers(by_split)
         return {
             split: self._of_split(f"_package_{names[split]}".rstrip("_"), packages)
@@ -64,6 +64,11 @@ class Functions:
     def unused(self, name: str) -> str:
         """A step keeps its name, since other steps may call it."""
         return bash.unused(name, self._definitions)
+
+    @cached_property
+    def _variants(self) -> dict[Tree, Variant]:
+        plans = self.trees.plan.per_machine
+        return {Tree(v.name, "", plan.machine): v for plan in plans for v in plan.variants}
 
     @cached_property
     def _definitions(self) -> dict[str, str]:
@@ -82,9 +87,9 @@ class Functions:
 
     def _of_split(self, name: str, packages: dict[Tree, Package]) -> Function:
         dialect = Dialect(self.trees.places.locate, inlines=self.trees.inlines)
-        body = per_tree(list(packages), lambda tree: packages[tree].actions, dialect)
-        first, *others = packages
-        variables = self._variables("$_variant" if others else first.variant, list(packages), body)
+        body = per_tree(list(packages), lambda tree: packages[tree].actions, lambda _: dialect)
+        first, *others = dict.fromkeys(tree.variant for tree in packages)
+        variables = self._variables("$_variant" if others else first, list(packages), body)
         return self._function(name, ["variant"] if others else [], variables, body)
 
     def _function(
@@ -98,12 +103,10 @@ class Functions:
     ) -> list[str]:
         """The variables that the body and its steps read. Variants may differ in their sources."""
         code = [*body, *self._reached(body)]
-        variants = {each.name: each for each in self.plan.variants}
-        places = self.trees.places
-        assignments = {
-            tree: places.variables(variants[tree.variant], variant).assignments(code, unless)
-            for tree in trees
-        }
+        assignments = {}
+        for tree in trees:
+            variables = self.trees.places.variables(self._variants[tree._replace(run="")], variant)
+            assignments[tree] = variables.assignments(code, unless)
         return branched(assignments, lambda some: condition(some, trees), _local)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from pkggen.plan.output import Plan
+from pkggen.plan.output import Machine, Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.source import Archive, Checkout, GitSource, PatchFile, PlainFile, Source
 from pkggen.plan.variant import Package, Variant
@@ -14,6 +15,9 @@ from pkggen.targets.arch.traits import own_tools
 RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
 LISTS = ("groups", *RELATIONS, "backup")
 
+T = TypeVar("T")
+
+# A key here may be one machine's own, like depends_aarch64.
 Lists = Mapping[str, tuple[str, ...]]
 
 
@@ -34,27 +38,35 @@ class Base:
     pkgver: str
     pkgrel: str
     epoch: int
-    arch: str
+    arch: str  # the machines, with spaces between them
     texts: Mapping[str, str]  # pkgdesc, url, license, install, changelog
     relations: Lists  # of each of LISTS, the entries that every package has
     split_depends: Lists  # by split: what ends the depends of each of its packages
     # makedepends and checkdepends, grouped by the variants that need them; () is all of them.
     build_relations: Mapping[str, Mapping[tuple[str, ...], tuple[str, ...]]]
     options: tuple[str, ...]
-    sources: tuple[Source, ...]
+    sources: tuple[Source, ...]  # those that every machine has
+    machine_sources: Mapping[str, tuple[Source, ...]]  # by machine, where there are several
     noextract: tuple[str, ...]
     validpgpkeys: tuple[str, ...]
     packages: tuple[Pkg, ...]
+
+    @property
+    def sources_by_suffix(self) -> dict[str, tuple[Source, ...]]:
+        return {"": self.sources} | {f"_{name}": own for name, own in self.machine_sources.items()}
 
     def all_of(self, pkg: Pkg, key: str) -> tuple[str, ...]:
         return self.relations[key] + pkg.relations[key]
 
 
 def metadata(plan: Plan) -> Base:
-    lint(plan)
+    plans = plan.per_machine
+    for each in plans:
+        lint(each)
     pkgver = plan.version.pkgver
-    whole = {p.name: _lists(p, pkgver, plan.epoch, plan.published) for p in plan.packages}
-    shared = {key: common(lists[key] for lists in whole.values()) for key in LISTS}
+    whole = {package.name: _lists_by_machine(plans, package.name) for package in plan.packages}
+    keys = next(iter(whole.values()))
+    shared = {key: common(lists[key] for lists in whole.values()) for key in keys}
     texts = {"pkgdesc": plan.description.strip(), "url": plan.homepage, "license": plan.license}
     for key in ("install", "changelog"):
         texts[key] = "".join(common([_texts(package)[key]] for package in plan.packages))
@@ -64,29 +76,26 @@ def metadata(plan: Plan) -> Base:
     by_split = _split_depends(plan, whole, shared["depends"])
     packages = []
     for package in plan.packages:
-        own = {key: without(whole[package.name][key], shared[key]) for key in LISTS}
+        own = {key: without(whole[package.name][key], shared[key]) for key in keys}
         last = by_split.get(package.split, ())
         own["depends"] = without(own["depends"], last) + last
         overrides = {k: text for k, text in _texts(package).items() if text not in ("", texts[k])}
         packages.append(Pkg(package.name, package, variant_of[package.name], overrides, own))
+    downloads = {p.machine: [s for s in p.sources if not isinstance(s, Checkout)] for p in plans}
+    sources = _by_machine("", {machine: _by_name(its, plan) for machine, its in downloads.items()})
     return Base(
         pkgbase=plan.name,
         pkgver=pkgver,
         pkgrel=plan.release,
         epoch=plan.epoch,
-        arch=plan.machine,
+        arch=" ".join(each.machine for each in plans),
         texts=texts,
         relations=shared,
         split_depends=by_split,
-        build_relations={
-            "checkdepends": _by_variants({v.name: _entries(v.checkdepends) for v in plan.variants}),
-            # makepkg installs the base's depends for the build too.
-            "makedepends": _by_variants(
-                {v.name: without(makedepends(plan, v), shared["depends"]) for v in plan.variants}
-            ),
-        },
+        build_relations=_build_relations(plans, shared),
         options=tuple(option.text for option in plan.options),
-        sources=tuple(source for source in plan.sources if not isinstance(source, Checkout)),
+        sources=sources.pop(""),
+        machine_sources={key.removeprefix("_"): own for key, own in sources.items()},
         noextract=tuple(source.name for source in plan.sources if _may_be_unpacked(source)),
         validpgpkeys=tuple(key.fingerprint for key in plan.keys),
         packages=tuple(packages),
@@ -115,15 +124,59 @@ def source_sum(source: Source) -> str:
     return source.pin.sha512 or "SKIP"
 
 
-def common(lists: Iterable[Sequence[str]]) -> tuple[str, ...]:
+def common(lists: Iterable[Sequence[T]]) -> tuple[T, ...]:
     first, *others = lists
     shared = set(first).intersection(*others)
     return tuple(item for item in first if item in shared)
 
 
-def without(items: Sequence[str], unwanted: Iterable[str]) -> tuple[str, ...]:
+def without(items: Sequence[T], unwanted: Iterable[T]) -> tuple[T, ...]:
     dropped = set(unwanted)
     return tuple(item for item in items if item not in dropped)
+
+
+def _by_machine(key: str, lists: Mapping[Machine, Sequence[T]]) -> dict[str, tuple[T, ...]]:
+    """What all have goes under the key. With several machines, the rest has makepkg's suffixes."""
+    if len(lists) == 1:
+        return {key: tuple(*lists.values())}
+    shared = common(lists.values())
+    return {key: shared} | {f"{key}_{name}": without(own, shared) for name, own in lists.items()}
+
+
+def _by_name(sources: Iterable[Source], plan: Plan) -> list[Source]:
+    """Two machines may get one file from different layers, and it is then the same source."""
+    first = {source.name: source for source in plan.sources}
+    return [first[source.name] for source in sources]
+
+
+def _lists_by_machine(plans: Sequence[Plan], name: str) -> Lists:
+    lists = {
+        plan.machine: _lists(package, plan.version.pkgver, plan.epoch, plan.published)
+        for plan in plans
+        for package in plan.packages
+        if package.name == name
+    }
+    found = {key: lists[plans[0].machine][key] for key in LISTS}
+    for key in RELATIONS:
+        found |= _by_machine(key, {machine: own[key] for machine, own in lists.items()})
+    return found
+
+
+def _build_relations(
+    plans: Sequence[Plan], shared: Lists
+) -> dict[str, dict[tuple[str, ...], tuple[str, ...]]]:
+    needed: dict[str, dict[str, tuple[str, ...]]] = {}
+    for variants in zip(*(plan.variants for plan in plans), strict=True):
+        to_check, to_make = {}, {}
+        for plan, variant in zip(plans, variants, strict=True):
+            # makepkg installs the base's depends for the build too.
+            installed = (*shared["depends"], *shared.get(f"depends_{plan.machine}", ()))
+            to_make[plan.machine] = without(makedepends(plan, variant), installed)
+            to_check[plan.machine] = _entries(variant.checkdepends)
+        lists = _by_machine("checkdepends", to_check) | _by_machine("makedepends", to_make)
+        for key, entries in lists.items():
+            needed.setdefault(key, {})[variants[0].name] = entries
+    return {key: _by_variants(lists) for key, lists in needed.items()}
 
 
 def _may_be_unpacked(source: Source) -> bool:

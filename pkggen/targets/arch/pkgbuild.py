@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive
+from pkggen.plan.source import Archive, Source
 from pkggen.shell import bash
 from pkggen.shell.bash import quote
 from pkggen.targets.arch.functions import Function, Functions
-from pkggen.targets.arch.metadata import Base, Pkg, source_entry, source_sum, without
+from pkggen.targets.arch.metadata import RELATIONS, Base, Pkg, source_entry, source_sum, without
 from pkggen.targets.arch.places import Places, stage_name
 from pkggen.targets.arch.trees import Trees, tunables
 from pkggen.targets.templating import render_template
@@ -41,6 +42,8 @@ def pkgbuild(plan: Plan, base: Base) -> str:
     splits = bash.identifiers(base.split_depends)
     arrays = {split: f"_{name}_depends" for split, name in splits.items()}
     shares_exports = trees.has_prepare_steps or trees.has_tests
+    set_up = trees.by_machine(lambda each: _set_up(each, places))
+    by_machine = _by_machine(base, places, switches)
     values = {
         "maintainers": plan.maintainers,
         "contributors": plan.contributors,
@@ -48,20 +51,18 @@ def pkgbuild(plan: Plan, base: Base) -> str:
             VariantView(switch, f'"$srcdir/{stage_name(name)}"', trees.arguments(name))
             for name, switch in switches.items()
         ],
-        "tunables": tunables(plan).values(),
+        "tunables": tunables(places.whole).values(),
         **_metadata(base, places, switches),
         "split_depends": {
             arrays[split]: _words(entries, places) for split, entries in base.split_depends.items()
         },
         **_sources(base, places),
-        "bazel": plan.bazel and places.locate(plan.bazel),
-        "uses_bazel": plan.uses_bazel,
+        "bazel": _bazel(plan, places),
+        "uses_bazel": places.whole.uses_bazel,
         "keeps_bazelversion": trees.writes_bazelversion,
-        "archives": {
-            places.extra(extra): places.unpack(extra.source)
-            for extra in plan.extras
-            if isinstance(extra.source, Archive)
-        },
+        "archives": _archives(plan, places),
+        "set_up": set_up,
+        "by_machine": by_machine,
         "environment": trees.environment(),
         "export_environment": shares_exports and functions.unused("_export_environment"),
         "has_prepare_steps": trees.has_prepare_steps,
@@ -76,7 +77,33 @@ def pkgbuild(plan: Plan, base: Base) -> str:
         "array": bash.filled_array,
         "tall_array": bash.tall_array,
     }
-    return render_template("arch/PKGBUILD.j2", values, plan.templates)
+    text = render_template("arch/PKGBUILD.j2", values, plan.templates)
+    if plan.others and not all(line in text for line in (*set_up, *by_machine)):
+        raise PkggenError(
+            "templates/PKGBUILD.j2: it leaves out what only some machines have",
+            "copy the bundled template again, which has `by_machine` and `set_up`",
+        )
+    return text
+
+
+def _bazel(plan: Plan, places: Places) -> str | None:
+    return next((places.locate(each.bazel) for each in plan.per_machine if each.bazel), None)
+
+
+def _archives(plan: Plan, places: Places) -> dict[str, str]:
+    """The command that unpacks each, by its folder."""
+    archives = (extra for extra in plan.extras if isinstance(extra.source, Archive))
+    return {places.extra(extra): places.unpack(extra.source) for extra in archives}
+
+
+def _set_up(plan: Plan, places: Places) -> list[str]:
+    """What prepare() starts with."""
+    lines = []
+    if plan.bazel:
+        lines.append(f'install -Dm755 {places.locate(plan.bazel)} "$srcdir/bin/bazel"')
+    for folder, unpack in _archives(plan, places).items():
+        lines += [f"rm -rf {folder}", f"mkdir {folder}", f"{unpack} -C {folder}"]
+    return lines
 
 
 def _metadata(base: Base, places: Places, switches: Mapping[str, str]) -> dict[str, object]:
@@ -90,14 +117,38 @@ def _metadata(base: Base, places: Places, switches: Mapping[str, str]) -> dict[s
         **{key: _words(entries, places) for key, entries in base.relations.items()},
         "options": _words(base.options, places),
     }
-    for key, groups in base.build_relations.items():
-        values[key] = _words(groups[()], places)
-        values[f"variant_{key}"] = {
-            " || ".join(switches[name] for name in variants): _words(entries, places)
-            for variants, entries in groups.items()
-            if variants
-        }
+    for key in ("makedepends", "checkdepends"):
+        values[key] = _words(base.build_relations[key][()], places)
+        values[f"variant_{key}"] = _of_some_variants(base, key, places, switches)
     return values
+
+
+def _of_some_variants(
+    base: Base, key: str, places: Places, switches: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """By the test of those variants' switches."""
+    return {
+        " || ".join(switches[name] for name in variants): _words(entries, places)
+        for variants, entries in base.build_relations[key].items()
+        if variants
+    }
+
+
+def _by_machine(base: Base, places: Places, switches: Mapping[str, str]) -> list[str]:
+    """A paragraph for each machine, with the arrays that it has beyond the others."""
+    lines = []
+    for machine, sources in base.machine_sources.items():
+        own = []
+        for key in (f"{name}_{machine}" for name in RELATIONS):
+            own += bash.filled_array(f"{key}=", _words(base.relations[key], places))
+        for key in (f"makedepends_{machine}", f"checkdepends_{machine}"):
+            own += bash.filled_array(f"{key}=", _words(base.build_relations[key][()], places))
+            for test, words in _of_some_variants(base, key, places, switches).items():
+                own += bash.filled_array(f"(({test})) && {key}+=", words)
+        own += bash.tall_array(f"source_{machine}=", _entries(sources, places))
+        own += bash.tall_array(f"sha512sums_{machine}=", _sums(sources))
+        lines += ["", *own] if own else []
+    return lines
 
 
 def _words(relations: Sequence[str], places: Places) -> list[str]:
@@ -112,12 +163,27 @@ def _words(relations: Sequence[str], places: Places) -> list[str]:
 
 
 def _sources(base: Base, places: Places) -> dict[str, list[str]]:
+    every = (source for sources in base.sources_by_suffix.values() for source in sources)
+    kept = {s.name: places.word(s, s.name) for s in every if s.name in base.noextract}
     return {
-        "source": [places.word(source, source_entry(source)) for source in base.sources],
-        "noextract": [places.word(s, s.name) for s in base.sources if s.name in base.noextract],
+        "source": _entries(base.sources, places),
+        "noextract": [kept[name] for name in base.noextract],
         "validpgpkeys": [f"'{fingerprint}'" for fingerprint in base.validpgpkeys],
-        "sha512sums": [f"'{source_sum(source)}'" for source in base.sources],
+        "sha512sums": _sums(base.sources),
     }
+
+
+def _entries(sources: Sequence[Source], places: Places) -> list[str]:
+    return [places.word(source, source_entry(source)) for source in sources]
+
+
+def _sums(sources: Sequence[Source]) -> list[str]:
+    return [f"'{source_sum(source)}'" for source in sources]
+
+
+def _adds_to_the_base(base: Base, key: str) -> bool:
+    """By the time of package(), makepkg has moved depends_x86_64 and the like into depends."""
+    return any(entries for name, entries in base.relations.items() if name.startswith(key))
 
 
 def _package(
@@ -140,7 +206,7 @@ def _package(
         switch=switches[pkg.variant],
         texts={key: quote(text) for key, text in pkg.overrides.items()},
         arrays={
-            f"{key}+=" if base.relations[key] else f"{key}=": entries
+            f"{key}+=" if _adds_to_the_base(base, key) else f"{key}=": entries
             for key, entries in words.items()
             if entries
         },

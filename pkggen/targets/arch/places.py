@@ -1,6 +1,6 @@
 """Where things lie while makepkg runs, as bash words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pkggen.plan.output import Plan
@@ -21,6 +21,12 @@ class Places:
     plan: Plan
 
     @cached_property
+    def whole(self) -> Plan:
+        """With the variants of every machine, to ask what the PKGBUILD has anywhere."""
+        variants = (variant for each in self.plan.per_machine for variant in each.variants)
+        return replace(self.plan.alone, variants=tuple(variants))
+
+    @cached_property
     def versions(self) -> dict[str, str]:
         """The variables that hold the version. A pkgver can have no hyphen."""
         version = self.plan.version
@@ -32,7 +38,7 @@ class Places:
         """A source's name or entry, written so that it follows the version where it should."""
         if not source.url or isinstance(source, PatchFile):
             return quote(text)
-        if source == self.plan.bazel and self.plan.machine == "x86_64":
+        if source == self.plan.bazel and self.plan.machine == "x86_64" and not self.plan.others:
             # namcap takes this name, spelled out, for a mistake.
             return bash.expand(text, {"CARCH": "x86_64"})
         return bash.expand(text, self.versions)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse
+from itertools import combinations, filterfalse
 from typing import NamedTuple
 
 from pkggen.plan.actions import Action, Bazel, Export, Step, Unpack
@@ -21,6 +21,10 @@ from pkggen.targets.arch.places import Places, stage_name
 class Tree(NamedTuple):
     variant: str
     run: str
+    machine: str
+
+
+_VARIABLES = {"variant": "$_variant", "run": "$_run", "machine": "$CARCH"}
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,15 @@ def tunables(plan: Plan) -> dict[str, Tunable]:
 
 
 def per_tree(
-    trees: Sequence[Tree], actions_of: Callable[[Tree], Iterable[Action]], dialect: Dialect
+    trees: Sequence[Tree],
+    actions_of: Callable[[Tree], Iterable[Action]],
+    dialect_of: Callable[[Tree], Dialect],
 ) -> list[str]:
     """The lines of every tree's actions, under a condition where only some trees have them."""
-    blocks = {tree: [tuple(actions.lines(a, dialect)) for a in actions_of(tree)] for tree in trees}
+    blocks = {
+        tree: [tuple(actions.lines(action, dialect_of(tree))) for action in actions_of(tree)]
+        for tree in trees
+    }
     return branched(
         blocks,
         lambda some: condition(some, trees),
@@ -60,14 +69,14 @@ def per_tree(
 
 
 def condition(some: frozenset[Tree], trees: Sequence[Tree]) -> str:
-    """A test of the variant or of the run alone, where that tells these trees from the rest."""
-    chosen = [tree for tree in trees if tree in some]
-    variants, runs = [tree.variant for tree in chosen], [tree.run for tree in chosen]
-    if chosen == [tree for tree in trees if tree.variant in variants]:
-        return _is_one_of("$_variant", variants)
-    if chosen == [tree for tree in trees if tree.run in runs]:
-        return _is_one_of("$_run", runs)
-    return _is_one_of("$_variant/$_run", [f"{tree.variant}/{tree.run}" for tree in chosen])
+    """A test of as few of the variant, the run and the machine as tell these from the rest."""
+    for count in range(1, len(_VARIABLES) + 1):
+        for fields in combinations(_VARIABLES, count):
+            names = {tree: "/".join(getattr(tree, field) for field in fields) for tree in trees}
+            chosen = [names[tree] for tree in trees if tree in some]
+            if not any(names[tree] in chosen for tree in trees if tree not in some):
+                return _is_one_of("/".join(_VARIABLES[field] for field in fields), chosen)
+    raise AssertionError("all three tell any two trees apart")
 
 
 def _is_one_of(subject: str, names: Sequence[str]) -> str:
@@ -86,7 +95,17 @@ class Trees:
 
     @cached_property
     def runs(self) -> Mapping[Tree, Run]:
-        return {Tree(v.name, run.name): run for v in self.plan.variants for run in v.runs}
+        return {
+            Tree(variant.name, run.name, plan.machine): run
+            for plan in self.plan.per_machine
+            for variant in plan.variants
+            for run in variant.runs
+        }
+
+    def by_machine(self, lines_of: Callable[[Plan], Sequence[str]]) -> list[str]:
+        """Each machine's lines, under a condition where only some have them."""
+        lines = {Tree("", "", plan.machine): lines_of(plan) for plan in self.plan.per_machine}
+        return branched(lines, lambda some: condition(some, list(lines)), list)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -96,7 +115,7 @@ class Trees:
 
     def arguments(self, variant: str) -> list[list[str]]:
         """The words that name each of a variant's trees."""
-        trees = (tree for tree in self.runs if tree.variant == variant)
+        trees = (t for t in self.runs if (t.variant, t.machine) == (variant, self.plan.machine))
         return [[quote(getattr(tree, name)) for name in self.parameters] for tree in trees]
 
     @property
@@ -112,7 +131,7 @@ class Trees:
         if "run" in self.parameters:
             name += "-$_run" if all(tree.run for tree in self.runs) else "${_run:+-$_run}"
         # makepkg puts each source in $srcdir too, under the source's name.
-        names = {"-".join(filter(None, [self.plan.recipe, *tree])) for tree in self.runs}
+        names = {"-".join(filter(None, [self.plan.recipe, *tree[:2]])) for tree in self.runs}
         names |= {f"{self.plan.recipe}-build-{tree.run}".rstrip("-") for tree in self.runs}
         if any(source.name in names for source in self.plan.sources):
             name += "-tree"
@@ -121,34 +140,37 @@ class Trees:
     @cached_property
     def is_simple(self) -> bool:
         """With one tree and nothing that needs a subshell, makepkg's own functions do the work."""
-        [run, *others] = self.runs.values()
-        return not (others or run.bazel or any(map(_configures, run.actions)))
+        runs = self.places.whole.runs
+        needs_a_subshell = any(run.bazel or any(map(_configures, run.actions)) for run in runs)
+        return len(self.plan.runs) == 1 and not needs_a_subshell
 
     def inlines(self, step: Step) -> bool:
         return _configures(step) or (self.is_simple and bash.is_self_contained(step.text))
 
     @property
     def has_tests(self) -> bool:
-        return any(run.tests for run in self.plan.runs)
+        return any(run.tests for run in self.places.whole.runs)
 
     @property
     def has_prepare_steps(self) -> bool:
         """Only they need the environment before build() does."""
-        phases = {step.phase for run in self.plan.runs for step in run.steps}
+        phases = {step.phase for run in self.places.whole.runs for step in run.steps}
         return not phases.isdisjoint(["unpack", "prepare"])
 
     @property
     def writes_bazelversion(self) -> bool:
         """The file is then what the recipe wants it to be, and no longer upstream's."""
-        return any(re.search(r">\s*\.bazelversion\b", step.text) for step in self.plan.steps)
+        return any(
+            re.search(r">\s*\.bazelversion\b", step.text) for step in self.places.whole.steps
+        )
 
     @cached_property
     def shared_exports(self) -> dict[str, Export]:
-        return {export.name: export for export in actions.shared_exports(self.plan.runs)}
+        return {export.name: export for export in actions.shared_exports(self.places.whole.runs)}
 
     def environment(self) -> list[str]:
         """What is exported for every tree."""
-        return actions.script(self.shared_exports.values(), self._dialect)
+        return actions.script(self.shared_exports.values(), self._dialects[self.plan.machine])
 
     def preparation(self) -> list[str]:
         def wanted(action: Action) -> bool:
@@ -172,25 +194,34 @@ class Trees:
         )
 
     def _per_tree(self, actions_of: Callable[[Run], Iterable[Action]]) -> list[str]:
-        return per_tree(list(self.runs), lambda tree: actions_of(self.runs[tree]), self._dialect)
-
-    @cached_property
-    def _dialect(self) -> Dialect:
-        return Dialect(
-            self.places.locate,
-            unpack=self._unpack(),
-            bazel=_bazel_with_flags if self._has_flags else actions.bazel_build,
-            inlines=self.inlines,
-            defaults={name: f"${each.variable}" for name, each in tunables(self.plan).items()},
+        return per_tree(
+            list(self.runs),
+            lambda tree: actions_of(self.runs[tree]),
+            lambda tree: self._dialects[tree.machine],
         )
 
-    def _unpack(self) -> list[str]:
-        source, command = self.plan.source, self.places.unpack(self.plan.source)
+    @cached_property
+    def _dialects(self) -> dict[str, Dialect]:
+        """By machine, since each may have a main source of its own."""
+        defaults = {name: f"${each.variable}" for name, each in tunables(self.places.whole).items()}
+        return {
+            plan.machine: Dialect(
+                self.places.locate,
+                unpack=self._unpack(plan),
+                bazel=_bazel_with_flags if self._has_flags else actions.bazel_build,
+                inlines=self.inlines,
+                defaults=defaults,
+            )
+            for plan in self.plan.per_machine
+        }
+
+    def _unpack(self, plan: Plan) -> list[str]:
+        source, command = plan.source, self.places.unpack(plan.source)
         if not self.is_simple:
             return ['rm -rf "$_tree"', 'mkdir "$_tree"', 'cd "$_tree"', command]
         folders = f'{self.folder} "$srcdir/{stage_name(self.variant)}"'
         lines = [f"rm -rf {folders}", f"mkdir {folders}"]
-        [run] = self.runs.values()
+        [run] = plan.runs
         is_only_unpacked = all(isinstance(a, Unpack | Export) for a in run.preparation)
         if is_only_unpacked and isinstance(source, Archive):
             return [*lines, f"{command} -C {self.folder}"]
@@ -199,7 +230,7 @@ class Trees:
     @cached_property
     def _has_flags(self) -> bool:
         """Where Bazel is called in several ways, its flags are gathered in an array first."""
-        return len({tuple(run.bazel.arguments) for run in self.plan.runs if run.bazel}) > 1
+        return len({tuple(run.bazel.arguments) for run in self.places.whole.runs if run.bazel}) > 1
 
     def _flags(self) -> list[str]:
         if not self._has_flags:

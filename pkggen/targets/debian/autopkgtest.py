@@ -10,7 +10,7 @@ from pkggen.shell.bash import quote
 from pkggen.targets.debian.deb822 import stanzas
 from pkggen.targets.debian.environment import pip_exports
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys, VariantKeys
-from pkggen.targets.debian.names import distinct
+from pkggen.targets.debian.names import architecture, distinct
 from pkggen.targets.debian.relations import format_relation
 from pkggen.targets.templating import render_template
 from pkggen.tomlfile import read_text
@@ -19,11 +19,24 @@ _COMPILERS = {"C": "gcc", "C++": "g++"}
 
 
 def autopkgtests(plan: Plan) -> dict[str, str]:
+    """Where the machines' tests differ, each machine gets its own."""
+    (files, tests), *others = (_tests(each, "") for each in plan.per_machine)
+    if any(other != (files, tests) for other in others):
+        files, tests = {}, []
+        for each in plan.per_machine:
+            its_files, its_tests = _tests(each, f"{architecture(each)}-")
+            files |= its_files
+            tests += ({**test, "Architecture": architecture(each)} for test in its_tests)
+    return files | {"tests/control": stanzas(*tests)}
+
+
+def _tests(plan: Plan, start: str) -> tuple[dict[str, str], list[dict[str, str]]]:
+    """The files and the stanzas. `start` goes before each name."""
     files: dict[str, str] = {}
     tests: dict[str, dict[str, str]] = {}
     labels = distinct(variant.name for variant in plan.variants)
     for variant, label in zip(plan.variants, labels, strict=True):
-        prefix = f"{label}-" if len(plan.variants) > 1 else ""
+        prefix = f"{start}{label}-" if len(plan.variants) > 1 else start
         for smoke in dict.fromkeys(s for package in variant.packages for s in package.smoke):
             name = bash.identifier(prefix + smoke.path.name).replace("_", "-").lower()
             if name in tests or name in ("control", "programs"):
@@ -35,7 +48,7 @@ def autopkgtests(plan: Plan) -> dict[str, str]:
             files[program] = read_text(smoke.path, smoke.file)
             files[f"tests/{name}"] = _script(plan, variant, smoke, f"debian/{program}")
             tests[name] = _stanza(variant, smoke, name)
-    return files | {"tests/control": stanzas(*tests.values())}
+    return files, list(tests.values())
 
 
 def _stanza(variant: Variant, smoke: Smoke, name: str) -> dict[str, str]:

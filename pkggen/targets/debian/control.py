@@ -1,13 +1,15 @@
 """debian/control."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
-from pkggen.plan.output import Plan
+from pkggen.plan.output import Machine, Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.variant import Package
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.deb822 import folded, listed, literal, stanzas
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys
+from pkggen.targets.debian.machines import restricted
 from pkggen.targets.debian.names import architecture, cross_compiler_package, is_independent
 from pkggen.targets.debian.people import maintainers
 from pkggen.targets.debian.relations import format_choice, format_relation
@@ -25,13 +27,12 @@ def control(plan: Plan) -> str:
         "Priority": "optional",
         "Maintainer": maintainer,
         "Uploaders": ", ".join(uploaders),
-        "Build-Depends": listed([_DEBHELPER, *sorted(_build_depends(plan))]),
+        "Build-Depends": listed([_DEBHELPER, *sorted(restricted(plan, _build_depends))]),
         "Standards-Version": "4.6.2",
         "Homepage": literal(plan.homepage),
         "Rules-Requires-Root": "no",
     }
-    python = "dh-sequence-python3" in _build_depends(plan)
-    return stanzas(source, *(_binary(plan, package, python) for package in plan.packages))
+    return stanzas(source, *(_binary(plan, package) for package in plan.packages))
 
 
 def _build_depends(plan: Plan) -> Iterator[str]:
@@ -59,35 +60,59 @@ def _unless_nocheck(relation: Relation) -> str:
     return " | ".join(text if text.endswith(">") else f"{text} <!nocheck>" for text in choices)
 
 
-def _binary(plan: Plan, package: Package, python: bool) -> dict[str, str | None]:
+def _binary(plan: Plan, package: Package) -> dict[str, str | None]:
     keys, section = package.table(PackageKeys), _section(package)
-    depends = [f"{name} {_SAME_VERSION}" for name in package.needs]
-    depends += sorted(map(format_relation, package.depends))
-    depends.append("${misc:Depends}")
-    if python and section == "python":
-        depends.append("${python3:Depends}")
-    if not is_independent(plan):
-        depends.append("${shlibs:Depends}")
+    relations = {
+        each.machine: _relations(each, same)
+        for each in plan.per_machine
+        for same in each.packages
+        if same.name == package.name
+    }
+    fields = {
+        name: listed(restricted(plan, partial(_of_machine, relations, name)))
+        for name in relations[plan.machine]
+    }
     part = f"the {package.split} part of " if package.split else ""
     paragraphs = keys.long_description or [f"This package holds {part}{plan.name}."]
     return {
         "Package": package.name,
-        "Architecture": architecture(plan),
+        "Architecture": " ".join(map(architecture, plan.per_machine)),
         "Multi-Arch": keys.multi_arch,
         "Section": section if section != _source_section(plan) else None,
-        "Depends": listed(depends),
-        "Recommends": _field(map(Relation.parse, keys.recommends)),
-        "Suggests": _field(package.optdepends),
-        "Breaks": _field(map(Relation.parse, keys.breaks)),
-        "Conflicts": _field(each for each in package.conflicts if each.text != package.name),
-        "Provides": listed(_provided(r) for r in package.provides if r.text != package.name),
-        "Replaces": _field(package.replaces),
+        **fields,
         "Description": literal(folded(package.description, paragraphs)),
     }
 
 
-def _field(relations: Iterable[Relation]) -> str:
-    return listed(map(format_relation, relations))
+def _of_machine(
+    relations: Mapping[Machine, Mapping[str, list[str]]], field: str, plan: Plan
+) -> list[str]:
+    return relations[plan.machine][field]
+
+
+def _relations(plan: Plan, package: Package) -> dict[str, list[str]]:
+    """By field, on the plan's own machine."""
+    keys = package.table(PackageKeys)
+    depends = [f"{name} {_SAME_VERSION}" for name in package.needs]
+    depends += sorted(map(format_relation, package.depends))
+    depends.append("${misc:Depends}")
+    if _section(package) == "python" and "dh-sequence-python3" in _build_depends(plan):
+        depends.append("${python3:Depends}")
+    if not is_independent(plan):
+        depends.append("${shlibs:Depends}")
+    return {
+        "Depends": depends,
+        "Recommends": _field(map(Relation.parse, keys.recommends)),
+        "Suggests": _field(package.optdepends),
+        "Breaks": _field(map(Relation.parse, keys.breaks)),
+        "Conflicts": _field(each for each in package.conflicts if each.text != package.name),
+        "Provides": [_provided(each) for each in package.provides if each.text != package.name],
+        "Replaces": _field(package.replaces),
+    }
+
+
+def _field(relations: Iterable[Relation]) -> list[str]:
+    return list(map(format_relation, relations))
 
 
 def _provided(relation: Relation) -> str:

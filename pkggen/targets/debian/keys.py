@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import field
 
-from pkggen.plan.targets import TargetKeys
+from pkggen.plan.targets import BY_MACHINE, TargetKeys
 from pkggen.schema import CONTROL, Arguments, Level, Lines, Text, doc
 from pkggen.tomlfile import Table, matching
 
@@ -89,6 +89,11 @@ class RunKeys(Table, frozen=True):
     ] = ()
 
 
+_BY_MACHINE = (
+    *("recommends", "breaks", "install", "lintian"),
+    *("gcc", "jdk", "python", "pip", "test_pip", "bazel_tests"),
+)
+
 KEYS = TargetKeys(
     {
         Level.PACKAGE: PackageKeys,
@@ -97,4 +102,5 @@ KEYS = TargetKeys(
         Level.RUN: RunKeys,
     },
     takes_any_machine=True,
+    by_machine=(*BY_MACHINE, "components", *(f"debian.{key}" for key in _BY_MACHINE)),
 )

@@ -11,7 +11,8 @@ def rules(plan: Plan) -> str:
         helper: "".join(f" {make_word(word)}" for word in words)
         for helper, words in plan.table(OutputKeys).dh.items()
     }
-    if any(package.table(PackageKeys).install for package in plan.packages):
+    packages = (package for each in plan.per_machine for package in each.packages)
+    if any(package.table(PackageKeys).install for package in packages):
         arguments["dh_missing"] = " --fail-missing" + arguments.get("dh_missing", "")
     shlibdeps = arguments.pop("dh_shlibdeps", "")
     values = {"arguments": arguments, "shlibdeps": shlibdeps}

@@ -73,6 +73,7 @@ def readme(plan: Plan) -> str:
         "version": str(plan.version),
         "output": plan.output,
         "architecture": architecture(plan),
+        "architectures": [architecture(each) for each in plan.per_machine],
         "tree": layout.tree_name(plan),
         "orig": layout.orig_name(plan),
         "repacked": layout.is_repacked(plan),

@@ -9,7 +9,8 @@ from pkggen.verify.installed import Installed
 from pkggen.verify.result import Finding, Verdict
 from pkggen.verify.trial import NOT_TRUSTED, Trial, trials
 
-# qemu's models. It has none with less than qemu64, which adds SSE3 to plain x86-64.
+# qemu's models. It has none with less than qemu64, which adds SSE3 to plain x86-64,
+# and none with AVX-512.
 _MODELS = {"x86-64": "qemu64", "x86-64-v2": "Nehalem", "x86-64-v3": "Haswell"}
 
 
@@ -17,7 +18,9 @@ def check(installed: Installed) -> Iterator[Verdict]:
     if installed.release.machine != "x86_64" or installed.toolchain.runner:
         return
     title = f"programs run on an {installed.verification.cpu} CPU"
-    if installed.trust == "none" and trials(installed):
+    if installed.verification.cpu not in _MODELS and trials(installed):
+        yield Verdict("cpu", title, [Finding("not run", "", "qemu cannot be such a CPU")])
+    elif installed.trust == "none" and trials(installed):
         yield Verdict("cpu", title, [Finding("not run", "", NOT_TRUSTED)])
     elif passed := [trial for trial in trials(installed) if trial.status == "passed"]:
         yield Verdict("cpu", title, _findings(installed, passed))
