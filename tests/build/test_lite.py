@@ -35,6 +35,6 @@ def test_it_has_the_compiler_of_the_whole_and_none_of_its_libraries(tmp_path, re
     [run], [only] = lite.runs, lite.packages
     assert (lite.bazel, run.env.get("CC")) == (whole.bazel, whole.runs[0].env.get("CC"))
     assert {relation.name for relation in only.depends} <= {"gcc-libs", "glibc"}
-    assert not (only.optdepends or only.conflicts or lite.patches or run.edits)
+    assert not any((only.optdepends, only.conflicts, lite.patches, run.edits))
     assert not {"TF_SYSTEM_LIBS", "BAZEL_SHARED_CACHE"} & run.env.keys()
     assert "--config=mkl" not in run.bazel.options

@@ -7,7 +7,6 @@ empty, which is enough for Bazel's analysis but not for a compile. OUT must be a
 """
 
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -53,20 +52,28 @@ DECLARED = re.compile(r"""\bname ?= ?["']([^"']+)["']""")
 # The tree uses such a name as a file, and any other as a library or a tool.
 FILE_NAME = re.compile(r".*(LICENSE|COPYING).*|.*\.(h|cpp|so|txt|sh)")
 
-EMPTY_RULE = '''\
+EMPTY_RULE = """\
 def _empty(ctx):
     program = ctx.actions.declare_file(ctx.label.name + ".standin")
-    ctx.actions.write(program, "#!/bin/sh\\necho '%s is an empty stand-in' >&2\\nexit 1\\n" % ctx.label, True)
-    return [DefaultInfo(executable = program, files = depset()), CcInfo(), PyInfo(transitive_sources = depset())]
+    script = "#!/bin/sh\\necho '%s is an empty stand-in' >&2\\nexit 1\\n" % ctx.label
+    ctx.actions.write(program, script, True)
+    return [
+        DefaultInfo(executable = program, files = depset()),
+        CcInfo(),
+        PyInfo(transitive_sources = depset()),
+    ]
 
 # It passes for a C++ library, a Python library, a group of files or a tool that fails.
 empty = rule(_empty, executable = True)
-'''
+"""
 
 # The macros through which the tree runs TableGen, written over Debian's programs.
 TABLEGEN = f"""\
 def td_library(name, srcs = [], deps = [], visibility = None, **_):
     native.filegroup(name = name, srcs = srcs + deps, visibility = visibility)
+
+def _for_the_shell(options):
+    return " ".join(["'%s'" % option.replace("$", "$$") for option in options])
 
 def gentbl_filegroup(
         name, tblgen, td_file, tbl_outs, td_srcs = [], deps = [], visibility = None, **_):
@@ -78,7 +85,7 @@ def gentbl_filegroup(
         outs = [out for _, out in tbl_outs],
         cmd = " && ".join([
             "%s %s %s $(location %s) -o $(location %s)" %
-            (program, " ".join(options), folders, td_file, out)
+            (program, _for_the_shell(options), folders, td_file, out)
             for options, out in tbl_outs
         ]),
         visibility = visibility,
@@ -108,9 +115,8 @@ class Repository:
     def headers(self, name: str, folder: Path) -> None:
         """Bazel takes include folders only from inside a repository, hence the link."""
         self.links["include"] = folder
-        self.rules[""] += (
-            f"cc_library(name = {name!r}, hdrs = glob(['include/**/*.h']), includes = ['include'])\n"
-        )
+        files = "glob(['include/**/*.h'])"
+        self.rules[""] += f"cc_library(name = {name!r}, hdrs = {files}, includes = ['include'])\n"
 
     def named(self) -> Iterator[tuple[str, str]]:
         for package, names in sorted(self.targets.items()):
@@ -130,7 +136,8 @@ def scan(tree: Path) -> Repositories:
     repositories: Repositories = defaultdict(Repository)
     for text in bazel_files(tree):
         for repository, package, file, symbols in LOAD.findall(text):
-            repositories[repository].macros[Path(package, file)] |= set(re.findall(r'"(\w+)"', symbols))
+            loaded = repositories[repository].macros[Path(package, file)]
+            loaded.update(re.findall(r'"(\w+)"', symbols))
         for repository, package, target in LABEL.findall(text):
             names = repositories[repository].targets[package]
             name = target or Path(package).name or repository
@@ -156,8 +163,9 @@ def add_tree_wrappers(repositories: Repositories, third_party: Path) -> None:
         ("flatbuffers", "flatbuffers/build_defs.bzl"),
     ):
         repositories[name].files[Path(file).name] = (third_party / file).read_text()
+    grpc = repositories["com_github_grpc_grpc"]
     for path in third_party.glob("systemlibs/grpc.bazel.*.bzl"):
-        repositories["com_github_grpc_grpc"].files[path.name.replace("grpc.bazel.", "bazel/")] = path.read_text()
+        grpc.files[path.name.replace("grpc.bazel.", "bazel/")] = path.read_text()
     for name, source in (
         ("eigen_archive", HEADERS / "Eigen"),
         ("eigen_archive", HEADERS / "unsupported"),
