@@ -9,13 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
-from pkggen.sources.diffs import Hunk
+from pkggen.sources.diffs import Hunk, hunks_of
 
 _WORD = re.compile(rb"[\w\x80-\xff]")
 _ALONE = rb"(?m)^[ \t]*%b\s*?(?:$|#|//|/\*)"
@@ -47,14 +47,15 @@ def doubt_by_hunks(hunks: Mapping[str, Sequence[Hunk]], tree: Tree) -> str:
         for hunk in in_file:
             if tree.has(path) and (doubt := _doubt_in_file(hunk, lines, rest)):
                 return f"{path} {doubt}"
-            if _worded(_side(hunk, b"+")):
+            deleted += _deleted_by(hunk)
+            if tree.has(path):
                 places.append(_side(hunk, b" -"))
-            else:
-                deleted.append(_worded(_side(hunk, b"-")))
     holders = _holders(set(_worded(chain(*deleted, *places))), tree, hunks)
     for place in places:
         for path in sorted({path for line in _telling(place, holders) for path in holders[line]}):
-            if _has_place_like(place, _without(_lines(tree.read(path) or b""), results)):
+            content = tree.read(path) or b""
+            # A patch only quotes the place. In $srcdir, this very one lies beside the tree.
+            if not hunks_of(content) and _has_place_like(place, _without(_lines(content), results)):
                 return f"{path} has a place like the one that it changes"
     for path, in_file in hunks.items():
         removed = (line for hunk in in_file for line in _side(hunk, b"-"))
@@ -103,17 +104,24 @@ def _lacking_line(before: Pairs, after: Pairs, upstream: Pairs, result: Pairs) -
 
 def _doubt_in_file(hunk: Hunk, lines: Lines, rest: Lines) -> str:
     """`rest` is the file without the places that look as the patch would leave them."""
-    context, added = _worded(_side(hunk, b" ")), _worded(_side(hunk, b"+"))
-    if not context and _side(hunk, b" +") != lines:
+    if not _worded(_side(hunk, b" ")) and _side(hunk, b" +") != lines:
         return "has no context that tells its place"
-    if not added:
-        text = _squeezed(*rest)
-        for line in _worded(_side(hunk, b"-")):
-            if _squeezed(line) in text:
-                return f"still has {_shown(line)}"
+    text = _squeezed(*rest)
+    for line in chain(*_deleted_by(hunk)):
+        if _squeezed(line) in text:
+            return f"still has {_shown(line)}"
     if _has_place_like(_side(hunk, b" -"), rest):
         return "has another place like the one that it changes"
     return ""
+
+
+def _deleted_by(hunk: Hunk) -> Iterator[Lines]:
+    """The runs of lines that it deletes, and neither replaces nor puts elsewhere."""
+    added = set(_side(hunk, b"+"))
+    for _, run in groupby(hunk.lines, lambda line: line.startswith(b" ")):
+        part = replace(hunk, lines=list(run))
+        if not _worded(_side(part, b"+")):
+            yield [line for line in _worded(_side(part, b"-")) if line not in added]
 
 
 def _has_place_like(place: Lines, lines: Lines) -> bool:

@@ -71,6 +71,11 @@ LOOKALIKES = {
         WITHOUT_X,
         {"BUILD": TWIN, "sub/BUILD": target("one", *"abcXdef")},
     ),
+    "half of a hunk": (
+        {"a.c": A},
+        diff("a.c", A, OURS.replace("a 18\n", "")),
+        {"a.c": OURS.replace("a 18\n", "") + "a 18\n"},
+    ),
     "the file moved": ({"a.c": A}, deletion("a.c", A), {"lib/a.c": A}),
     "moved, renamed and changed": ({"a.c": A}, deletion("a.c", A), {"lib/z.cc": OURS}),
     "an empty file moved": ({"p/e": ""}, EMPTY, {"q/f": ""}),
