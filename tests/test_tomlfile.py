@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from pkggen.errors import PkggenError
-from pkggen.tomlfile import MAX_BYTES, read_text, read_toml
+from pkggen.tomlfile import MAX_BYTES, parse_with_format, read_text
 
 TEXT = 'a = "Zoë"\nb = 1\n'
 
@@ -38,4 +38,4 @@ def test_what_editors_save_is_read(tmp_path, mark, encoding, ending):
 def test_a_file_that_cannot_be_read_is_given_its_cause(tmp_path, content, cause):
     (tmp_path / "a").write_bytes(content)
     with pytest.raises(PkggenError, match=cause):
-        read_toml(tmp_path / "a", "a", 1)
+        parse_with_format(read_text(tmp_path / "a", "a"), "a", 1)

@@ -97,7 +97,7 @@ def test_a_gpu_variant_that_was_built_without_its_gpu_fails(tmp_path):
     work = configure(tmp_path / "work", SYSTEM_BAZEL + layer)
     tree = miniature.tree(tmp_path, "2.11.0")
     args = ("tensorflow-rocm", "--at", "2.11.0", "--source", tree, "--variant", "rocm")
-    assert "TF_NEED_ROCM is 0" in build(work, *args, status=1).stdout
+    assert "TF_NEED_ROCM is 0" in build(work, *args, status=1).stderr
     said = build(work, *args, "--no-check", status=1).stdout
     assert "the library was built for the CPU alone" in said
     assert "the module was built for the CPU alone" in said
@@ -193,7 +193,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     assert [len(source.get("commit", "")) for source in made["sources"]] == [40, *[0] * 6]
     assert list(work.glob("dist/rocm/tensorflow-2.20.0-cp*.whl"))
     again = build(work, "tensorflow-rocm", "--prebuilt", work / "dist/rocm", "-o", tmp_path / "o")
-    assert "verify: 21 passed, 0 failed, 0 not run\n" in again.stdout
+    assert "verify: 23 passed, 0 failed, 0 not run\n" in again.stdout
 
 
 def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):

@@ -34,7 +34,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     assert manifest(tmp_path / "work")["local"] == {"prebuilt": str(official)}
     module = package(tmp_path / "work", "python-tensorflow-cpu")
     listing = subprocess.check_output(["bsdtar", "-tvf", module, "*/libtensorflow_*"], text=True)
-    assert "/libtensorflow_cc.so.2 -> ../../../libtensorflow_cc.so.2.15.0\n" in listing
+    assert "/libtensorflow_cc.so.2 -> ../../../libtensorflow_cc.so.2\n" in listing
     assert "/libtensorflow_framework.so.2 -> ../../../libtensorflow_framework.so" in listing
     library = package(tmp_path / "work", "tensorflow-cpu")
     licence = ["bsdtar", "-xOf", library, "usr/share/licenses/tensorflow-cpu/LICENSE"]

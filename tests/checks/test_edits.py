@@ -10,7 +10,7 @@ from pkggen.checks.edits import edited
 from pkggen.errors import PkggenError
 from pkggen.shell import actions, steps
 from tests.support.checking import check_tiny
-from tests.support.workspace import plan_of, small_recipe
+from tests.support.workspace import origin_of, plan_of, small_recipe
 
 
 def both(folder, content, **edit):
@@ -96,7 +96,7 @@ def test_they_agree_on_any_pattern_that_a_recipe_can_hold(tmp_path_factory, patt
 def test_what_gnu_and_bsd_sed_would_read_differently_is_refused(tmp_path, edit, message):
     with pytest.raises(PkggenError) as refusal:
         both(tmp_path, b"", **{"replace": "", **edit})
-    assert "pkggen.toml, layer 2, edits 1: " in refusal.value.message
+    assert f"{origin_of(tmp_path, 'edits')}, edits 1: " in refusal.value.message
     assert message in refusal.value.message
 
 

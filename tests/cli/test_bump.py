@@ -206,7 +206,7 @@ def test_in_a_clone_a_downgrade_is_what_pacman_would_see(tmp_path):
 def test_a_layer_ends_only_for_an_output_that_it_was_for(tmp_path):
     configure(tmp_path, '[[layer]]\nwhen = "rocm >=2.16"\nmakedepends = ["mine"]\n')
     said = pkggen(tmp_path, "--offline", "bump", "2.11.0", "--no-check").stderr
-    assert "end with tensorflow-rocm 2.20.0:\n  layer 1, makedepends: mine" in said
+    assert "end with tensorflow-rocm 2.20.0:\n  line 3, makedepends: mine" in said
     assert said.count("end with") == 1
 
 

@@ -12,6 +12,7 @@ from tests.support import miniature
 from tests.support.checking import check_tiny, checked, diff, tar_of, write_files, write_recipe
 from tests.support.cli import pkggen
 from tests.support.server import Server
+from tests.support.workspace import origin_of
 
 ARCHIVE = "example.org/tiny-1.2.tar.gz"
 FILES = {"a.c": "old\n", "Makefile": "all: $(GOAL)\n"}
@@ -52,7 +53,7 @@ def test_one_cause_is_one_finding_with_its_place(tmp_path):
         "output": "tiny",
         "variants": ["base", "opt"],
         "subject": "a.c",
-        "origin": "pkggen.toml, layer 2",
+        "origin": origin_of(tmp_path, "absent"),
         "message": 'a.c does not contain "absent"',
         "fix": "remove it from that layer",
     }
@@ -60,7 +61,7 @@ def test_one_cause_is_one_finding_with_its_place(tmp_path):
     text = pkggen(tmp_path, "check", "tiny", "--source", tmp_path / "tree", status=1).stdout
     assert text.splitlines()[3:] == [
         "warning[variable]: nothing in the tree or the steps reads DEAD",
-        "  in: pkggen.toml, layer 3 (for opt)",
+        f"  in: {origin_of(tmp_path, 'DEAD')} (for opt)",
         "  fix: remove it from that layer",
         "tiny 1.2: 1 error, 1 warning",
     ]

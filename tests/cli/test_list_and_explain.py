@@ -25,15 +25,19 @@ def test_list(tmp_path):
     assert re.search(r"^tensorflow-rocm +arch +2\.20\.0-1 +tensorflow-rocm ", table, re.MULTILINE)
 
 
-def test_explain_names_the_file_the_layer_and_who_gets_the_value(tmp_path):
+def test_explain_names_the_file_the_line_and_who_gets_the_value(tmp_path):
     configure(tmp_path, '[[layer]]\n[[layer]]\nwhen = "opt"\nenv.CC_OPT_FLAGS = "-O9"')
     text = pkggen(tmp_path, "explain", "tensorflow-cpu", "CC_OPT_FLAGS", "--at", "2.11.0").stdout
-    key, plain, opt = (" ".join(line.split()) for line in text.splitlines())
+    key, plain, opt, *overridden = (" ".join(line.split()) for line in text.splitlines())
     assert key == "env.CC_OPT_FLAGS"
     assert re.fullmatch(
-        r"-march=x86-64 bundled variants/tensorflow/arch.toml, layer \d+ \(only cpu\)", plain
+        r"-march=x86-64 bundled variants/tensorflow/arch.toml, line \d+ \(only cpu\)", plain
     )
-    assert opt == '-O9 pkggen.toml, layer 2 when "opt" (only opt-cpu)'
+    assert opt == '-O9 pkggen.toml, line 4 when "opt" (only opt-cpu)'
+    assert [row.partition(" bundled")[0] for row in overridden] == [
+        "overrides -march=haswell -O3",
+        "overrides -march=x86-64",
+    ]
 
 
 def test_explain_lists_the_settings(tmp_path):

@@ -80,7 +80,7 @@ def test_entries_are_removed_at_any_depth(tmp_path):
     ],
 )
 def test_a_malformed_removal_is_refused_with_its_place(tmp_path, text, said):
-    with pytest.raises(PkggenError, match=rf"^pkggen.toml, layer 1.*{re.escape(said)}"):
+    with pytest.raises(PkggenError, match=rf"^pkggen.toml, line 2.*{re.escape(said)}"):
         plan_of(configure(tmp_path, f"[[layer]]\n{text}"))
 
 
@@ -111,7 +111,7 @@ def test_one_variant_can_be_built_where_another_is_unsupported(tmp_path):
 def test_a_setting_cannot_take_the_name_of_an_axis_value(tmp_path):
     configure(tmp_path, '[setting.cuda]\ntype = "bool"\ndefault = true\nhelp = "Mine"')
     said = pkggen(tmp_path, "render", "tensorflow-cpu", status=1).stderr
-    assert 'pkggen.toml: "cuda" is a setting and a value of the axis' in said
+    assert 'pkggen.toml, line 1: "cuda" is a setting and a value of the axis' in said
     assert "rename the setting" in said
 
 
@@ -167,7 +167,7 @@ def test_a_step_can_run_before_a_bundled_one(tmp_path, layer):
 
 def test_a_step_cannot_run_before_one_that_is_not_there(tmp_path):
     layer = {"steps": {"configure": [{"file": "mine.sh", "before": "steps/confgure.sh"}]}}
-    with pytest.raises(PkggenError, match=r"layer 1, steps\.configure, before") as caught:
+    with pytest.raises(PkggenError, match=r"line 2, steps\.configure, before") as caught:
         with_layers(tmp_path, layer)
     assert caught.value.fix == f'did you mean "{CONFIGURE}"?'
 
@@ -201,7 +201,7 @@ def test_values_that_differ_between_splits_of_one_run_name_both_layers(tmp_path)
     layers = [{"when": "lib", "env": {"X": "1"}}, {"when": "python", "env": {"X": "2"}}]
     plan = with_layers(tmp_path, *layers)
     [warning] = plan.warnings
-    assert warning.startswith("pkggen.toml, layer 1 and pkggen.toml, layer 2: they differ in env.X")
+    assert warning.startswith("pkggen.toml, line 5 and pkggen.toml, line 11: they differ in env.X")
     assert {run.env["X"] for run in plan.runs} == {"2"}
 
 
@@ -214,12 +214,12 @@ def test_a_narrower_layer_that_overrides_a_wider_one_is_no_warning(tmp_path):
 def test_an_option_for_one_variant_is_said_to_hold_for_all(tmp_path):
     [warning] = with_layers(tmp_path, {"when": "opt", "options": ["!strip"]}).warnings
     assert warning == (
-        "pkggen.toml, layer 1: cpu and opt-cpu differ in options, "
+        "pkggen.toml, line 3: cpu and opt-cpu differ in options, "
         "which the whole output shares; it holds for all of them"
     )
 
 
 def test_variants_cannot_build_different_trees(tmp_path):
     layer = {"when": "opt", "source": {"url": "https://example.org/{version}.tar.gz"}}
-    with pytest.raises(PkggenError, match=r"bundled .* and pkggen.toml, layer 1: .* in source"):
+    with pytest.raises(PkggenError, match=r"bundled .* and pkggen.toml, line 4: .* in source"):
         with_layers(tmp_path, layer)

@@ -63,7 +63,7 @@ def test_entries_can_be_removed(tmp_path):
     assert "CC" not in plan.runs[0].env
     assert texts(plan.runs[0].bazel.configs) == ["opt"]
     assert len(plan.sources) == 6
-    assert plan.warnings == ('pkggen.toml, layer 1: there is no "rcll" in depends to remove',)
+    assert plan.warnings == ('pkggen.toml, line 3: there is no "rcll" in depends to remove',)
 
 
 def test_a_variant_can_be_left_out(tmp_path):
@@ -157,4 +157,4 @@ def test_a_clone_is_known_by_its_srcinfo_or_else_its_name(tmp_path, folder, pkgb
 
 def test_a_variable_that_names_itself_gets_a_warning(tmp_path):
     [warning] = plan_of(configure(tmp_path, '[[layer]]\nenv.PATH = "/opt/bin:$PATH"')).warnings
-    assert warning.startswith("pkggen.toml, layer 1: env.PATH is plain text")
+    assert warning.startswith("pkggen.toml, line 2: env.PATH is plain text")

@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -154,4 +155,4 @@ def test_another_target_says_that_it_goes_without(tmp_path, upstream):
     more = {"target": "script", "backup": ["etc/a"], "install": "absent", "prefix": "/opt/a"}
     said = bump(signed(tmp_path, upstream.fingerprint, b"unread", **more)).stderr
     for key in ("signature", "validpgpkeys", "backup", "install", "prefix"):
-        assert f"pkggen.toml, layer 1: only a PKGBUILD has a place for {key}, so the script" in said
+        assert re.search(rf"pkggen.toml, line \d+: only a PKGBUILD has a place for {key}, so", said)

@@ -115,7 +115,8 @@ def pin_stand_ins(clone, hosts):
         if source == plan.source:
             miniature.archive(path.parent, str(plan.version)).rename(path)
         else:
-            path.write_bytes(b"#!/bin/sh\n" if source == plan.bazel else stand_in_patch(path.stem))
+            is_bazel = any(source == each.bazel for each in plan.per_machine)
+            path.write_bytes(b"#!/bin/sh\n" if is_bazel else stand_in_patch(path.stem))
     args = (plan.version, "--repin", "--render", "--no-check")
     pkggen(clone, "bump", *args, mirror=hosts.as_uri())
 

@@ -23,6 +23,12 @@ def configure(folder, text):
     return folder
 
 
+def origin_of(folder, text):
+    """How a message names the last line of pkggen.toml that has this text."""
+    rows = enumerate((folder / "pkggen.toml").read_text().split("\n"), 1)
+    return f"pkggen.toml, line {max(number for number, row in rows if text in row)}"
+
+
 def plan_of(folder, output="tensorflow-rocm", at="2.11.0", **options):
     return resolve(Workspace(folder), output, at=at and Version.parse(at), **options)
 

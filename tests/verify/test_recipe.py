@@ -15,7 +15,7 @@ from tests.support.building import build, package, unpack
 from tests.support.cli import pkggen, start_pkggen
 from tests.support.packages import fill
 from tests.support.tools import NOBODY, make_reachable, need
-from tests.support.workspace import tarball
+from tests.support.workspace import origin_of, tarball
 
 SOURCE = {
     "small.c": "int add(int a, int b) { return a + b; }\n",
@@ -257,8 +257,9 @@ def test_a_waiver_covers_only_what_it_names(built, tmp_path):
     ],
 )
 def test_a_bad_key_is_named(built, tmp_path, layer, message):
-    error = pkggen(with_layer(built, tmp_path, layer), "render", "small", status=1).stderr
-    assert "pkggen.toml, layer 4" in error
+    folder = with_layer(built, tmp_path, layer)
+    error = pkggen(folder, "render", "small", status=1).stderr
+    assert origin_of(folder, layer) in error
     assert message in error
 
 

@@ -76,7 +76,7 @@ def test_pacman_runs_the_script_and_keeps_the_users_file(tmp_path):
     ("layer", "said"),
     [
         ({"backup": ["/etc/a"]}, "a relative path"),
-        ({"install": "absent"}, 'layer 2, install: there is no file "absent"'),
+        ({"install": "absent"}, ', install: there is no file "absent"'),
         ({"prefix": "opt/a"}, "an absolute path"),
         ({"groups": ["a b"]}, 'groups has "a b"'),
         ({"source": {"git": "https://example.org/a", "commit": "abc1234"}}, "a whole commit id"),

@@ -10,6 +10,7 @@ from tests.support.cli import pkggen
 from tests.support.debian import MAINTAINER, calls, run, stanzas, stub
 from tests.support.stacks import commit, write
 from tests.support.tools import need
+from tests.support.workspace import origin_of
 
 START = f"""\
 name = "thing"
@@ -157,7 +158,7 @@ def test_a_relation_that_would_lose_its_meaning_is_refused(tmp_path, relation):
     (tmp_path / "thing.tar.gz").touch()
     (tmp_path / "pkggen.toml").write_text(f'{START}{BASE}depends = ["{relation}"]\n')
     error = pkggen(tmp_path, "render", "thing", status=1).stderr
-    assert f'layer 1: depends has "{relation}"' in error
+    assert f'{origin_of(tmp_path, "depends =")}: depends has "{relation}"' in error
 
 
 def test_variants_that_differ_in_punctuation_are_built_and_tested_apart(tmp_path):

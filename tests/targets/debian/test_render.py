@@ -9,7 +9,7 @@ from tests.support import debian
 from tests.support.cli import pkggen, snapshot
 from tests.support.debian import MAINTAINER, OUTPUT, calls, run, stanzas, stub
 from tests.support.tools import need
-from tests.support.workspace import plan_of
+from tests.support.workspace import origin_of, plan_of
 
 OWN_PATCH = '[[layer]]\nwhen = "s390x >2.11.0"\npatches = [{ file = "s390x.patch" }]\n'
 
@@ -192,7 +192,7 @@ def test_a_package_for_any_machine_is_of_the_architecture_all(tmp_path):
 
     (tmp_path / "pkggen.toml").write_text(f'{recipe}debian.multi_arch = "same"')
     refusal = pkggen(tmp_path, "render", "thing", status=1).stderr
-    assert 'layer 1: debian.multi_arch is "same"' in refusal
+    assert f'{origin_of(tmp_path, "multi_arch")}: debian.multi_arch is "same"' in refusal
 
 
 def test_changelog_grows_and_keeps_what_is_there(tmp_path):
@@ -263,8 +263,8 @@ def test_uscan_finds_the_newest_tag(tmp_path):
     ("recipe", "message"),
     [
         ('maintainers = ["Only A Name"]', "needs a name and an address"),
-        ('[[layer]]\nwhen = "dev"\npackage = "Lib_Dev"', 'layer 1: package has "Lib_Dev"'),
-        ('[[layer]]\ndepends = ["a1, b1"]', 'layer 1: depends has "a1, b1"'),
+        ('[[layer]]\nwhen = "dev"\npackage = "Lib_Dev"', 'line 3: package has "Lib_Dev"'),
+        ('[[layer]]\ndepends = ["a1, b1"]', 'line 2: depends has "a1, b1"'),
         ('[[layer]]\nconflicts = ["a1 | b1"]', "one package"),
         ('[[layer]]\ndebian.install = ["../etc"]', "debian.install"),
         ('[[layer]]\ndebian.gcc = "{unheard}"', "unknown placeholders"),

@@ -288,7 +288,7 @@ def test_any_other_edit_is_saved(hello):
 @pytest.mark.parametrize(
     ("layer", "words"),
     [
-        ('depends = ["zlib>=1.3"]', 'layer 2: depends has "zlib>=1.3"'),
+        ('depends = ["zlib>=1.3"]', ': depends has "zlib>=1.3"'),
         ('package = "../escape"', "cannot be a formula's name"),
         ('package = "7zip"', "cannot be a formula's name"),
         ('license = "BSD-like"', "SPDX"),
