@@ -23,7 +23,7 @@ ORDER = [
     {"schema"},
     {"tomlfile", "files", "version", "bundled", "bounded"},
     {"tomlerrors", "links"},
-    {"errors", "filenames", "__init__", "__version__"},
+    {"errors", "tomlplaces", "filenames", "__init__", "__version__"},
 ]
 RANK = {part: rank for rank, parts in enumerate(ORDER) for part in parts}
 MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen").rglob("*.py"))

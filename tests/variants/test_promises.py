@@ -87,7 +87,7 @@ def test_build_refuses_a_python_that_the_tree_does_not_take(tmp_path):
 
 @pytest.mark.parametrize(("python", "status"), [("3.2", 0), ("3.14", 1)])
 def test_the_pkgbuild_refuses_it_too(tmp_path, python, status):
-    step = (bundled.VARIANTS / "tensorflow/steps/hermetic-python.sh").read_text()
+    step = (bundled.VARIANTS / "tensorflow/steps/require-python.sh").read_text()
     script = f"step() {{\n{step}}}\nTF_PYTHON_VERSION={python}; step"
     done = subprocess.run(["bash", "-ec", script], cwd=write_files(tmp_path, LOCKS), stderr=-1)
     assert (done.returncode, b"cannot be built for Python" in done.stderr) == (status, bool(status))

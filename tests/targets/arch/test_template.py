@@ -24,7 +24,14 @@ def test_doing_the_same_it_is_no_longer_than_the_one_written_by_hand(tmp_path):
         "edits": ["build:opt --host_copt=", ":avx_linux --host_copt="],
         "env": ["BAZEL_SHARED_CACHE"],
         "tunable": ["BAZEL_SHARED_CACHE"],
-        "steps": {"configure": ["steps/share-cache.sh", "steps/share-output-base.sh"]},
+        "steps": {
+            "configure": [
+                "steps/share-cache.sh",
+                "steps/share-output-base.sh",
+                "steps/require-python.sh",
+            ],
+            "install": ["steps/link-libraries.sh"],
+        },
     }
     people = ["A Packager <packager@example.org>"]
     configure(tmp_path, {"maintainers": people, "layer": [{"remove": sharing}]})

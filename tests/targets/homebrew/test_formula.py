@@ -256,7 +256,7 @@ def test_a_bottle_survives_at_the_same_version_and_is_no_edit(hello):
     hello.start()
     hello.add_bottle()
     hello.render("--check")
-    hello.add('description = "Library that says hello"')
+    hello.add('when = ">=1"\ndescription = "Library that says hello"')
     assert not hello.render().stderr
     assert BOTTLE in hello.formula.read_text()
     assert hello.stanzas()["desc"] == [["Library that says hello"]]

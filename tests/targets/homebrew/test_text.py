@@ -121,7 +121,7 @@ def test_every_field(tmp_path_factory, line, text):
     keys |= {"runs": ["one", "two"], "layer": keys["layer"] + fields.layers()}
     recipe.write_text(tomlkit.dumps(keys))
     if unusable or "\0" in text:
-        assert "recipe.toml, layer" in pkggen(workspace, "render", "libhello", status=1).stderr
+        assert "recipe.toml, line" in pkggen(workspace, "render", "libhello", status=1).stderr
         return
 
     write_files(recipe.parent, {f"{fields.name}.txt": text})

@@ -180,6 +180,7 @@ class Libtensorflow < Formula
         mkdir -p third_party/tf_runtime
         cp "$SOURCES/tf-runtime-forward-decls-e66481b.patch" third_party/tf_runtime/forward_decls.patch
         _hermetic_python
+        _require_python
         _configure
         bazel build "$@"
         bazel shutdown
@@ -194,6 +195,7 @@ class Libtensorflow < Formula
         # The libraries do not link without their protobuf dependencies
         patch -Np1 --batch -i "$SOURCES/protobuf-deps-e66481b.patch"
         _hermetic_python
+        _require_python
         _configure
         bazel build "$@"
         bazel shutdown
@@ -229,8 +231,12 @@ class Libtensorflow < Formula
       _hermetic_python() {
         TF_PYTHON_VERSION=${TF_PYTHON_VERSION:-$("$PYTHON" -c 'import sys; print("%d.%d" % sys.version_info[:2])')}
         export TF_PYTHON_VERSION
-        # For one that the tree has no requirements for, Bazel would take its default in silence.
-        if compgen -G 'requirements_lock_*' >/dev/null && [[ ! -f requirements_lock_${TF_PYTHON_VERSION/./_}.txt ]]; then
+      }
+
+      # For a Python that the tree has no requirements for, Bazel would take its default in silence.
+      _require_python() {
+        if [[ $TF_PYTHON_VERSION && ! -f requirements_lock_${TF_PYTHON_VERSION/./_}.txt ]] &&
+          compgen -G 'requirements_lock_*' >/dev/null; then
           echo "error: this release cannot be built for Python $TF_PYTHON_VERSION; it has" requirements_lock_* >&2
           return 1
         fi
