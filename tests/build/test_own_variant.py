@@ -1,5 +1,7 @@
 """What a user adds to a recipe, through the real builders."""
 
+import re
+
 import pytest
 
 from tests.build.test_arch_miniature import what_reached_the_compiler
@@ -73,6 +75,6 @@ def test_one_debian_source_package_builds_for_each_of_its_machines(tmp_path):
         (work / "dist/small_1.0-1_amd64.deb", "little", ("one | other", "both")),
         (tmp_path / "small_1.0-1_s390x.deb", "big", ("big (>= 1)", "both")),
     ):
-        assert debian.run("dpkg-deb", "--contents", deb).rstrip().endswith(f"./usr/bin/{program}")
+        assert re.findall(r"/usr/bin/(\w+)", debian.run("dpkg-deb", "--contents", deb)) == [program]
         said = debian.run("dpkg-deb", "--field", deb, "Depends", "Recommends")
         assert tuple(f for f in ("one | other", "big (>= 1)", "both") if f in said) == fields
