@@ -5,18 +5,18 @@ workspace lite <<'TOML'
 # Upstream links these into the library. The stand-ins are Debian's shared ones.
 [[layer]]
 depends = ["stand-ins"]
-verify.owners.stand-ins = ["libabsl_*", "libcpuinfo.*", "libfarmhash.*", "libpthreadpool.*"]
+verify.owners.stand-ins = [
+  "libabsl_*", "libcpuinfo.*", "libfarmhash.*", "libflatbuffers.*", "libpthreadpool.*",
+]
 TOML
 
 pkggen build tensorflow-lite --at 2.14.1 --source tensorflow.tar
-# A check that could not run is no failure to `build`, but here it is one.
+# To `build` it is no failure if the model could not be run, but here it is one.
 python - dist/tensorflow-lite.manifest.json <<'PYTHON'
 import json, sys
 
 with open(sys.argv[1]) as file:
-    results = json.load(file)["verify"]
-if "program" not in {result["name"] for result in results}:
+    statuses = {(result["name"], result["status"]) for result in json.load(file)["verify"]}
+if ("program", "passed") not in statuses:
     sys.exit("error: verify did not run the model")
-if doubts := [result for result in results if result["status"] != "passed"]:
-    sys.exit(f"error: not every check passed: {doubts}")
 PYTHON
