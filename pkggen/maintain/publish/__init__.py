@@ -69,7 +69,7 @@ def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
     parent = repository.commit_of("HEAD")
     old = repository.tree(parent)
     before = rules.info_of(old)
-    retired = {source.name for source in before.sources(plan.machine)}
+    retired = {source.name for machine in before.all("arch") for source in before.sources(machine)}
     retired |= {source.name for source in plan.sources} | rules.attachments_of(before)
     tracked = set(repository.tracked())
     allowed = rules.text_in(old, ".gitignore").splitlines()

@@ -327,3 +327,13 @@ def test_the_jdk_is_that_of_the_machine_that_builds(tmp_path):
     pkggen(tmp_path, "render", "thing")
     cross = ["dpkg-architecture", "-as390x", "-c", "debian/steps", "build"]
     assert run(*cross, cwd=tmp_path / "out/thing") == f"{jdk}\n"
+
+
+def test_only_ibm_z_gets_big_endian_data_from_a_source_package_for_two_machines(tmp_path):
+    (tmp_path / "pkggen.toml").write_text('output.tensorflow-s390x.machine = ["s390x", "x86_64"]')
+    pkggen(tmp_path, "render", "tensorflow-s390x")
+    debian = tmp_path / "out/tensorflow-s390x/debian"
+    assert "\nArchitecture: amd64 s390x\n" in (debian / "control").read_text()
+    assert "_big_endian_icu" in (debian / "steps.s390x").read_text()
+    assert "_big_endian_icu" not in (debian / "steps.amd64").read_text()
+    run("shellcheck", *debian.glob("steps*"))
