@@ -39,7 +39,7 @@ class Layering:
     runs: tuple[str, ...]
 
     def scopes(self, variant: str) -> VariantScopes:
-        splits = [s for s in self.splits if not self._scope(variant, [s], self.runs).keys.skip]
+        splits = [split for split in self.splits if not self._is_skipped(variant, split)]
         words = {f"with={split}" for split in splits}
         whole = self._scope(variant, self.splits, self.runs, words)
         runs = {self.runs: whole}
@@ -47,6 +47,10 @@ class Layering:
             runs = {(run,): self._scope(variant, self.splits, [run], words) for run in self.runs}
         packages = {split: self._scope(variant, [split], self.runs, words) for split in splits}
         return VariantScopes(variant, whole, runs, packages)
+
+    def _is_skipped(self, variant: str, split: str) -> bool:
+        may_be = any("skip" in layer.values for layer, _ in self._of_this_release)
+        return may_be and self._scope(variant, [split], self.runs).keys.skip
 
     def _scope(
         self, variant: str, splits: Sequence[str], runs: Sequence[str], more: Set[str] = frozenset()
