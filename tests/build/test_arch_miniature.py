@@ -174,6 +174,9 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     configure(work, 'set.gpu_targets = ["gfx1030"]')
     done = build(work, "tensorflow-rocm", "--bazel", "bazel", mirror=hosts.as_uri())
     assert done.stderr.count(" processes: ") == 4
+    # pkggen's own cache takes the place of the PKGBUILD's.
+    [src] = tmp_path.glob("work.cache/builds/*/makepkg/src")
+    assert not (src / "bazel-cache").exists()
     assert_four_working_packages(work)
     made = manifest(work)
     assert made["local"] == {"bazel": shutil.which("bazel")}
