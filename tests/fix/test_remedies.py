@@ -114,7 +114,7 @@ def test_an_override_of_the_bundled_recipe_ends_with_its_series(tmp_path):
     outputs = ["tensorflow-cpu", "tensorflow-rocm"]
     pkggen(folder, "check", *outputs, "--at", "2.11.0", "--source", tree, "--fix")
     text = (folder / "pkggen.toml").read_text()
-    when = "tensorflow-cpu|tensorflow-rocm lib|python >=2.11.0 <2.12"
+    when = "tensorflow-cpu|tensorflow-rocm with=lib|with=python >=2.11.0 <2.12"
     assert f'when = "{when}"\nenv.TF_SYSTEM_LIBS = ' in text
     assert "lmdb" not in text
 

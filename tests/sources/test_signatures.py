@@ -32,10 +32,11 @@ def stranger():
 
 
 @pytest.fixture(autouse=True)
-def keyring(tmp_path, monkeypatch):
-    (tmp_path / "keyring").mkdir(mode=0o700)
-    monkeypatch.setenv("GNUPGHOME", str(tmp_path / "keyring"))
-    return tmp_path / "keyring"
+def keyring(monkeypatch):
+    # The agent's socket needs a short path.
+    with tempfile.TemporaryDirectory(dir="/tmp") as home:
+        monkeypatch.setenv("GNUPGHOME", home)
+        yield Path(home)
 
 
 def recipe(tmp_path, key, source, target="arch", **layer):

@@ -127,7 +127,7 @@ def test_code_in_a_package_for_any_machine(tmp_path):
 
 
 def test_a_requirement_may_be_a_dependency_under_another_name(tmp_path):
-    package = pacman_package(tmp_path, "a", "wheel a 1.0 PyYAML", depend="python-yaml")
+    package = pacman_package(tmp_path, "a", "wheel a 1.0 Pillow", depend="python-imaging")
     assert faults(verdicts(tmp_path, package)) == {"warning": {"requirement"}}
 
 
