@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from packaging.version import Version
 
@@ -150,7 +150,7 @@ class _Review:
             rivals = situation.recipe.layers_after(layer, loss.key[0])
             if rivals is None:
                 continue
-            whens = [rival.when for rival in rivals if _beats(rival, loss)][:_MOST_RIVALS]
+            whens = list(islice((each.when for each in rivals if _beats(each, loss)), _MOST_RIVALS))
             releases = (
                 [self.job.version.release] if is_for_now else self._releases(layer.when, *whens)
             )
