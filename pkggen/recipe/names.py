@@ -24,7 +24,8 @@ def check_names(workspace: Workspace, recipe: Recipe) -> None:
             error.fix = _meant(what, name) or error.fix
             raise error
 
-    for layer in recipe.layers:
+    # A user's recipe may include a bundled file, and lack some of the words that it has.
+    for layer in (layer for layer in recipe.layers if not layer.origin.is_bundled):
         for word in layer.when.words:
             check("word", word, f"{layer.origin_of('when')}, when", lambda other: other.words)
     for document in recipe.documents:

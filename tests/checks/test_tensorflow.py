@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -111,7 +112,7 @@ def test_each_planted_fault_is_named_with_its_fix(tmp_path, datadir, tree):
 
 def aur_has_all_but_typos(exchange):
     names = [name for name in exchange.path.split("&arg%5B%5D=")[1:] if "nunpy" not in name]
-    results = [{"Name": name, "Version": "1-1"} for name in names]
+    results = [{"Name": unquote(name), "Version": "1-1"} for name in names]
     exchange.reply(200, json.dumps({"results": results}).encode())
 
 
