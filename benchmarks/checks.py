@@ -20,6 +20,7 @@ from pkggen.version import Version
 
 def unpack(folder, paths, variant):
     packages = tuple(map(VERIFIER.read, paths))
+    folder.mkdir(parents=True, exist_ok=True)
     release = Release(packages, unpack_packages(packages, folder / "root"))
     (folder / "release").write_bytes(pickle.dumps((release, variant)))
 
