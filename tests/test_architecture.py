@@ -137,5 +137,6 @@ def test_daily_commands_load_nothing_heavy(tmp_path, args):
         "psutil",
         "elftools",
         "subprocess",
+        "tomlkit",
         "pkggen.checks",
     }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,14 @@ class ParsedLayer:
     place: Place = field(compare=False)
 
     def origin_of(self, *path: str | int) -> Origin:
-        return self.origin.at(self.place.of(*path).line)
+        if path not in self._origins:
+            self._origins[path] = self.origin.at(self.place.of(*path).line)
+        return self._origins[path]
+
+    @cached_property
+    def _origins(self) -> dict[tuple[str | int, ...], Origin]:
+        """Every run and package that the layer holds for asks for the same ones."""
+        return {}
 
     def filled(self, placeholders: Mapping[str, str]) -> "ParsedLayer":
         values = fill(self.values, placeholders, self.origin_of)

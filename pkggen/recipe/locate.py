@@ -27,7 +27,7 @@ class Locator:
     target: str
     unwritten: Mapping[str, str]  # steps that the workspace is about to get
     own_files: dict[str, None] = field(default_factory=dict)  # those found in the workspace itself
-    _steps: dict[Path, Step] = field(default_factory=dict)
+    _steps: dict[str, Step] = field(default_factory=dict)  # by the names that recipes give
 
     def find(self, *names: str) -> Path | None:
         """The first of these files in the first folder that has any."""
@@ -40,6 +40,8 @@ class Locator:
 
     def step(self, file: str, phase: Phase, origin: Origin) -> Step:
         """A step NAME.sh gives way to NAME.TARGET.sh beside it."""
+        if known := self._steps.get(file):
+            return replace(known, phase=phase, origin=origin)
         plain = PurePosixPath(file)
         found = self.find(str(plain.with_stem(f"{plain.stem}.{self.target}")), file)
         path = self._own(self.folders[0] / file if file in self.unwritten else found)
@@ -47,12 +49,12 @@ class Locator:
             raise PkggenError(
                 f'{origin}: there is no step "{file}"', f"put it beside {origin.file}"
             )
-        if known := self._steps.get(path):
-            return Step(phase, file, known.function, known.text, path, origin)
-        function = self._function(file, phase, origin)
+        # Two names may lead to one file, which is then one function.
+        known = next((step for step in self._steps.values() if step.path == path), None)
+        function = known.function if known else self._function(file, phase, origin)
         text = self.unwritten.get(file) or read_text(path, file)
-        self._steps[path] = Step(phase, file, function, text, path, origin)
-        return self._steps[path]
+        self._steps[file] = Step(phase, file, function, text, path, origin)
+        return self._steps[file]
 
     def attachment(self, file: str, key: str, origin: Origin) -> Attachment:
         if (path := self.find(file)) is None:

@@ -1,7 +1,7 @@
 """Which layers hold for each variant, run and package of an output."""
 
 from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
@@ -39,39 +39,53 @@ class Layering:
     runs: tuple[str, ...]
 
     def scopes(self, variant: str) -> VariantScopes:
-        splits = [split for split in self.splits if not self._is_skipped(variant, split)]
+        layers = _OfVariant(self, variant)
+        splits = [split for split in self.splits if not layers.is_skipped(split)]
         words = {f"with={split}" for split in splits}
-        whole = self._scope(variant, self.splits, self.runs, words)
+        whole = layers.scope(self.splits, self.runs, words)
         runs = {self.runs: whole}
         if whole.keys.separate_runs and len(self.runs) > 1:
-            runs = {(run,): self._scope(variant, self.splits, [run], words) for run in self.runs}
-        packages = {split: self._scope(variant, [split], self.runs, words) for split in splits}
+            runs = {(run,): layers.scope(self.splits, [run], words) for run in self.runs}
+        packages = {split: layers.scope([split], self.runs, words) for split in splits}
         return VariantScopes(variant, whole, runs, packages)
 
-    def _is_skipped(self, variant: str, split: str) -> bool:
-        may_be = any("skip" in layer.values for layer, _ in self._of_this_release)
-        return may_be and self._scope(variant, [split], self.runs).keys.skip
-
-    def _scope(
-        self, variant: str, splits: Sequence[str], runs: Sequence[str], more: Set[str] = frozenset()
-    ) -> Scope:
-        """The layers that hold for any of these splits in any of these runs."""
-        axes = self.recipe.variants[variant]
-        common = self.words | more | {variant, *axes.values()}
-        words = {case: common | set(case) for case in product(splits, runs)}
-        placeholders = {**self.placeholders, **axes, "variant": variant}
-        holding = []
-        for layer, terms in self._of_this_release:
-            cases = [case for case in words if all(term.holds_for(words[case]) for term in terms)]
-            if cases:
-                holding.append(Holding(layer.filled(placeholders), frozenset(cases)))
-        return merge(holding)
-
     @cached_property
-    def _of_this_release(self) -> list[tuple[ParsedLayer, tuple[Term, ...]]]:
+    def of_this_release(self) -> list[tuple[ParsedLayer, tuple[Term, ...]]]:
         """The layers that can hold at this version, each with what its words must still meet."""
         release = self.version.release
         layers = ((layer, layer.when.left_at(release)) for layer in self.recipe.layers)
         return [
             (layer.at(release), terms) for layer, terms in layers if all(t.words for t in terms)
         ]
+
+
+@dataclass(frozen=True)
+class _OfVariant:
+    """The layers as one variant has them. Each is filled in once, when it first holds."""
+
+    layering: Layering
+    variant: str
+    _filled: dict[int, ParsedLayer] = field(default_factory=dict)  # by their numbers
+
+    def is_skipped(self, split: str) -> bool:
+        if not any("skip" in layer.values for layer, _ in self.layering.of_this_release):
+            return False
+        return self.scope([split], self.layering.runs).keys.skip
+
+    def scope(
+        self, splits: Sequence[str], runs: Sequence[str], more: Set[str] = frozenset()
+    ) -> Scope:
+        """The layers that hold for any of these splits in any of these runs."""
+        axes = self.layering.recipe.variants[self.variant]
+        common = self.layering.words | more | {self.variant, *axes.values()}
+        words = {case: common | set(case) for case in product(splits, runs)}
+        placeholders = {**self.layering.placeholders, **axes, "variant": self.variant}
+        holding = []
+        for number, (layer, terms) in enumerate(self.layering.of_this_release):
+            cases = [case for case in words if all(term.holds_for(words[case]) for term in terms)]
+            if not cases:
+                continue
+            if number not in self._filled:
+                self._filled[number] = layer.filled(placeholders)
+            holding.append(Holding(self._filled[number], frozenset(cases)))
+        return merge(holding)

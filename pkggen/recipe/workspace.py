@@ -133,7 +133,7 @@ class Workspace:
         return self.outputs() if has_only_copies and not self.faults else self.own_outputs()
 
     def output(self, name: str) -> tuple[str, Output]:
-        for found, recipe, output in self._every_output():
+        for found, recipe, output in self._every_output(mentioning=name):
             # A recipe that cannot be read may be meant to hide this bundled output.
             if found == name and (recipe in self._own_names or not self.faults):
                 return recipe, output
@@ -210,10 +210,19 @@ class Workspace:
         """Where a recipe's patches and steps are looked for, the user's first."""
         return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
 
-    def _every_output(self) -> Iterator[tuple[str, str, Output]]:
-        """Each with its name and its recipe's. A bundled one is read only when its turn comes."""
-        for recipe in (name for name in self.recipe_names if name not in self.faults):
-            yield from ((name, recipe, keys) for name, keys in self.recipe(recipe).outputs.items())
+    def _every_output(self, mentioning: str = "") -> Iterator[tuple[str, str, Output]]:
+        """Each with its name and its recipe's. A recipe is parsed only when its turn comes."""
+        for recipe in self.recipe_names:
+            if recipe in self.faults or not self._may_mention(recipe, mentioning):
+                continue
+            for name, keys in self.recipe(recipe).outputs.items():
+                yield name, recipe, keys
+
+    def _may_mention(self, recipe: str, word: str) -> bool:
+        """To search a bundled recipe's text is much quicker than to parse it."""
+        if recipe in self._own_names or any(document.keys.output for document in self._flat):
+            return True
+        return word in (bundled.VARIANTS / recipe / "recipe.toml").read_text(encoding="utf-8")
 
     @cached_property
     def pkgbase(self) -> str:
@@ -226,7 +235,7 @@ class Workspace:
 
     def output_for(self, pkgbase: str) -> str | None:
         """The output that gives the package of this name."""
-        for name, _, output in self._every_output():
+        for name, _, output in self._every_output(mentioning=pkgbase):
             if _gives(name, output, pkgbase):
                 return name
         return None

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-import tomlkit
 
 from pkggen import __version__
 from pkggen.plan.source import Pin
@@ -63,6 +62,8 @@ def read_lock(path: Path, label: str) -> Lock:
 
 
 def format_lock(lock: Lock) -> bytes:
+    import tomlkit  # Most commands only read a lock, and it is slow to load.
+
     stamped = msgspec.structs.replace(lock, pkggen=__version__)
     data = msgspec.to_builtins(stamped, builtin_types=[datetime.date], order="deterministic")
     return b"# Written by pkggen. Commit it.\n" + tomlkit.dumps(data).encode()

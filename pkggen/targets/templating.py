@@ -46,6 +46,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # A template is filled once or twice, so that would only cost time.
         # The usual {# would also open in bash's ${#array[@]}.
         comment_start_string="{##",
         comment_end_string="##}",

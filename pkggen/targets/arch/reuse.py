@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
-import tomlkit
 
 from pkggen.errors import PkggenError
 from pkggen.tomlfile import decode, parse_toml
@@ -44,6 +43,8 @@ class Annotations:
         """In the annotation that has this licence, or else in a new one."""
         if not (names and licence):
             return self
+        import tomlkit  # Few renders come here, and it is slow to load.
+
         alike = [a.expression == licence and not isinstance(a.path, str) for a in self._all]
         document = tomlkit.parse(self.content.decode())
         tables = document.setdefault("annotations", tomlkit.aot())
