@@ -12,11 +12,13 @@ from tests.support.cli import ROOT, start_pkggen
 ORDER = [
     {"__main__"},
     {"cli", "api"},
-    {"verify", "fix"},
-    {"build", "checks", "maintain"},
+    {"verify", "release"},
+    {"build", "aur"},
+    {"checks", "editing"},
     {"pkgbuild"},
+    {"trace"},
     {"targets"},
-    {"shell"},
+    {"bash"},
     {"recipe"},
     {"sources"},
     {"plan"},
@@ -30,13 +32,7 @@ MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen")
 
 
 # These exist for the AUR alone.
-OF_THE_AUR = (
-    "maintain/adopt/",
-    "maintain/publish/",
-    "maintain/readings.py",
-    "pkgbuild/",
-    "checks/pkgbuild/",
-)
+OF_THE_AUR = ("aur/", "pkgbuild/", "checks/pkgbuild/")
 
 
 def nodes(path):
@@ -73,7 +69,7 @@ def test_what_reads_a_plan_knows_nothing_of_recipes():
         if names[0] == "recipe"
         and path.parts[0] != "recipe"
         and (
-            path.parts[0] not in ("cli", "api.py", "maintain", "fix")
+            path.parts[0] not in ("cli", "api.py", "aur", "editing", "release")
             or names[-1] in ("Layer", "Scope")
         )
     ]

@@ -14,11 +14,11 @@ from types import SimpleNamespace
 
 from pkggen.checks.readers.patch import try_patch
 from pkggen.checks.tree import Folder, Tree
-from pkggen.fix.earlier import Base
-from pkggen.fix.verdicts import Merged, Rebased, verdicts
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.origin import Origin
 from pkggen.plan.source import PatchFile
+from pkggen.release.fix.earlier import Base
+from pkggen.release.fix.verdicts import Merged, Rebased, verdicts
 from pkggen.version import Version
 from trials.trees import export
 from trials.upstreams import Case, make_case

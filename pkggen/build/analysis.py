@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from pkggen.bash import writing
 from pkggen.build.log import ANALYSIS
 from pkggen.build.request import Request
 from pkggen.build.status import say
@@ -15,8 +16,7 @@ from pkggen.plan.actions import Action, Bazel, Step, WheelFolder, WheelScript
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run, Variant
-from pkggen.shell import bash
-from pkggen.shell.helpers import called
+from pkggen.targets.shell.helpers import called
 
 _ORIGIN = Origin("pkggen's analysis", 0)
 # With these a step can reach what an earlier run compiled, or what a component did.
@@ -90,5 +90,5 @@ def _without_building(action: Action) -> Action:
 def _announcement(name: str) -> Step:
     """The log's reader takes its line for a stage, so progress and errors name the run."""
     function = f"_announce_{name.encode().hex()}"
-    text = f"echo {bash.quote(f'==> Starting {ANALYSIS} {name}...')}\n"
+    text = f"echo {writing.quote(f'==> Starting {ANALYSIS} {name}...')}\n"
     return Step("configure", function, function, text, Path(function), _ORIGIN)

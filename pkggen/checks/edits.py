@@ -7,8 +7,8 @@ from pkggen.bounded import FILE_MIB, OverLimit, run_bounded
 from pkggen.checks.case import did_you_mean, quoted
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit
-from pkggen.shell.actions import sed_replacement
 from pkggen.sources.network import MIB
+from pkggen.targets.shell.actions import sed_replacement
 
 
 def edited(content: bytes, edit: Edit) -> bytes | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pkggen.bash.writing import quote
 from pkggen.checks.case import Case, quoted
 from pkggen.checks.edits import BadPattern, edited, how_to_mend
 from pkggen.checks.finding import Finding, Result, Severity, Unchecked, Verdict
@@ -12,7 +13,6 @@ from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit, Patch
 from pkggen.plan.origin import Origin
-from pkggen.shell.bash import quote
 from pkggen.sources.content import patch_text
 from pkggen.sources.faults import BadContent
 from pkggen.sources.fetch import Fetched, Unavailable

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from pkggen.bash.complaints import complaint_about
+from pkggen.bash.tokens import tokens
 from pkggen.checks.case import Case, code, has_any
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.remedy import AddPackage
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Step
-from pkggen.shell.syntax import complaint_about
-from pkggen.shell.tokens import tokens
 
 _BEFORE_A_COMMAND = {"\n", ";", "&&", "||", "|", "&", "(", "{", "!", "if", "then", "elif", "else"}
 _BEFORE_A_COMMAND |= {"while", "until", "do", "time", "exec", "xargs", "-exec"}

@@ -13,7 +13,7 @@ from pkggen.plan.output import Plan
 from pkggen.sources.lock import Release, format_lock
 
 if TYPE_CHECKING:
-    from pkggen.maintain.adopt import Adoption
+    from pkggen.aur.adopt import Adoption
 
 REPORT_FILE = ".pkggen-report"
 

@@ -17,7 +17,7 @@ from pkggen.sources.network import Network, default_cache
 from pkggen.version import Version
 
 if TYPE_CHECKING:
-    from pkggen.maintain.adopt import Adoption
+    from pkggen.aur.adopt import Adoption
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class App:
         if not (self._has_package and workspace.clone) or self.is_locked(workspace.clone):
             return None
         # This import keeps subprocess out of every other render.
-        from pkggen.maintain.adopt import adopt
+        from pkggen.aur.adopt import adopt
 
         return adopt(workspace, workspace.clone)
 

@@ -9,12 +9,12 @@ from pkggen.checks.run import Checker
 from pkggen.cli.app import App
 from pkggen.cli.report import report
 from pkggen.errors import PkggenError
-from pkggen.fix.earlier import Earlier
-from pkggen.fix.ending import Ending, ending_patches, try_ending
-from pkggen.maintain.aftermath import at_the_old
-from pkggen.maintain.bump import Move
 from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
+from pkggen.release.bump import Move
+from pkggen.release.fix.earlier import Earlier
+from pkggen.release.fix.ending import Ending, ending_patches, try_ending
+from pkggen.release.report import at_the_old
 from pkggen.sources.fetch import fetch_all
 from pkggen.version import Version
 

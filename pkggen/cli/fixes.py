@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from pkggen.bash.writing import quote
 from pkggen.cli.report import echo_diff, paint, plain
-from pkggen.fix import Fixed
-from pkggen.fix.draft import Draft
-from pkggen.shell.bash import quote
+from pkggen.editing.draft import Draft
+from pkggen.release.fix import Fixed
 
 
 def echo_fixes(

@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from pkggen.bash.calls import Call
+from pkggen.bash.values import PKGDIR, SRCDIR, computed, is_known
 from pkggen.pkgbuild import order, usage
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, computed, is_known
 from pkggen.pkgbuild.bazel import bazel_of, wheel_script_of
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.script import Script

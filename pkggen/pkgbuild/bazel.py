@@ -2,8 +2,8 @@
 
 import re
 
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import is_known
+from pkggen.bash.calls import Call
+from pkggen.bash.values import is_known
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.trees import Tree, top_of
 from pkggen.plan.actions import Bazel, WheelScript

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from pkggen.bash.calls import Call, joined
+from pkggen.bash.shell import join
+from pkggen.bash.values import SRCDIR, computed, spelled, with_bash
 from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.bash.calls import Call, joined
-from pkggen.pkgbuild.bash.shell import join
-from pkggen.pkgbuild.bash.values import SRCDIR, computed, spelled, with_bash
 from pkggen.pkgbuild.trees import Tree, top_of
 from pkggen.pkgbuild.usage import Pipe
 

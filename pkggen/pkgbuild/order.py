@@ -3,8 +3,8 @@
 import posixpath
 import re
 
+from pkggen.bash.values import is_known
 from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.trees import Tree
 from pkggen.plan.actions import Action, Edit, Patch
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pkggen.bash.values import is_known, shown
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.actions import Done, Interpreter
-from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.people import people
 from pkggen.pkgbuild.script import Script, follow
 from pkggen.pkgbuild.sources import Locate, bazel_download, sources_of

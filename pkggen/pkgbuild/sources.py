@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from pkggen.bash.calls import Call
+from pkggen.bash.values import SRCDIR, STARTDIR
 from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import SRCDIR, STARTDIR
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.srcinfo import PATCH_ENDINGS, Listed
 from pkggen.pkgbuild.trees import top_of

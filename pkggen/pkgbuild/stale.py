@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pkggen.pkgbuild.bash import syntax
-from pkggen.pkgbuild.bash.values import is_literal
+from pkggen.bash import syntax
+from pkggen.bash.values import is_literal
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.srcinfo import SrcInfo
 

@@ -7,10 +7,10 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pkggen.bash.calls import Call
+from pkggen.bash.shell import join
+from pkggen.bash.values import SRCDIR, is_known
 from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.shell import join
-from pkggen.pkgbuild.bash.values import SRCDIR, is_known
 from pkggen.pkgbuild.usage import Pipe
 
 

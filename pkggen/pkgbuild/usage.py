@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from getopt import GetoptError, gnu_getopt
 
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.shell import join
-from pkggen.pkgbuild.bash.values import is_known
+from pkggen.bash.calls import Call
+from pkggen.bash.shell import join
+from pkggen.bash.values import is_known
 
 Pipe = tuple[Call, ...]  # a command, or several with | between them
 

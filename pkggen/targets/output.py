@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pkggen.bash.writing import quote
 from pkggen.errors import PkggenError
 from pkggen.files import File
 from pkggen.links import follow
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, GitSource, GitTag, SignatureFile
-from pkggen.shell.bash import quote
 from pkggen.targets.target import Previous, target_of
 from pkggen.targets.traits import traits_of
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pkggen.checks.edits import edited
 from pkggen.errors import PkggenError
-from pkggen.shell import actions, steps
+from pkggen.targets.shell import actions, steps
 from tests.support.checking import check_tiny
 from tests.support.workspace import origin_of, plan_of, small_recipe
 

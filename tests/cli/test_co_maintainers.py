@@ -1,6 +1,5 @@
 """Rendered files merge cleanly, and are told from edited ones wherever they travel."""
 
-import hashlib
 import shutil
 
 import pytest
@@ -138,14 +137,12 @@ def test_a_stale_file_alone_is_drift(tmp_path):
     assert not list(tmp_path.rglob(name))
 
 
-def test_the_stamp_of_an_earlier_version_vouches_for_its_files(tmp_path):
-    files = {"PKGBUILD": b"pkgname=old\n", ".SRCINFO": b"pkgbase = old\n", ".gitignore": b"*\n"}
-    digests = (hashlib.sha256(n.encode() + b"\0" + c).hexdigest()[:8] for n, c in files.items())
-    files["PKGBUILD"] += f"\n# pkggen: {' '.join(digests)}\n".encode()
-    files[".gitignore"] += b"!mine\n"
+def test_files_that_cannot_be_told_to_be_pkggens_are_saved(tmp_path):
+    """An earlier version vouched for its files with checksums, on the PKGBUILD's last line."""
+    files = {"PKGBUILD": b"pkgname=old\n\n# pkggen: 0123abcd\n", ".SRCINFO": b"pkgbase = old\n"}
     (out := tmp_path / "out/tensorflow-cpu").mkdir(parents=True)
     for name, content in files.items():
         (out / name).write_bytes(content)
     pkggen(tmp_path, "render", "tensorflow-cpu")
-    assert copies(out) == {".gitignore.orig": b"*\n!mine\n"}
+    assert copies(out) == {f"{name}.orig": content for name, content in files.items()}
     assert "# pkggen:" not in (out / "PKGBUILD").read_text()

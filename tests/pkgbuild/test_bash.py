@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pkggen.bash.tokens import tokens
+from pkggen.bash.values import SRCDIR, is_known, shown, spelled
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.bash.values import SRCDIR, is_known, shown, spelled
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.reading import read
 from pkggen.pkgbuild.script import follow
 from pkggen.pkgbuild.srcinfo import SrcInfo
-from pkggen.shell.tokens import tokens
 
 FILES = ["a.patch", "b.patch", "c.diff"]
 HEAD = """

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pkggen.shell import bash
+from pkggen.bash import writing
 from tests.support.texts import texts
 
 
@@ -18,11 +18,11 @@ def run(script):
 @given(st.lists(texts(), min_size=1, max_size=8))
 @example(["2.11.0_x", "v2.11.0[0]", "12.11.0", "2.11.0.1", "~", "a=~", "\\2.11.0", "\x0112"])
 def test_words_come_back_unchanged(items):
-    words = [bash.quote(item) for item in items]
-    words += [bash.expand(item, {"v": "2.11.0"}) for item in items]
-    words += [bash.under("v", bash.quote(item)) for item in items]
-    lines = [*bash.comment(items[0]), "v=2.11.0", *bash.array("all=", words)]
-    script = bash.function("show", [*lines, "printf '%s\\0' \"${all[@]}\""])
+    words = [writing.quote(item) for item in items]
+    words += [writing.expand(item, {"v": "2.11.0"}) for item in items]
+    words += [writing.under("v", writing.quote(item)) for item in items]
+    lines = [*writing.comment(items[0]), "v=2.11.0", *writing.array("all=", words)]
+    script = writing.function("show", [*lines, "printf '%s\\0' \"${all[@]}\""])
     expected = [*items, *items, *(f"2.11.0/{item}" for item in items)]
     assert run(f"{script}\nshow").split("\0")[:-1] == expected
 
@@ -42,4 +42,4 @@ def test_words_come_back_unchanged(items):
 )
 @pytest.mark.parametrize("subshell", [False, True])
 def test_a_script_does_the_same_as_a_function(script, subshell):
-    assert run(f"{bash.script_function('step', script, subshell=subshell)}\nstep") == run(script)
+    assert run(f"{writing.script_function('step', script, subshell=subshell)}\nstep") == run(script)

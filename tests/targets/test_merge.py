@@ -5,7 +5,7 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pkggen.shell.merge import branched
+from pkggen.bash.branching import branched
 
 
 @settings(max_examples=60)

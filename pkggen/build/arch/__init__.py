@@ -19,9 +19,9 @@ from pkggen.build.work import remove
 from pkggen.files import File
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Variant
-from pkggen.shell import actions
 from pkggen.targets.arch.places import stage_name
 from pkggen.targets.output import render
+from pkggen.targets.shell import actions
 
 
 def _build(plan: Plan, request: Request) -> Built:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from pkggen.bash.values import is_known
 from pkggen.checks import dependencies, toolchain
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Report, Result, Unchecked
@@ -15,7 +16,6 @@ from pkggen.checks.pkgbuild.rehearsal import rehearse
 from pkggen.checks.pkgbuild.srcdir import Srcdir
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import add_results, of_the_arguments, on_the_tree
-from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.actions import Bazel, Export

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from pkggen.bash.complaints import complaint_about
+from pkggen.bash.values import is_known
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.script import Script
 from pkggen.pkgbuild.srcinfo import SUMS, SrcInfo
 from pkggen.pkgbuild.stale import stale
-from pkggen.shell.syntax import complaint_about
 
 
 def check(script: Script, srcinfo: SrcInfo, path: Path) -> Iterator[Result]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pkggen.bash.values import is_known, shown
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.sources import moving_address
 from pkggen.checks.tree import Tree
 from pkggen.checks.tree.source import local_tree, source_tree
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.sums import wrong_sums

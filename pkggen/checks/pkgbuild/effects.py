@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Iterator
 
+from pkggen.bash.calls import Call
+from pkggen.bash.values import PKGDIR, SRCDIR, is_known
 from pkggen.checks.pkgbuild.downloads import Obtained
 from pkggen.checks.pkgbuild.srcdir import NOT_HAD, Doubt, Srcdir, inside
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.actions import is_routine
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, is_known
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.trees import top_of, tops
 from pkggen.pkgbuild.usage import Pipe

@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pkggen.bash.values import PKGDIR, SRCDIR, STARTDIR
 from pkggen.checks.finding import Result, Unchecked, Verdict
 from pkggen.checks.patches import explain
 from pkggen.checks.pkgbuild.scene import Scene, Untried
 from pkggen.checks.pkgbuild.srcdir import NOT_HAD, Doubt, inside
 from pkggen.checks.readers.patch import files_of, try_patch
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.bash.values import PKGDIR, SRCDIR, STARTDIR
 from pkggen.pkgbuild.usage import Patching
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pkggen.bash.calls import Call
+from pkggen.bash.values import shown
 from pkggen.checks.finding import Finding, Result, Unchecked
 from pkggen.checks.pkgbuild import effects, patching, seds
 from pkggen.checks.pkgbuild.downloads import Obtained
@@ -11,8 +13,6 @@ from pkggen.checks.pkgbuild.srcdir import NOT_HAD, Doubt, Srcdir, TooMuch
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.actions import edit_of
-from pkggen.pkgbuild.bash.calls import Call
-from pkggen.pkgbuild.bash.values import shown
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.usage import Pipe
 

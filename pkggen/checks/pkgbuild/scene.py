@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pkggen.bash.calls import Call
 from pkggen.checks.case import did_you_mean
 from pkggen.checks.finding import Finding, Severity
 from pkggen.checks.pkgbuild.srcdir import Doubt, Srcdir, inside
-from pkggen.pkgbuild.bash.calls import Call
 from pkggen.pkgbuild.reading import Reading
 from pkggen.plan.check import CheckName
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from pkggen.bash.values import is_known
 from pkggen.checks.edits import BadPattern, edited, run_sed
 from pkggen.checks.finding import Finding
 from pkggen.checks.pkgbuild.scene import Scene, Untried
 from pkggen.checks.pkgbuild.srcdir import MAX_CHANGED
-from pkggen.pkgbuild.bash.values import is_known
 from pkggen.pkgbuild.usage import Sed
 from pkggen.plan.actions import Edit
 from pkggen.sources.network import MIB

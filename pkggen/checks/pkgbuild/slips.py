@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
+from pkggen.bash.syntax import ASSIGNMENT
+from pkggen.bash.tokens import tokens
+from pkggen.bash.values import is_known, shown
 from pkggen.checks.finding import Finding, Result
 from pkggen.errors import nearest
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.actions import exported_name
-from pkggen.pkgbuild.bash.syntax import ASSIGNMENT
-from pkggen.pkgbuild.bash.values import is_known, shown
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.variants import trees_of
 from pkggen.plan.actions import WheelFolder
 from pkggen.plan.source import PatchFile
-from pkggen.shell.tokens import tokens
 
 _BAZEL_LINKS = ("bazel-bin", "bazel-out", "bazel-testlogs", "bazel-genfiles")
 

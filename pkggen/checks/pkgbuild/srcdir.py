@@ -11,9 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from pkggen.bash.values import SRCDIR, is_known
 from pkggen.checks.tree import Store, Tree
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.bash.values import SRCDIR, is_known
 from pkggen.sources.network import MIB
 
 NOT_HAD = "its source was not had"

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pkggen.bash import syntax
 from pkggen.checks.readers.python import parse
-from pkggen.pkgbuild.bash import syntax
 
 _ANOTHER_SYSTEM = re.compile(r"(?i)(is_?)?(windows|macos|darwin)")
 _STARTS_A_PROGRAM = ("run", "call", "check_call", "check_output", "Popen")

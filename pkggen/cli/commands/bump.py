@@ -8,29 +8,29 @@ from typing import Any
 
 import click
 
+from pkggen.aur.adopt.sources import confirm_sums
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import Checker
 from pkggen.cli.adoption import REPORT_FILE, adoption_files, echo_preview, echo_report
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.commands.render import echo_written
+from pkggen.cli.commands.render import echo_written, planned_update
 from pkggen.cli.ending import echo_endings, tried_endings
 from pkggen.cli.findings import advise, echo_advice
 from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.options import complete_outputs, fix_option, parse_version, set_option
 from pkggen.cli.report import report, shown, warn
+from pkggen.editing.draft import Draft, drafting
+from pkggen.editing.update import Update, write
 from pkggen.files import File, exclusive
-from pkggen.fix import Fixed, fix_outputs
-from pkggen.fix.draft import Draft, drafting
-from pkggen.maintain import bump
-from pkggen.maintain.adopt.sources import confirm_sums
-from pkggen.maintain.aftermath import left_behind, refuse_same_commit, summaries
-from pkggen.maintain.fixes import gained_fixes
-from pkggen.maintain.outdated import Tags, latest
-from pkggen.maintain.unfinished import rebuilding
-from pkggen.maintain.update import Update, update_for, write
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
+from pkggen.release import bump
+from pkggen.release.fix import Fixed, fix_outputs
+from pkggen.release.gained_fixes import gained_fixes
+from pkggen.release.outdated import Tags, latest
+from pkggen.release.report import left_behind, refuse_same_commit, summaries
+from pkggen.release.unfinished import rebuilding
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.lock import Lock
 from pkggen.sources.progress import show_progress
@@ -229,7 +229,7 @@ def _outcome(
     folders = [(plan, workspace.output_folder(plan.output)) for plan in plans if render]
     warnings = bump.downgrades(workspace, moves)
     warnings += (w for plan in plans for w in (render_warnings(plan) if render else plan.warnings))
-    updates = [update_for(workspace, plan, folder, app.network.cache) for plan, folder in folders]
+    updates = [planned_update(app, plan, folder) for plan, folder in folders]
     warnings += (warning for update in updates for warning in update.warnings)
     return _Outcome(
         plans,

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from pkggen.aur.readings import pkgbuild_in, read_file
 from pkggen.checks.finding import Report
 from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.readers.packages import Repositories
@@ -12,12 +13,11 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import echo_json, shown, warn
+from pkggen.editing.draft import drafting
 from pkggen.files import exclusive, write_together
-from pkggen.fix import fix_outputs
-from pkggen.fix.draft import drafting
-from pkggen.maintain.bump import pin_files
-from pkggen.maintain.readings import pkgbuild_in, read_file
 from pkggen.plan.output import Plan
+from pkggen.release.bump import pin_files
+from pkggen.release.fix import fix_outputs
 from pkggen.sources.lock import Lock
 from pkggen.version import Version
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from pkggen.aur.readings import pkgbuild_in, read_commit, read_file, read_plan
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option
 from pkggen.cli.report import echo_json, paint, plain, shown
+from pkggen.editing.git import Git
 from pkggen.errors import PkggenError
-from pkggen.maintain.git import Git
-from pkggen.maintain.readings import pkgbuild_in, read_commit, read_file, read_plan
 from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import line
 from pkggen.pkgbuild.reading import Reading

@@ -2,8 +2,8 @@ import click
 
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.report import report, shown, warn
+from pkggen.editing.init import STARTS, copy_of, copyable, init_warnings, new_recipe, write_recipe
 from pkggen.files import exclusive
-from pkggen.maintain.init import STARTS, copy_of, copyable, init_warnings, new_recipe, write_recipe
 from pkggen.recipe.workspace import Workspace
 
 

@@ -9,10 +9,10 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import EXISTING, dbpath_option, json_option, outputs_argument
 from pkggen.cli.report import echo_json, echo_table, refuse, warn
 from pkggen.errors import PkggenError
-from pkggen.maintain import rebuild
-from pkggen.maintain.outdated import Tags, feed_of, newer
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
+from pkggen.release import rebuild
+from pkggen.release.outdated import Tags, feed_of, newer
 from pkggen.sources import pacman
 from pkggen.sources.catalogue import Catalogue
 from pkggen.targets.traits import traits_of

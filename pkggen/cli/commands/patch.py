@@ -4,19 +4,19 @@ from pathlib import Path
 
 import click
 
+from pkggen.bash.writing import quote
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import Checker
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.report import echo_diff, plain, report, shown
+from pkggen.editing.draft import drafting
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive, write_together
-from pkggen.fix.draft import drafting
-from pkggen.fix.naming import refuse_bad_name
-from pkggen.fix.opening import open_patch
-from pkggen.fix.saving import save_patch
-from pkggen.fix.worktree import FOLDER, tree_to_save
-from pkggen.shell.bash import quote
+from pkggen.release.fix.naming import refuse_bad_name
+from pkggen.release.patch.opening import open_patch
+from pkggen.release.patch.saving import save_patch
+from pkggen.release.patch.worktree import FOLDER, tree_to_save
 from pkggen.sources.lock import Lock
 from pkggen.version import Version
 

@@ -4,6 +4,11 @@ from pathlib import Path
 
 import click
 
+from pkggen.aur import publish
+from pkggen.aur.publish import hook, rules
+from pkggen.aur.publish.downloads import confirm_downloads
+from pkggen.aur.publish.message import commit_message, differences_between
+from pkggen.aur.publish.repository import BRANCH, Remote, Repository
 from pkggen.build.manifest import read_manifest
 from pkggen.build.provenance import build_report
 from pkggen.checks.readers.packages import Repositories
@@ -11,14 +16,9 @@ from pkggen.cli.app import App, pass_app
 from pkggen.cli.findings import require_publishable
 from pkggen.cli.options import EXISTING, dbpath_option, output_argument
 from pkggen.cli.report import echo_diff, refuse, report, shown, warn
+from pkggen.editing.git import GitError
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
-from pkggen.maintain import publish
-from pkggen.maintain.git import GitError
-from pkggen.maintain.publish import hook, rules
-from pkggen.maintain.publish.downloads import confirm_downloads
-from pkggen.maintain.publish.message import commit_message, differences_between
-from pkggen.maintain.publish.repository import BRANCH, Remote, Repository
 from pkggen.pkgbuild.diff import Difference
 from pkggen.pkgbuild.diff.wording import summary
 from pkggen.plan.output import Plan

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,12 +9,13 @@ from pkggen.cli.adoption import REPORT_FILE, echo_report, first_files
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
+from pkggen.editing.update import Update, update_for, write
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive
-from pkggen.maintain.fixes import gained_fixes
-from pkggen.maintain.update import Update, update_for, write
 from pkggen.plan.output import Plan
+from pkggen.release.gained_fixes import gained_fixes
 from pkggen.targets.output import render_warnings
+from pkggen.targets.traits import traits_of
 from pkggen.version import Version
 
 
@@ -70,7 +72,7 @@ def command(
 
 
 def _render(app: App, plans: Sequence[Plan], folders: Mapping[str, Path], check: bool) -> None:
-    updates = [update_for(app.workspace, p, folders[p.output], app.network.cache) for p in plans]
+    updates = [planned_update(app, p, folders[p.output]) for p in plans]
     warn(app.workspace.warnings)
     warn(warning for plan in plans for warning in render_warnings(plan))
     warn(warning for update in updates for warning in update.warnings)
@@ -92,6 +94,18 @@ def _render(app: App, plans: Sequence[Plan], folders: Mapping[str, Path], check:
             click.echo(f"{plan.output} is up to date in {shown(folders[plan.output])}")
 
 
+def planned_update(app: App, plan: Plan, folder: Path) -> Update:
+    """If someone has edited the PKGBUILD, its note says how a recipe would do the same."""
+    update = update_for(app.workspace, plan, folder, app.network.cache)
+    if not (update.edited_main_file and traits_of(plan.target).goes_to_aur):
+        return update
+    # This import keeps subprocess out of a render that finds no edit.
+    from pkggen.aur.adopt.contribution import as_layers
+
+    note = as_layers(app.workspace, plan.output, update.edited_main_file)
+    return replace(update, notes=(note,)) if note else update
+
+
 def echo_written(updates: Sequence[Update]) -> None:
     changed = [change for update in updates for change in update.changes]
     for change in changed:
@@ -110,8 +124,8 @@ def echo_written(updates: Sequence[Update]) -> None:
 
 def _echo_edits(updates: Sequence[Update]) -> None:
     for update in updates:
-        if update.edit:
-            report("note", update.edit)
+        for note in update.notes:
+            report("note", note)
 
 
 def _folder(app: App, output: str, given: Path | None, several: bool) -> Path:

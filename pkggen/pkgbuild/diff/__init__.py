@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from pkggen.pkgbuild.bash.values import spelled
+from pkggen.bash.values import spelled
 from pkggen.pkgbuild.diff import bazel, declared
 from pkggen.pkgbuild.diff.difference import Difference, Pair, Topic, changed
 from pkggen.pkgbuild.diff.work import of_work

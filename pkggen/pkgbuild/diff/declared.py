@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from pkggen.bash.tokens import tokens
 from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.diff.difference import Difference, Pair, changed, listed
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import ATTRIBUTES, BUILD_RELATIONS, RELATIONS
 from pkggen.plan.relation import Relation
 from pkggen.plan.source import Source
-from pkggen.shell.tokens import tokens
 
 
 def of_the_base(pair: Pair) -> Iterator[Difference]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from pkggen.pkgbuild.bash.values import shown, with_version
+from pkggen.bash.values import shown, with_version
 from pkggen.pkgbuild.reading import Reading
 
 # In the order in which they are shown.

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
+from pkggen.bash.values import spelled
 from pkggen.pkgbuild import order, usage
 from pkggen.pkgbuild.actions import Done
-from pkggen.pkgbuild.bash.values import spelled
 from pkggen.pkgbuild.diff.declared import sums_of
 from pkggen.pkgbuild.diff.difference import Difference, Pair, Topic, changed
 from pkggen.pkgbuild.reading import Work

@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pkggen.bash import writing
+from pkggen.bash.branching import branched
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Package, Variant
-from pkggen.shell import bash, steps
-from pkggen.shell.actions import Dialect
-from pkggen.shell.helpers import called
-from pkggen.shell.merge import branched
 from pkggen.targets.arch.trees import Tree, Trees, condition, per_tree
+from pkggen.targets.shell import steps
+from pkggen.targets.shell.actions import Dialect
+from pkggen.targets.shell.helpers import called
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Functions:
         for tree, variant in self._variants.items():
             for package in variant.packages:
                 by_split.setdefault(package.split, {})[tree] = package
-        names = bash.identifiers(by_split)
+        names = writing.identifiers(by_split)
         return {
             split: self._of_split(f"_package_{names[split]}".rstrip("_"), packages)
             for split, packages in by_split.items()
@@ -63,7 +64,7 @@ class Functions:
 
     def unused(self, name: str) -> str:
         """A step keeps its name, since other steps may call it."""
-        return bash.unused(name, self._definitions)
+        return writing.unused(name, self._definitions)
 
     @cached_property
     def _variants(self) -> dict[Tree, Variant]:
@@ -111,4 +112,4 @@ class Functions:
 
 
 def _local(assignments: list[str]) -> list[str]:
-    return [f"local {row}" for row in bash.rows(assignments, bash.WRAP - len("  local "))]
+    return [f"local {row}" for row in writing.rows(assignments, writing.WRAP - len("  local "))]

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive, Source
-from pkggen.shell import bash
-from pkggen.shell.bash import quote
 from pkggen.targets.arch.functions import Function, Functions
 from pkggen.targets.arch.metadata import RELATIONS, Base, Pkg, source_entry, source_sum, without
 from pkggen.targets.arch.places import Places, stage_name
@@ -37,9 +37,9 @@ def pkgbuild(plan: Plan, base: Base) -> str:
     places = Places(plan)
     trees = Trees(places)
     functions = Functions(trees)
-    names = bash.identifiers(variant.name for variant in plan.variants)
+    names = writing.identifiers(variant.name for variant in plan.variants)
     switches = {variant: f"_build_{name}" for variant, name in names.items()}
-    splits = bash.identifiers(base.split_depends)
+    splits = writing.identifiers(base.split_depends)
     arrays = {split: f"_{name}_depends" for split, name in splits.items()}
     shares_exports = trees.has_prepare_steps or trees.has_tests
     set_up = trees.by_machine(lambda each: _set_up(each, places))
@@ -74,8 +74,8 @@ def pkgbuild(plan: Plan, base: Base) -> str:
         "packages": [_package(base, pkg, functions, switches, arrays) for pkg in base.packages],
         "splits": [each for each in functions.of_splits.values() if each.parameters and each.body],
         "steps": functions.of_steps,
-        "array": bash.filled_array,
-        "tall_array": bash.tall_array,
+        "array": writing.filled_array,
+        "tall_array": writing.tall_array,
     }
     text = render_template("arch/PKGBUILD.j2", values, plan.templates)
     if plan.others and not all(line in text for line in (*set_up, *by_machine)):
@@ -140,13 +140,13 @@ def _by_machine(base: Base, places: Places, switches: Mapping[str, str]) -> list
     for machine, sources in base.machine_sources.items():
         own = []
         for key in (f"{name}_{machine}" for name in RELATIONS):
-            own += bash.filled_array(f"{key}=", _words(base.relations[key], places))
+            own += writing.filled_array(f"{key}=", _words(base.relations[key], places))
         for key in (f"makedepends_{machine}", f"checkdepends_{machine}"):
-            own += bash.filled_array(f"{key}=", _words(base.build_relations[key][()], places))
+            own += writing.filled_array(f"{key}=", _words(base.build_relations[key][()], places))
             for test, words in _of_some_variants(base, key, places, switches).items():
-                own += bash.filled_array(f"(({test})) && {key}+=", words)
-        own += bash.tall_array(f"source_{machine}=", _entries(sources, places))
-        own += bash.tall_array(f"sha512sums_{machine}=", _sums(sources))
+                own += writing.filled_array(f"(({test})) && {key}+=", words)
+        own += writing.tall_array(f"source_{machine}=", _entries(sources, places))
+        own += writing.tall_array(f"sha512sums_{machine}=", _sums(sources))
         lines += ["", *own] if own else []
     return lines
 
@@ -155,7 +155,7 @@ def _words(relations: Sequence[str], places: Places) -> list[str]:
     """A relation to this very version follows $pkgver."""
     pkgver = places.versions["pkgver"]
     return [
-        bash.expand(entry, places.versions)
+        writing.expand(entry, places.versions)
         if entry.endswith((f"={pkgver}", f":{pkgver}"))
         else quote(entry)
         for entry in relations

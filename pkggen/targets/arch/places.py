@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive, Checkout, GitSource, PatchFile, Source
 from pkggen.plan.variant import Extra, Variant
-from pkggen.shell import bash
-from pkggen.shell.bash import quote
-from pkggen.shell.variables import Variables
+from pkggen.targets.shell.variables import Variables
 
 
 def stage_name(variant: str) -> str:
@@ -40,14 +40,14 @@ class Places:
             return quote(text)
         if source == self.plan.bazel and self.plan.machine == "x86_64" and not self.plan.others:
             # namcap takes this name, spelled out, for a mistake.
-            return bash.expand(text, {"CARCH": "x86_64"})
-        return bash.expand(text, self.versions)
+            return writing.expand(text, {"CARCH": "x86_64"})
+        return writing.expand(text, self.versions)
 
     def locate(self, source: Source) -> str:
         if isinstance(source, Checkout):
             folder = quote(source.folder)
-            return folder if source.folder.startswith("/") else bash.under("startdir", folder)
-        return bash.under("srcdir", self.word(source, source.name))
+            return folder if source.folder.startswith("/") else writing.under("startdir", folder)
+        return writing.under("srcdir", self.word(source, source.name))
 
     def unpack(self, source: Source) -> str:
         """The command that puts a source's files in the current folder."""
@@ -63,7 +63,7 @@ class Places:
 
     def extra(self, extra: Extra) -> str:
         if isinstance(extra.source, Archive):
-            return bash.under("srcdir", quote(extra.folder))
+            return writing.under("srcdir", quote(extra.folder))
         return self.locate(extra.source)
 
     def variables(self, variant: Variant, name: str) -> Variables:

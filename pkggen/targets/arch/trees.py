@@ -7,15 +7,16 @@ from functools import cached_property
 from itertools import combinations, filterfalse
 from typing import NamedTuple
 
+from pkggen.bash import writing
+from pkggen.bash.branching import branched
+from pkggen.bash.writing import quote
 from pkggen.plan.actions import Action, Bazel, Export, Step, Unpack
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive
 from pkggen.plan.variant import Run
-from pkggen.shell import actions, bash
-from pkggen.shell.actions import Dialect
-from pkggen.shell.bash import quote
-from pkggen.shell.merge import branched
 from pkggen.targets.arch.places import Places, stage_name
+from pkggen.targets.shell import actions
+from pkggen.targets.shell.actions import Dialect
 
 
 class Tree(NamedTuple):
@@ -41,12 +42,12 @@ def tunables(plan: Plan) -> dict[str, Tunable]:
     """Those that have the same default in every run that sets them."""
     exports = [export for run in plan.runs for export in run.exports]
     helps = {export.name: export.help for export in exports if export.is_tunable}
-    lower = bash.identifiers(helps, str.lower)
+    lower = writing.identifiers(helps, str.lower)
     found = {}
     for name, text in helps.items():
         default, *others = {export.value for export in exports if export.name == name}
         if not others:
-            comment = bash.comment(f"{text}\n{name} in the environment overrides this.")
+            comment = writing.comment(f"{text}\n{name} in the environment overrides this.")
             found[name] = Tunable(name, comment, f"_default_{lower[name]}", quote(default))
     return found
 
@@ -145,7 +146,7 @@ class Trees:
         return len(self.plan.runs) == 1 and not needs_a_subshell
 
     def inlines(self, step: Step) -> bool:
-        return _configures(step) or (self.is_simple and bash.is_self_contained(step.text))
+        return _configures(step) or (self.is_simple and writing.is_self_contained(step.text))
 
     @property
     def has_tests(self) -> bool:
@@ -183,10 +184,10 @@ class Trees:
     def compilation(self) -> list[str]:
         configure = self._per_tree(lambda run: filter(_configures, run.compilation))
         rest = self._per_tree(lambda run: filterfalse(_configures, run.compilation))
-        return bash.paragraphs(self._own_exports(), configure, self._flags(), rest)
+        return writing.paragraphs(self._own_exports(), configure, self._flags(), rest)
 
     def tests(self) -> list[str]:
-        return bash.paragraphs(self._own_exports(), self._per_tree(lambda run: run.tests))
+        return writing.paragraphs(self._own_exports(), self._per_tree(lambda run: run.tests))
 
     def _own_exports(self) -> list[str]:
         return self._per_tree(
@@ -239,7 +240,7 @@ class Trees:
         lines = branched(
             flags,
             lambda some: condition(some, list(self.runs)),
-            lambda stretch: bash.filled_array("_flags+=", [quote(flag) for flag in stretch]),
+            lambda stretch: writing.filled_array("_flags+=", [quote(flag) for flag in stretch]),
         )
         if lines and lines[0].startswith("_flags+=") and lines[0].endswith(")"):
             return [lines[0].replace("_flags+=", "local _flags=", 1), *lines[1:]]
@@ -252,4 +253,4 @@ def _configures(action: Action) -> bool:
 
 def _bazel_with_flags(bazel: Bazel) -> list[str]:
     targets = [quote(target.text) for target in bazel.targets]
-    return bash.command('bazel build "${_flags[@]}"', targets)
+    return writing.command('bazel build "${_flags[@]}"', targets)

@@ -1,17 +1,17 @@
 """debian/tests: the recipe's `verify.programs`, as autopkgtests."""
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.variant import Smoke, Variant
-from pkggen.shell import bash
-from pkggen.shell.actions import assignment
-from pkggen.shell.bash import quote
 from pkggen.targets.debian.deb822 import stanzas
 from pkggen.targets.debian.environment import pip_exports
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys, VariantKeys
 from pkggen.targets.debian.names import architecture, distinct
 from pkggen.targets.debian.relations import format_relation
+from pkggen.targets.shell.actions import assignment
 from pkggen.targets.templating import render_template
 from pkggen.tomlfile import read_text
 
@@ -38,7 +38,7 @@ def _tests(plan: Plan, start: str) -> tuple[dict[str, str], list[dict[str, str]]
     for variant, label in zip(plan.variants, labels, strict=True):
         prefix = f"{start}{label}-" if len(plan.variants) > 1 else start
         for smoke in dict.fromkeys(s for package in variant.packages for s in package.smoke):
-            name = bash.identifier(prefix + smoke.path.name).replace("_", "-").lower()
+            name = writing.identifier(prefix + smoke.path.name).replace("_", "-").lower()
             if name in tests or name in ("control", "programs"):
                 raise PkggenError(
                     f"{plan.output}: verify.programs would give two autopkgtests called {name}",

@@ -7,12 +7,12 @@ dpkg-source ignores a zip, and through quilt it would lose an empty file that a 
 import hashlib
 import re
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive, GitSource, Source
-from pkggen.shell import bash
-from pkggen.shell.bash import quote
-from pkggen.shell.helpers import called, fetch_lines, functions_in
 from pkggen.targets.debian.names import upstream_version
+from pkggen.targets.shell.helpers import called, fetch_lines, functions_in
 from pkggen.targets.templating import render_template
 
 # Everything that a build makes lies here, so that the source tree stays as it was.
@@ -65,7 +65,7 @@ def unpack(source: Source, path: str, folder: str) -> str:
 
 def script(plan: Plan) -> str:
     main = _downloaded(plan.source)
-    gets = "\n".join(bash.indent(line for source in plan.sources for line in _get(source)))
+    gets = "\n".join(writing.indent(line for source in plan.sources for line in _get(source)))
     values = {
         "tree": quote(tree_name(plan)),
         "orig": quote(orig_name(plan)),
@@ -90,14 +90,14 @@ def _compression(source: Source) -> str | None:
 
 
 def _downloaded(source: Source) -> str:
-    return bash.under("_downloads", quote(file_name(source)))
+    return writing.under("_downloads", quote(file_name(source)))
 
 
 def _get(source: Source) -> list[str]:
     path = _downloaded(source)
     lines = fetch_lines(source, path)
     if isinstance(source, GitSource):
-        lines += bash.command(f"_archive {quote(source.name)}", [quote(source.ref)])
+        lines += writing.command(f"_archive {quote(source.name)}", [quote(source.ref)])
         if source.pin.sha256:
-            lines += bash.command(f"_verify {path}", [source.pin.sha256])
+            lines += writing.command(f"_verify {path}", [source.pin.sha256])
     return lines

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import count
 
+from pkggen.bash.writing import identifier
 from pkggen.plan.output import Plan
-from pkggen.shell.bash import identifier
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "s390x": "s390x", "any": "all"}
 

@@ -1,7 +1,7 @@
 """debian/rules, and the files that tell debhelper about each package."""
 
+from pkggen.bash import writing
 from pkggen.plan.output import Plan
-from pkggen.shell import bash
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys
 from pkggen.targets.templating import render_template
 
@@ -21,7 +21,7 @@ def rules(plan: Plan) -> str:
 
 def make_word(text: str) -> str:
     """One line of text as one word of a recipe. For a line, bash's quoting is sh's too."""
-    return bash.quote(text).replace("$", "$$")
+    return writing.quote(text).replace("$", "$$")
 
 
 def package_files(plan: Plan) -> dict[str, str]:
@@ -32,6 +32,6 @@ def package_files(plan: Plan) -> dict[str, str]:
         files[f"{package.name}.lintian-overrides"] = "".join(
             f"{line}\n"
             for override in keys.lintian
-            for line in (*bash.comment(override.why), f"{package.name}: {override.tag}")
+            for line in (*writing.comment(override.why), f"{package.name}: {override.tag}")
         )
     return files

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.plan.actions import Step
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Source
 from pkggen.plan.variant import Extra, Package, Run, Variant
-from pkggen.shell import actions, bash, steps
-from pkggen.shell.actions import Dialect
-from pkggen.shell.bash import quote
-from pkggen.shell.variables import Variables
 from pkggen.targets.debian import layout
 from pkggen.targets.debian.environment import pip_exports, restore_tunables, save_tunables
 from pkggen.targets.debian.keys import OutputKeys, PackageKeys, RunKeys
 from pkggen.targets.debian.names import distinct, is_independent
+from pkggen.targets.shell import actions, steps
+from pkggen.targets.shell.actions import Dialect
+from pkggen.targets.shell.variables import Variables
 from pkggen.targets.templating import render_template
 
 _OWN = ("_option", "_check_python", "_make_venv", "_copy_tree", "_limit_bazel", "_stop_bazel")
@@ -76,7 +77,7 @@ def _builds(parts: Sequence["_Part"]) -> Iterator[Subshell]:
     runs = [(part, v, run) for part in parts for v in part.plan.variants for run in v.runs]
     trees = distinct(_tree_name(part.plan, variant, run) for part, variant, run in runs)
     for (part, variant, run), tree in zip(runs, trees, strict=True):
-        yield Subshell(f"_build_{bash.identifier(tree)}", part.build(variant, run, tree))
+        yield Subshell(f"_build_{writing.identifier(tree)}", part.build(variant, run, tree))
 
 
 def _tree_name(plan: Plan, variant: Variant, run: Run) -> str:
@@ -85,7 +86,7 @@ def _tree_name(plan: Plan, variant: Variant, run: Run) -> str:
 
 
 def _locate(source: Source) -> str:
-    return bash.under("extras", quote(layout.file_name(source)))
+    return writing.under("extras", quote(layout.file_name(source)))
 
 
 def _pip(plan: Plan) -> list[str]:
@@ -97,7 +98,7 @@ def _pip(plan: Plan) -> list[str]:
         *restore_tunables(exports),
         *actions.script(exports, Dialect(_locate)),
         # A recipe's `env` may point $PYTHON out of the venv.
-        *bash.command('"$work/venv/bin/python" -m pip install --', requirements),
+        *writing.command('"$work/venv/bin/python" -m pip install --', requirements),
     ]
 
 
@@ -120,7 +121,7 @@ class _Part:
         start = self._assignments(variant, run.steps, ['mkdir -p "$STAGE"'])
         kinds = groupby(run.preparation, type)
         limits = ["_limit_bazel", "trap _stop_bazel EXIT"] if run.bazel else []
-        return bash.paragraphs(
+        return writing.paragraphs(
             [*start, 'mkdir -p "$STAGE"', *restore_tunables(run.exports)],
             *(actions.script(group, dialect) for _, group in kinds),
             limits + actions.script(run.compilation, dialect),
@@ -176,7 +177,7 @@ def _tests(run: Run, dialect: Dialect) -> list[str]:
     if not lines:
         return []
     wanted = '[[ " $DEB_BUILD_OPTIONS " != *" nocheck "* && -z $cross ]]'
-    return [f"if {wanted}; then", *bash.indent(lines), "fi"]
+    return [f"if {wanted}; then", *writing.indent(lines), "fi"]
 
 
 def _bazel_tests(run: Run) -> list[str]:
@@ -186,5 +187,5 @@ def _bazel_tests(run: Run) -> list[str]:
     options = run.stated_bazel.options
     if options[-1:] != ["--"]:
         options.append("--")
-    test = bash.command("bazel test", [quote(word) for word in (*options, *targets)])
+    test = writing.command("bazel test", [quote(word) for word in (*options, *targets)])
     return [*test, "bazel shutdown"]

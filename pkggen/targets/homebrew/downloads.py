@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from pkggen.bash.writing import comment
 from pkggen.plan.actions import Patch
 from pkggen.plan.source import Archive, GitCommit, GitSource, GitTag, PatchFile, Source
-from pkggen.shell.bash import comment
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.ruby import string

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pkggen.bash.writing import comment
 from pkggen.plan.actions import Edit
 from pkggen.plan.variant import Run
-from pkggen.shell.bash import comment
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.keys import RunKeys, System

@@ -11,9 +11,9 @@ from pkggen.plan.actions import Action, Edit, Export, Patch
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive
 from pkggen.plan.variant import Package, Run, Smoke, Variant
-from pkggen.shell.actions import shared_exports
 from pkggen.targets.homebrew.keys import OutputKeys, PackageKeys
 from pkggen.targets.homebrew.variables import overwrites
+from pkggen.targets.shell.actions import shared_exports
 
 T = TypeVar("T")
 

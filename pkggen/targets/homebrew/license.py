@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from pkggen.bash.writing import indent
 from pkggen.plan.variant import Package
-from pkggen.shell.bash import indent
 from pkggen.targets.homebrew.ruby import fits
 from pkggen.targets.spdx import spdx_expression
 

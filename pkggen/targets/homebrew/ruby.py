@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from pkggen.shell.bash import indent
+from pkggen.bash.writing import indent
 
 # Homebrew's limit is 118, and a line that may need wrapping is indented by 8 at most.
 _WIDTH = 110

@@ -2,16 +2,17 @@
 
 from itertools import count
 
+from pkggen.bash import writing
 from pkggen.plan.source import Source
-from pkggen.shell import actions, bash, steps
-from pkggen.shell.helpers import called
 from pkggen.targets.homebrew.keg import Keg
+from pkggen.targets.shell import actions, steps
+from pkggen.targets.shell.helpers import called
 
 PACKAGE = "package"
 
 
 def _locate(source: Source) -> str:
-    return bash.under("SOURCES", bash.quote(source.name))
+    return writing.under("SOURCES", writing.quote(source.name))
 
 
 # brew unpacks the tree. Bazel's arguments come from Ruby, which knows the system and the jobs.
@@ -22,7 +23,7 @@ def build_functions(keg: Keg) -> dict[str, str]:
     """By a run's name. Runs like a.b and a-b are one identifier, so the later gets a number."""
     names: dict[str, str] = {}
     for run in keg.plan.runs:
-        plain = bash.identifier(f"build_{run.name}") if run.name else "build"
+        plain = writing.identifier(f"build_{run.name}") if run.name else "build"
         choices = (f"{plain}_{number}" if number > 1 else plain for number in count(1))
         names[run.name] = next(name for name in choices if name not in names.values())
     return names
@@ -38,7 +39,7 @@ def bodies(keg: Keg) -> dict[str, list[str]]:
 
 def script(keg: Keg) -> str:
     """Its arguments are a function's name, and that function's own. Empty if it has none."""
-    functions = [bash.function(name, body) for name, body in bodies(keg).items()]
+    functions = [writing.function(name, body) for name, body in bodies(keg).items()]
     if not functions:
         return ""
     # brew may have made every edit, and then no line calls their functions. All steps stay.

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pkggen.bash.writing import quote
 from pkggen.plan.variant import Package, Smoke
 from pkggen.plan.verify import Verify
-from pkggen.shell.bash import quote
 from pkggen.targets.homebrew import ruby
 from pkggen.targets.homebrew.keg import Keg
 from pkggen.targets.homebrew.ruby import string

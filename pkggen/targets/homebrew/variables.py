@@ -2,9 +2,9 @@
 
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Source
-from pkggen.shell.variables import Variables
 from pkggen.targets.homebrew.keys import OutputKeys
 from pkggen.targets.homebrew.ruby import string
+from pkggen.targets.shell.variables import Variables
 
 
 def python_program(plan: Plan) -> str:

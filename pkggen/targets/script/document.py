@@ -3,16 +3,16 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Archive, GitSource, PatchFile, Source
-from pkggen.shell import bash
-from pkggen.shell.bash import quote
-from pkggen.shell.helpers import called, fetch_lines, functions_in
-from pkggen.shell.steps import definitions
 from pkggen.targets.script.functions import build_function, folder_of, locate
 from pkggen.targets.script.keys import OutputKeys
 from pkggen.targets.script.stack import Folders, Recipe, stack
+from pkggen.targets.shell.helpers import called, fetch_lines, functions_in
+from pkggen.targets.shell.steps import definitions
 from pkggen.targets.templating import render_template
 
 SCRIPT = "build.sh"
@@ -38,8 +38,8 @@ def build_script(plan: Plan, folders: Folders) -> str:
     taken = {*helpers, *phases, "_one_run", *(recipe.function for recipe in recipes)}
     steps = called("\n".join(builds), definitions((recipe.plan for recipe in recipes), taken))
     own = [
-        bash.function("main", _main(recipes, steps, folders)),
-        *(bash.function(name, lines) for name, lines in phases.items()),
+        writing.function("main", _main(recipes, steps, folders)),
+        *(writing.function(name, lines) for name, lines in phases.items()),
         *builds,
     ]
     keys = plan.table(OutputKeys)
@@ -60,7 +60,7 @@ def _header(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
     if settings:
         settings.insert(0, "Its settings, which `pkggen render --set KEY=VALUE` changes:")
     maintainers = [f"Maintainer: {name}" for name in plan.maintainers]
-    return bash.comment("\n".join(bash.paragraphs(built, settings, maintainers)))
+    return writing.comment("\n".join(writing.paragraphs(built, settings, maintainers)))
 
 
 def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders) -> list[str]:
@@ -68,7 +68,7 @@ def _main(recipes: Sequence[Recipe], steps: Mapping[str, str], folders: Folders)
     for recipe in recipes:
         checksum = _checksum(recipe, steps, folders)
         if lines := _sum_checkouts(recipe, folders):
-            variable = f"_checkouts_of_{bash.identifier(recipe.name)}"
+            variable = f"_checkouts_of_{writing.identifier(recipe.name)}"
             sums += [*lines, f"{variable}=$_checkouts"]
             checksum = f'"{checksum} ${variable}"'
         if recipe.has_preflight:
@@ -109,7 +109,11 @@ def _fetch_sources(plan: Plan, recipes: Sequence[Recipe], folders: Folders) -> l
     for source in plan.sources:
         fetch = fetch_lines(source, locate(source, folders))
         if marker := markers.get(source.key):
-            fetch = [f"if ! _started_in_checkout {quote(marker)}; then", *bash.indent(fetch), "fi"]
+            fetch = [
+                f"if ! _started_in_checkout {quote(marker)}; then",
+                *writing.indent(fetch),
+                "fi",
+            ]
         lines += fetch
     return lines
 
@@ -153,9 +157,9 @@ def _tools_for(sources: Sequence[Source]) -> Iterator[str]:
 def _check_system(plan: Plan, recipes: Sequence[Recipe]) -> list[str]:
     machine = "arm64" if plan.machine == "aarch64" else plan.machine
     formulas = [f"_brew {formula}" for recipe in recipes for formula in recipe.keys.brew]
-    lines = ["if _on_macos; then", *bash.indent([f"_require_mac {machine}", *_unique(formulas)])]
+    lines = ["if _on_macos; then", *writing.indent([f"_require_mac {machine}", *_unique(formulas)])]
     if linux := [line for recipe in recipes for line in _requires(recipe.keys.linux_tools)]:
-        lines += ["else", *bash.indent(_unique(linux))]
+        lines += ["else", *writing.indent(_unique(linux))]
     return [*lines, "fi"]
 
 
@@ -184,9 +188,9 @@ def _fill_venv(recipes: Sequence[Recipe]) -> list[str]:
         wanted.append(_RETAGGER)
     bare = [name for recipe in recipes for name in recipe.keys.bare_requirements]
     # The function's arguments are wheels, and with pip named it never asks for nothing.
-    lines = bash.command("_pip install", [*map(quote, _unique(["pip", *wanted])), '"$@"'])
+    lines = writing.command("_pip install", [*map(quote, _unique(["pip", *wanted])), '"$@"'])
     if bare:
-        lines += bash.command("_pip install --no-deps", [*map(quote, _unique(bare))])
+        lines += writing.command("_pip install --no-deps", [*map(quote, _unique(bare))])
     return lines
 
 
@@ -198,7 +202,7 @@ def _import_test(recipes: Sequence[Recipe]) -> list[str]:
     return [
         "_install_wheels",
         *(f"export {name}={quote(text)}" for name, text in env.items()),
-        *(bash.command("_import", words) if words else []),
+        *(writing.command("_import", words) if words else []),
     ]
 
 

@@ -2,15 +2,15 @@
 
 from functools import partial
 
+from pkggen.bash import writing
+from pkggen.bash.writing import quote
 from pkggen.plan.actions import Step
 from pkggen.plan.source import Archive, Checkout, GitSource, Source
 from pkggen.plan.variant import Run
-from pkggen.shell import bash
-from pkggen.shell.actions import Dialect, script
-from pkggen.shell.bash import quote
-from pkggen.shell.variables import Variables
 from pkggen.targets.script.keys import RunKeys
 from pkggen.targets.script.stack import Folders, Recipe
+from pkggen.targets.shell.actions import Dialect, script
+from pkggen.targets.shell.variables import Variables
 
 
 def folder_of(checkout: Checkout, folders: Folders) -> str:
@@ -21,7 +21,7 @@ def locate(source: Source, folders: Folders) -> str:
     """The bash word for where a source lies, once it has been fetched."""
     if isinstance(source, Checkout):
         return f'"$(_absolute {folder_of(source, folders)})"'
-    return bash.under("_downloads" if source.url else "_here", quote(source.name))
+    return writing.under("_downloads" if source.url else "_here", quote(source.name))
 
 
 def build_function(recipe: Recipe, folders: Folders) -> str:
@@ -30,18 +30,18 @@ def build_function(recipe: Recipe, folders: Folders) -> str:
     if len(runs) > 1:
         # No run may see another's environment. Bash 3.2 goes on after a subshell that failed,
         # though not after a function.
-        runs = [["_one_run() (", *bash.indent(lines), ")", "_one_run"] for lines in runs]
+        runs = [["_one_run() (", *writing.indent(lines), ")", "_one_run"] for lines in runs]
         if recipe.has_preflight:
             runs.append(["! _is_preflight || return 0"])
     install = [action for package in plan.packages for action in package.actions]
-    body = bash.paragraphs(
+    body = writing.paragraphs(
         [*_variables(recipe), *_extras(recipe, folders)],
         _bazel(recipe, folders),
         *runs,
         [*script(install, Dialect(partial(locate, folders=folders))), *_wheel(recipe)],
     )
     about = filter(None, [f"{recipe.name} {plan.version}", plan.description])
-    return bash.function(recipe.function, body, ": ".join(about))
+    return writing.function(recipe.function, body, ": ".join(about))
 
 
 def _variables(recipe: Recipe) -> list[str]:
@@ -97,7 +97,11 @@ def _bazel(recipe: Recipe, folders: Folders) -> list[str]:
     else:
         lines = ["_use_bazel bazel"]
     if flags := [quote(f"--config={config}") for config in keys.macos_configs]:
-        lines += ["if _on_macos; then", *bash.indent(bash.array("_bazel_flags+=", flags)), "fi"]
+        lines += [
+            "if _on_macos; then",
+            *writing.indent(writing.array("_bazel_flags+=", flags)),
+            "fi",
+        ]
     return lines
 
 
@@ -124,7 +128,7 @@ def _preflight(recipe: Recipe) -> list[str]:
     calls = [step.function for step in recipe.preflight if step.phase != "unpack"]
     if not calls:
         return ["! _is_preflight || return 0"]
-    return ["if _is_preflight; then", *bash.indent([*calls, "return 0"]), "fi"]
+    return ["if _is_preflight; then", *writing.indent([*calls, "return 0"]), "fi"]
 
 
 def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
@@ -136,9 +140,9 @@ def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
     if recipe.marker:
         unpack = [
             f"if _started_in_checkout {quote(recipe.marker)}; then",
-            *bash.indent([f'_copy "$_started_in" {tree}']),
+            *writing.indent([f'_copy "$_started_in" {tree}']),
             "else",
-            *bash.indent(unpack),
+            *writing.indent(unpack),
             "fi",
         ]
     return [*unpack, f"cd {tree}"]
@@ -147,7 +151,7 @@ def _enter_tree(recipe: Recipe, run: Run, folders: Folders) -> list[str]:
 def _flags(recipe: Recipe, run: Run) -> list[str]:
     if not any("FLAGS" in step.text for step in recipe.plan.steps):
         return []
-    return bash.array("FLAGS=", [quote(flag) for flag in run.table(RunKeys).flags])
+    return writing.array("FLAGS=", [quote(flag) for flag in run.table(RunKeys).flags])
 
 
 def _wheel(recipe: Recipe) -> list[str]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pkggen.bash import writing
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Step
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Checkout, Source
 from pkggen.plan.variant import Extra, Variant
-from pkggen.shell import bash
 from pkggen.targets.script.keys import OutputKeys
 
 # By checkout: a folder to read in place of the one that the recipe names.
@@ -35,7 +35,7 @@ class Recipe:
 
     @property
     def function(self) -> str:
-        return f"_build_{bash.identifier(self.name)}"
+        return f"_build_{writing.identifier(self.name)}"
 
     @property
     def keys(self) -> OutputKeys:

@@ -1,0 +1,1 @@
+"""A package's AUR clone: reading it, adopting it, and publishing it."""

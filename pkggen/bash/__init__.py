@@ -1,0 +1,1 @@
+"""All that knows the language: reading bash, following it without running it, and writing it."""

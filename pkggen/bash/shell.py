@@ -1,0 +1,92 @@
+"""What a shell holds between two commands: its variables and its folder."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from pkggen.bash.values import SRCDIR, at_most, bounded, computed, spelled
+
+# The environment has these already, so an assignment changes them for programs without `export`.
+INHERITED = frozenset(
+    "PATH HOME LANG CHOST CPPFLAGS CFLAGS CXXFLAGS LDFLAGS RUSTFLAGS MAKEFLAGS".split()  # noqa: SIM905
+)
+
+Value = tuple[str, ...]  # A plain variable is an array of one. One that is unset has no items.
+
+
+@dataclass
+class Shell:
+    variables: dict[str, Value]
+    exported: frozenset[str] = INHERITED
+    folders: tuple[str, ...] = (SRCDIR,)  # This is pushd's stack, which ends with the current one.
+    previous_folder: str = SRCDIR
+    is_open: bool = False  # whether `source` or `eval` may have set any variable
+    read: set[str] = field(default_factory=set)  # Copies share this.
+
+    def copy(self) -> Self:
+        return replace(self, variables=dict(self.variables))
+
+    @property
+    def folder(self) -> str:
+        return self.folders[-1]
+
+    @property
+    def env(self) -> dict[str, str]:
+        """What the PKGBUILD has put in the environment. None of makepkg's own is known."""
+        return {
+            name: value[0]
+            for name, value in self.variables.items()
+            if name in self.exported and value
+        }
+
+    def get(self, name: str) -> Value | None:
+        """None for a variable that may come from the environment, as capitals do."""
+        self.read.add(name)
+        if name == "PWD":
+            return (self.folder,)
+        if name in self.variables:
+            return self.variables[name]
+        return None if self.is_open or name.isupper() else ()
+
+    def set(self, name: str, value: Sequence[str]) -> None:
+        if name == "PATH":  # A folder that stands on it twice counts once.
+            value = [":".join(dict.fromkeys(each.split(":"))) for each in value]
+        self.variables[name] = tuple(map(bounded, at_most(value)))
+
+    def forget(self, name: str) -> None:
+        """It has been set in a way that cannot be followed."""
+        self.variables[name] = (computed(f"${name}"),)
+
+    def change_folder(self, verb: str, target: str) -> None:
+        here = self.folder
+        if verb == "popd":
+            self.folders = self.folders[:-1] or self.folders
+        else:
+            kept = self.folders if verb == "pushd" else self.folders[:-1]
+            self.folders = (*kept, self.previous_folder if target == "-" else join(here, target))
+        self.previous_folder = here
+
+
+def join(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))
+
+
+def either(condition: str, then: Shell, otherwise: Shell) -> Shell:
+    """The shell after a branch that the text does not decide."""
+    if re.fullmatch(r"! [^&|;]*", condition):
+        return either(condition.removeprefix("! "), otherwise, then)
+    shell = replace(then.copy(), exported=then.exported | otherwise.exported)
+    shell.is_open |= otherwise.is_open
+    for name in {**then.variables, **otherwise.variables}:
+        if then.variables.get(name) != otherwise.variables.get(name):
+            first, second = (_echo(name, side) for side in (then, otherwise))
+            shell.set(name, [computed(f"$(if {condition}; then {first}; else {second}; fi)")])
+    if then.folders != otherwise.folders:
+        shell.folders = (*then.folders[:-1], f"/{computed('$PWD')}")
+    return shell
+
+
+def _echo(name: str, shell: Shell) -> str:
+    return " ".join(["echo", *map(spelled, shell.variables.get(name, [computed(f"${name}")]))])

@@ -1,0 +1,99 @@
+"""Values of which a part is known only once the PKGBUILD runs.
+
+Such a part keeps the bash that would compute it, shifted into a private plane of Unicode. A value
+thus stays a plain string, and no splitting, joining or matching can cut into the part.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from pkggen.bash.writing import quote
+
+# makepkg's folders. They are absolute, so that paths can be joined to them.
+SRCDIR, PKGDIR, STARTDIR = "/$srcdir", "/$pkgdir", "/$startdir"
+# These limits, well above real use, keep a text that doubles itself from filling the memory.
+MAX_LENGTH = 4000
+MAX_WORDS = 1000
+
+_PLANE, _OPENER = 0xF0000, "\U000ffffd"
+_COMPUTED = re.compile(f"({_OPENER}[\U000f0000-\U000ffffc]*)")
+_FOLDER = re.compile(r"/(\$(?:srcdir|pkgdir|startdir))")
+
+
+def computed(bash: str) -> str:
+    """The value that this bash gives, like `$(nproc)` or `*`."""
+    return _OPENER + "".join(chr(_PLANE + min(ord(char), 0xFFFC)) for char in bash)
+
+
+def is_known(*values: str) -> bool:
+    return not any(_OPENER in value for value in values)
+
+
+def is_literal(*values: str) -> bool:
+    """Whether they are the same text on every machine, and so need no bash to give them."""
+    return is_known(*values) and not any(map(_FOLDER.search, values))
+
+
+def bounded(value: str) -> str:
+    return value if len(value) <= MAX_LENGTH else computed("...")
+
+
+def at_most(values: Iterable[str]) -> list[str]:
+    """Whatever is past the limit is not known."""
+    some = list(islice(values, MAX_WORDS + 1))
+    return [*some[: MAX_WORDS - 1], computed("...")] if some[MAX_WORDS:] else some
+
+
+def shown(value: str) -> str:
+    """For a message: with no quotes."""
+    return _FOLDER.sub(r"\1", _COMPUTED.sub(lambda part: _bash_of(part[0]), value))
+
+
+def with_version(text: str, version: str, variable: str) -> str:
+    """The text with the variable wherever the version stands. A short one may be any number."""
+    alone = rf"(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)"
+    return re.sub(alone, lambda _: variable, text) if len(version) > 2 else text
+
+
+def with_bash(value: str, change: Callable[[str], str]) -> str:
+    """The value, with the bash of each computed part changed."""
+    return _COMPUTED.sub(lambda part: computed(change(_bash_of(part[0]))), value)
+
+
+def spelled(value: str) -> str:
+    """One bash word that gives the value."""
+    if is_literal(value):
+        is_readable_as_it_is = value.isprintable() and "'" not in value
+        return shlex.quote(value) if is_readable_as_it_is else quote(value)
+    stretches = [""]  # Each goes between double quotes, with a pattern between each two.
+    for number, part in enumerate(_COMPUTED.split(_FOLDER.sub(_as_computed, value))):
+        if number % 2 == 0:
+            if re.match(r"\w", part):
+                stretches[-1] = re.sub(r"(?<!\\)\$(\w+)$", r"${\1}", stretches[-1])
+            stretches[-1] += re.sub(r'["$`\\]', r"\\\g<0>", part)
+        elif (bash := _bash_of(part)).startswith(("$", "`")):
+            stretches[-1] += bash
+        else:
+            stretches += [bash, ""]
+    return "".join(
+        text if number % 2 or re.fullmatch(r"[\w./=+-]*", text) else f'"{text}"'
+        for number, text in enumerate(stretches)
+    )
+
+
+def in_braces(value: str) -> str:
+    """The same for the default in ${NAME:-DEFAULT}, where single quotes may be plain text."""
+    if not is_literal(value):
+        return spelled(value)
+    escaped = re.sub(r'["$`\\]', r"\\\g<0>", value)
+    return value if re.fullmatch(r"[\w./,=+-]*", value) else f'"{escaped}"'
+
+
+def _as_computed(folder: re.Match[str]) -> str:
+    return computed(folder[1])
+
+
+def _bash_of(part: str) -> str:
+    return "".join(chr(ord(char) - _PLANE) for char in part[1:])

@@ -1,1 +1,0 @@
-"""A maintainer's work on a workspace, around the rendering."""

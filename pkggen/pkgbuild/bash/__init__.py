@@ -1,1 +1,0 @@
-"""Following bash on paper: which commands would run, where, and with which arguments."""

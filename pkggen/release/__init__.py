@@ -1,0 +1,1 @@
+"""Following upstream's releases: `outdated`, `bump`, `--fix` and `patch`."""

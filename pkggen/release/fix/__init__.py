@@ -1,0 +1,155 @@
+"""Making the fixes that need no judgement, in a draft of the workspace, and checking again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pkggen.checks.finding import Report
+from pkggen.checks.run import Checker
+from pkggen.checks.tree import Tree
+from pkggen.editing.draft import Draft
+from pkggen.errors import PkggenError
+from pkggen.plan.output import Plan
+from pkggen.plan.source import Pin
+from pkggen.recipe.resolve import resolve
+from pkggen.recipe.workspace import Workspace
+from pkggen.release.fix.changes import Changes
+from pkggen.release.fix.earlier import Earlier
+from pkggen.release.fix.patches import PatchWriter
+from pkggen.release.fix.remedies import Mend, mends
+from pkggen.release.fix.verdicts import Merged, Rebased, Stuck, verdicts
+from pkggen.sources.fetch import fetch
+from pkggen.version import Version
+
+_ROUNDS = 8  # One fix may bring the next fault to light, but never this often.
+
+
+@dataclass
+class Fixed:
+    plans: list[Plan]  # They name files in the draft, and so last only as long as it does.
+    before: Report
+    after: Report
+    done: dict[str, list[str]] = field(default_factory=dict)  # Each has the outputs it is for.
+    refused: dict[str, str] = field(default_factory=dict)  # Each has its reason.
+    stuck: dict[str, list[Stuck]] = field(default_factory=dict)  # by output
+    rebased: dict[str, Rebased] = field(default_factory=dict)  # by the new file's path
+    pins: dict[str, Pin] = field(default_factory=dict)  # of the downloads that a fix brought in
+
+
+def fix_outputs(
+    draft: Draft,
+    before: Workspace,
+    versions: Mapping[str, Version],
+    settings: Mapping[str, str],
+    checker: Checker,
+) -> Fixed:
+    """Fix each output at its version. `before` is the workspace as the command found it."""
+    named = ", ".join(dict.fromkeys(map(str, versions.values())))
+    changes = Changes(draft, f"What {named} needed, from `pkggen --fix`.")
+    earlier = Earlier(before, settings, replace(checker, source=None))
+    return _Fixer(changes, versions, settings, checker, earlier).run()
+
+
+@dataclass
+class _Fixer:
+    changes: Changes
+    versions: Mapping[str, Version]
+    settings: Mapping[str, str]
+    checker: Checker
+    earlier: Earlier
+    made: list[Mend] = field(default_factory=list)
+    tried: list[Mend] = field(default_factory=list)
+
+    def run(self) -> Fixed:
+        plans = [self._resolved(output) for output in self.versions]
+        report = self.checker.report(plans)
+        fixed = Fixed(plans, report, report)
+        for _ in range(_ROUNDS):
+            # The other checks see what the patches leave, so those are settled first.
+            has_changed = [self._patches(fixed, output) for output in self.versions]
+            if not (any(has_changed) or self._undo_unknown(fixed) or self._remedies(fixed)):
+                break
+            fixed.plans = [self._resolved(output) for output in self.versions]
+            fixed.after = self.checker.report(fixed.plans)
+        for mend in self.made:
+            fixed.done.setdefault(mend.what, []).append(mend.entry.output)
+        return fixed
+
+    def _resolved(self, output: str, at: Version | None = None) -> Plan:
+        workspace = self.changes.draft.workspace
+        settings = self.settings if output in self.versions else {}
+        return resolve(workspace, output, at=at or self.versions[output], settings=settings)
+
+    def _patches(self, fixed: Fixed, output: str) -> bool:
+        fixed.stuck[output] = []
+        findings = fixed.after.findings
+        if not (
+            faulty := {f.subject for f in findings if (f.check, f.output) == ("patch", output)}
+        ):
+            return False
+        plan = self._resolved(output)
+        # What one tree shows of a patch says nothing of another machine's tree.
+        if any(other.source.key != plan.source.key for other in plan.others):
+            return False
+        has_any = (each for each in plan.per_machine if faulty & {p.label for p in each.patches})
+        plan = plan.on(next(has_any, plan).machine)
+        tree = self.checker.tree(plan, self.checker.source)
+        if not isinstance(tree, Tree):
+            return False
+        writer = PatchWriter(self.changes, lambda name: self._resolved(name, plan.version))
+        found = list(verdicts(plan, tree, faulty, self.checker.downloads([plan]), self.earlier))
+        for verdict in found:
+            name = verdict.patch.label
+            if isinstance(verdict, Stuck):
+                fixed.stuck[output].append(verdict)
+                continue
+            if isinstance(verdict, Merged):
+                writer.retire(plan, verdict.patch)
+                what = f"retire {name}, which {plan.version} has merged"
+            else:
+                path = writer.replace(plan, verdict.patch, verdict.text)
+                fixed.rebased[path] = verdict
+                what = f"rebase {name} from {verdict.base}, as {path}"
+                what += (
+                    f"; it follows a move to {', '.join(verdict.moved)}" if verdict.moved else ""
+                )
+            fixed.done.setdefault(what, []).append(output)
+        return len(found) > len(fixed.stuck[output])
+
+    def _remedies(self, fixed: Fixed) -> bool:
+        count = len(self.made)
+        for plan in fixed.plans:
+            findings = [f for f in fixed.after.findings if f.output == plan.output]
+            texts = [stuck.old.decode(errors="replace") for stuck in fixed.stuck[plan.output]]
+            texts += (finding.message for finding in findings if finding.check == "edit")
+            for mend in mends(plan, findings, "\n".join(texts), self.earlier):
+                if mend not in self.tried:
+                    self.tried.append(mend)
+                    self._make(fixed, mend, plan)
+        return len(self.made) > count
+
+    def _make(self, fixed: Fixed, mend: Mend, plan: Plan) -> None:
+        """A fix stands only if the recipe still resolves, and any new download can be pinned."""
+        self.changes.add(mend.entry)
+        try:
+            known = {source.key for source in plan.sources}
+            new = [s for s in self._resolved(plan.output).sources if s.url and s.key not in known]
+            pins = {s.key: s.pin or fetch(s, self.checker.network).pin for s in new}
+        except PkggenError as error:
+            self.changes.undo(mend.entry)
+            fixed.refused[mend.what] = error.message
+            return
+        self.made.append(mend)
+        fixed.pins |= pins
+        self.changes.draft.lock = self.changes.draft.lock.updated({}, pins)
+
+    def _undo_unknown(self, fixed: Fixed) -> bool:
+        """A package's name was only the usual one, if the repositories and the AUR lack it."""
+        unknown: Sequence[list[str]] = [
+            [finding.subject] for finding in fixed.after.errors if finding.check == "dependency"
+        ]
+        wrong = [mend for mend in self.made if mend.entry.value in unknown]
+        for mend in wrong:
+            self.changes.undo(mend.entry)
+            self.made.remove(mend)
+            fixed.refused[mend.what] = "it is in neither the repositories nor the AUR"
+        return bool(wrong)

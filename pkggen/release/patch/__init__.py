@@ -1,0 +1,1 @@
+"""`patch edit` and `patch save`: a patch as a tree on disk, and back."""

@@ -1,1 +1,0 @@
-"""From actions to bash, for every target."""
