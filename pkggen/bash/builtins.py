@@ -1,6 +1,6 @@
 """The commands that change a shell's variables. Each gives the names that it has set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pkggen.bash import syntax
 from pkggen.bash.shell import Shell, Value
@@ -9,23 +9,28 @@ from pkggen.bash.words import Expander
 
 DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 
+Word = str | syntax.Array
 Frame = dict[str, Value | None]  # A function's locals, each with the value that it hides.
 
+_ONLY_PRINT = frozenset("fFp")
+# With these a variable is a table, another's alias, a number, or always in one case.
+_NOT_MODELLED = frozenset("Anilu")
 
-def is_assignment(word: str | syntax.Array) -> bool:
+
+def is_assignment(word: Word) -> bool:
     return isinstance(word, syntax.Array) or bool(syntax.ASSIGNMENT.fullmatch(word))
 
 
-def assign(word: str | syntax.Array, expander: Expander) -> str:
+def assign(word: Word, expander: Expander) -> str:
     shell = expander.shell
-    match = syntax.ASSIGNMENT.fullmatch(word if isinstance(word, str) else word.assignment)
+    match = syntax.ASSIGNMENT.fullmatch(_text_of(word))
     if not match:
         return ""
-    name, index, adds, value = match.groups()
-    old = shell.get(name) if adds else ()
+    name, index, appends, value = match.groups()
+    old = shell.get(name) if appends else ()
     if old is None:
         old = (computed(f"${name}"),)
-    if index or (isinstance(word, syntax.Array) and any(i.startswith("[") for i in word.items)):
+    if index or _has_indexes(word):
         shell.forget(name)
     elif isinstance(word, syntax.Array):
         shell.set(name, [*old, *expander.fields(word.items)])
@@ -34,31 +39,51 @@ def assign(word: str | syntax.Array, expander: Expander) -> str:
     return name
 
 
-def declare(
-    words: Sequence[str | syntax.Array], expander: Expander, frame: Frame | None
-) -> Iterator[str]:
-    shell, (verb, *operands) = expander.shell, words
-    options = "".join(word for word in operands if isinstance(word, str) and word.startswith("-"))
-    is_local = verb in ("local", "declare", "typeset") and "g" not in options
-    for word in operands if not {*"fFp"} & {*options} else ():
-        for each in [word] if isinstance(word, syntax.Array) else _operands(word, expander):
-            match = syntax.ASSIGNMENT.fullmatch(each if isinstance(each, str) else each.assignment)
-            name = match[1] if match else str(each)
-            if is_local and frame is not None:
-                frame.setdefault(name, shell.variables.get(name))
-                if not match:
-                    shell.set(name, ())
-            assign(each, expander)
-            if {*"Anilu"} & {*options}:
-                shell.forget(name)
-            if verb == "export" or "x" in options:
-                shell.exported |= {name}
-            yield name
+def _text_of(word: Word) -> str:
+    return word.assignment if isinstance(word, syntax.Array) else word
 
 
-def _operands(word: str, expander: Expander) -> list[str]:
+def _has_indexes(word: Word) -> bool:
+    """As in name=([2]=a)."""
+    return isinstance(word, syntax.Array) and any(item.startswith("[") for item in word.items)
+
+
+def declare(words: Sequence[Word], expander: Expander, frame: Frame | None) -> list[str]:
+    """`words` start with one of the DECLARERS. `frame` is None outside any function."""
+    verb, *operands = words
+    options = {char for word in map(_text_of, operands) if word.startswith("-") for char in word}
+    if options & _ONLY_PRINT:
+        return []
+    if verb == "export":
+        options.add("x")
+    if verb not in ("local", "declare", "typeset") or "g" in options:
+        frame = None
+    names = []
+    for operand in operands:
+        for word in _declared_by(operand, expander):
+            names.append(_declare_one(word, options, expander, frame))
+    return names
+
+
+def _declare_one(word: Word, options: set[str], expander: Expander, frame: Frame | None) -> str:
+    shell = expander.shell
+    match = syntax.ASSIGNMENT.fullmatch(_text_of(word))
+    name = match[1] if match else _text_of(word)
+    if frame is not None:
+        frame.setdefault(name, shell.variables.get(name))
+        if not match:
+            shell.set(name, ())
+    assign(word, expander)
+    if options & _NOT_MODELLED:
+        shell.forget(name)
+    if "x" in options:
+        shell.exported |= {name}
+    return name
+
+
+def _declared_by(word: Word, expander: Expander) -> Sequence[Word]:
     """A word like "NAME=$value" is an assignment only once its quotes are gone."""
-    if is_assignment(word):
+    if isinstance(word, syntax.Array) or is_assignment(word):
         return [word]
     if word[:1] in "\"'" and is_assignment(word[1:]):
         name, _, rest = word[1:].partition("=")
@@ -67,14 +92,18 @@ def _operands(word: str, expander: Expander) -> list[str]:
 
 
 def change(argv: Sequence[str], shell: Shell) -> list[str] | None:
-    """None if the command is none of those that only change variables."""
+    """None if the command does more than change variables, and so must be listed as a call."""
     names = [word for word in argv[1:] if word.isidentifier()]
     match argv:
         case ["unset", *words] if "-f" not in words:
-            shell.variables |= dict.fromkeys(names, ())
+            for name in names:
+                shell.set(name, ())
             return names
-        case ["shift", *count] if "".join(count) in "123456789":
-            shell.set("@", shell.variables["@"][int("".join(count)[:1] or 1) :])
+        case ["shift"]:
+            shell.set("@", shell.variables["@"][1:])
+            return []
+        case ["shift", count] if len(count) == 1 and count in "123456789":
+            shell.set("@", shell.variables["@"][int(count) :])
             return []
         case ["set", "--", *words]:
             shell.set("@", words)

@@ -1,32 +1,38 @@
-"""What following a PKGBUILD gives: the commands that would run, with what they would see."""
+"""What following a script gives: the commands that would run, with what they would see."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pkggen.bash.shell import Value, join
 from pkggen.bash.syntax import Redirections, Statement
 from pkggen.bash.values import spelled
 
 
-@dataclass(frozen=True, eq=False)
-class Passage:
-    """The least text that can be moved elsewhere with a command in it.
+class Argument(NamedTuple):
+    word: str  # as it is written
+    value: str
+    folder: str  # where its command runs
 
-    That is the command itself, or else all of the pipeline or undecided branch that holds it.
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A command, or the whole pipeline or undecided branch that contains it.
+
+    It is the smallest piece of a script that can be copied elsewhere and still do the same.
     """
 
     statement: Statement
     folder: str
     conditions: tuple[str, ...]  # those that an earlier `return` or `continue` has put it under
-    variables: Mapping[str, Value]
-    # By a variable and a value of it that is computed: the passage that gave it that value.
-    setters: Mapping[tuple[str, Value], "Passage"] = field(default_factory=dict)
-    calls: list["Call"] = field(default_factory=list)  # those that it runs
-    computes: dict[str, Value] = field(default_factory=dict)  # the variables that it leaves so
-    # Each word of its commands: as written, as expanded, and the folder that it was used in.
-    words: list[tuple[str, str, str]] = field(default_factory=list)
+    variables: Mapping[str, Value]  # as they are when it starts
+    # By a variable and a value of it that is computed: the block that gave it that value.
+    setters: Mapping[tuple[str, Value], "Block"] = field(default_factory=dict)
+    calls: list["Call"] = field(default_factory=list)
+    computes: dict[str, Value] = field(default_factory=dict)  # the computed values that it sets
+    arguments: list[Argument] = field(default_factory=list)  # of all its commands
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +47,7 @@ class Call:
     phase: str  # It is prepare, build, check or package_NAME; it is empty outside functions.
     line: int
     comment: str
-    passage: Passage
+    block: Block
     conditions: tuple[str, ...]  # those that it runs under, and that the text does not decide
     may_fail: bool  # whether the build goes on if it fails
     is_piped: bool  # whether it reads what the call before it writes
@@ -58,16 +64,16 @@ class Call:
     @property
     def written(self) -> list[str]:
         """The files that its output goes to."""
-        return [
-            target
-            for operator, target in self.redirections
-            if operator.endswith((">", ">|")) and posixpath.dirname(target) != "/dev"
-        ]
+        files = []
+        for operator, target in self.redirections:
+            if operator.endswith((">", ">|")) and posixpath.dirname(target) != "/dev":
+                files.append(target)
+        return files
 
     @property
     def words(self) -> list[str]:
         """All that may name a file."""
-        files = (target for operator, target in self.redirections if "<<" not in operator)
+        files = [target for operator, target in self.redirections if "<<" not in operator]
         return [*self.argv, *self.assignments, *files]
 
     def path(self, name: str) -> str:
@@ -75,19 +81,22 @@ class Call:
 
     def __str__(self) -> str:
         """As bash, with its variables filled in."""
-        words = [*map(spelled_assignment, self.assignments), *map(spelled, self.argv)]
-        redirections = (
-            operator + (target if operator == "<<" else spelled(target))
-            for operator, target in self.redirections
-        )
-        return " ".join([*words, *redirections])
+        words = [*map(_spelled_assignment, self.assignments), *map(spelled, self.argv)]
+        for operator, target in self.redirections:
+            words.append(operator + (target if operator == "<<" else spelled(target)))
+        return " ".join(words)
 
 
-def spelled_assignment(assignment: str) -> str:
+def _spelled_assignment(assignment: str) -> str:
     name, _, value = assignment.partition("=")
     return f"{name}={spelled(value)}"
 
 
 def joined(calls: Iterable[Call]) -> str:
     """As one line of bash."""
-    return "".join(f"{' |' if call.is_piped else ';'} {call}" for call in calls).lstrip(";| ")
+    text = ""
+    for call in calls:
+        if text:
+            text += " | " if call.is_piped else "; "
+        text += str(call)
+    return text

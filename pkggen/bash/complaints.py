@@ -25,4 +25,6 @@ def complaint_about(text: str) -> Complaint | None:
     argv = [bash, "-O", "extglob", "-n"]  # makepkg turns extglob on.
     done = run_bounded(argv, {}, text.encode())
     said = _COMPLAINT.search(done.stderr.decode(errors="replace"))
-    return Complaint(min(int(said[1]), len(text.splitlines())), said[2]) if said else None
+    if not said:
+        return None
+    return Complaint(min(int(said[1]), len(text.splitlines())), said[2])

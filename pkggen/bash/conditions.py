@@ -3,6 +3,7 @@
 import glob
 import operator
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pkggen.bash import patterns
 from pkggen.bash.values import is_known, spelled
@@ -11,6 +12,7 @@ from pkggen.bash.words import Expander
 _NUMERIC = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "gt", "ge", "lt", "le")}
 _EQUAL = ("=", "==", "!=")
 _SYNTAX = (*_EQUAL, "=~", "!", "&&", "||", "(", ")", "<", ">", "[", "]", "[[", "]]")
+_IN_DOUBLE_BRACKETS = {"-a": "&&", "-o": "||"}
 
 
 def is_test(word: str) -> bool:
@@ -22,51 +24,88 @@ def decide(words: Sequence[str], expander: Expander) -> bool | str:
     if words[0].startswith("(("):
         number = expander.number(words[0][2:-2])
         return words[0] if number is None else bool(number)
-    inside = words[1:] if words[0] == "test" else words[1:-1]
-    if words[0] == "[[":
-        pairs = zip(words, inside, strict=False)
-        operands = [(expander.pattern if b in _EQUAL else expander.text)(w) for b, w in pairs]
-    else:
-        values = expander.fields(inside)
-        pairs = zip(["", *values], values, strict=False)
-        operands = [glob.escape(value) if before in _EQUAL else value for before, value in pairs]
-    outcome = _test(operands)
+    operands = _operands(words, expander)
+    outcome = _holds(operands)
     if outcome is not None:
         return outcome
     if "=~" in words:
         return " ".join(words)
-    pairs = zip(["", *operands], operands, strict=False)
-    filled = (
-        word if word in _SYNTAX or (before in _EQUAL and {*word} & {*"*?["}) else spelled(word)
-        for before, word in pairs
-    )
-    text = " ".join({"-a": "&&", "-o": "||"}.get(word, word) for word in filled)
-    return f"[[ {text} ]]"
+    return _as_bash(operands)
 
 
-def _test(operands: Sequence[str]) -> bool | None:
+def _operands(words: Sequence[str], expander: Expander) -> list[str]:
+    """Expanded, and with a pattern on the right of each = sign."""
+    inside = words[1:] if words[0] == "test" else words[1:-1]
+    operands = []
+    if words[0] == "[[":
+        for before, word in pairwise(["", *inside]):
+            operands.append(expander.pattern(word) if before in _EQUAL else expander.text(word))
+    else:
+        for before, value in pairwise(["", *expander.fields(inside)]):
+            operands.append(glob.escape(value) if before in _EQUAL else value)
+    return operands
+
+
+def _as_bash(operands: Sequence[str]) -> str:
+    words = []
+    for before, operand in pairwise(["", *operands]):
+        is_pattern = before in _EQUAL and any(char in operand for char in "*?[")
+        if operand in _SYNTAX or is_pattern:
+            words.append(operand)
+        else:
+            words.append(_IN_DOUBLE_BRACKETS.get(operand) or spelled(operand))
+    return f"[[ {' '.join(words)} ]]"
+
+
+def _holds(operands: Sequence[str]) -> bool | None:
     if "(" in operands:
         return None
-    for signs, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
-        for at in (at for at, word in enumerate(operands) if word in signs and at):
-            sides = _test(operands[:at]), _test(operands[at + 1 :])
-            return decisive if decisive in sides else None if None in sides else not decisive
+    for signs, combine in ((("||", "-o"), _either), (("&&", "-a"), _both)):
+        for at in range(1, len(operands)):
+            if operands[at] in signs:
+                return combine(_holds(operands[:at]), _holds(operands[at + 1 :]))
     if not is_known(*operands):
         return None
     match operands:
         case []:
             return False
         case ["!", *rest] if rest:
-            return None if (outcome := _test(rest)) is None else not outcome
+            return _opposite(_holds(rest))
         case [text] | ["-n", text]:
             return bool(text)
         case ["-z", text]:
             return not text
-        case [text, "=" | "==" | "!=" as sign, pattern]:
-            try:
-                return patterns.matches(text, pattern) != (sign == "!=")
-            except patterns.Undecided:
-                return None
+        case [text, "=" | "==", pattern]:
+            return _matches(text, pattern)
+        case [text, "!=", pattern]:
+            return _opposite(_matches(text, pattern))
         case [left, sign, right] if sign in _NUMERIC and f"{left}{right}".isdecimal():
             return bool(_NUMERIC[sign](int(left[:18] or 0), int(right[:18] or 0)))
     return None
+
+
+def _matches(text: str, pattern: str) -> bool | None:
+    try:
+        return patterns.matches(text, pattern)
+    except patterns.Undecided:
+        return None
+
+
+def _either(left: bool | None, right: bool | None) -> bool | None:
+    if left or right:
+        return True
+    if left is None or right is None:
+        return None
+    return False
+
+
+def _both(left: bool | None, right: bool | None) -> bool | None:
+    if left is False or right is False:
+        return False
+    if left is None or right is None:
+        return None
+    return True
+
+
+def _opposite(outcome: bool | None) -> bool | None:
+    return None if outcome is None else not outcome

@@ -1,4 +1,4 @@
-"""What a piece of a PKGBUILD needs in order to run somewhere else."""
+"""What a piece of a script needs in order to run somewhere else."""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +13,10 @@ from pkggen.bash.values import computed, spelled
 _GIVEN = ("srcdir", "pkgdir", "startdir", "CARCH")
 _VARIABLE = re.compile(r"\$\{?[#!]?([A-Za-z_]\w*)", re.ASCII)
 _ARITHMETIC = re.compile(r"\(\(.*?\)\)")
+_BRANCH = re.compile(r"\b(if|case)\b|&&|\|\|")
+_ARGUMENT = re.compile(r"\$\{?[1-9@*#]")
+_NO_ARGUMENT = re.compile(r"'[^']*'|\$\{#\w")
+_CALLED_BY_MAKEPKG = re.compile(r"prepare|build|check|pkgver|verify|package(_.*)?")
 
 
 @dataclass(frozen=True)
@@ -24,37 +28,52 @@ class Needs:
     def of(
         cls, text: str, variables: Mapping[str, Value], functions: Mapping[str, Statement]
     ) -> Self:
-        texts, called = [text], []
-        for each in texts:
-            for name in re.findall(r"[\w.+@-]+", each):
-                if name in functions and name not in called and _is_helper(name):
-                    called.append(name)
-                    texts.append(functions[name].text)
-        code = "\n".join(texts)
-        names = _VARIABLE.findall(code) + re.findall(r"\w+", " ".join(_ARITHMETIC.findall(code)))
-        # A branch may leave a variable as it was, and += builds on it.
-        names += re.findall(r"(\w+)\+=", code)
-        names += re.findall(r"(\w+)=", text) if re.search(r"\b(if|case)\b|&&|\|\|", text) else ()
-        if re.search(r"\$\{?[1-9@*#]", re.sub(r"'[^']*'|\$\{#\w", "", text)):
-            names.append("@")
-        needed = {
-            name: variables[name]
-            for name in names
-            if name not in _GIVEN and variables.get(name, ()) not in ((), (computed(f"${name}"),))
-        }
-        return cls(needed, tuple(texts[1:]))
+        definitions = _functions_called(text, functions)
+        needed = {}
+        for name in _variables_read(text, definitions):
+            value = variables.get(name, ())
+            is_inherited = value == (computed(f"${name}"),)
+            if value and not is_inherited and name not in _GIVEN:
+                needed[name] = value
+        return cls(needed, tuple(definitions))
 
     def lines(self) -> list[str]:
-        return [*(assignment(*pair) for pair in self.variables.items()), *self.functions]
+        assignments = [assignment(name, value) for name, value in self.variables.items()]
+        return [*assignments, *self.functions]
 
 
 def assignment(name: str, value: Value) -> str:
     words = " ".join(map(spelled, value))
     if name == "@":
         return f"set -- {words}"
-    return f"{name}={words}" if len(value) == 1 else f"{name}=({words})"
+    if len(value) == 1:
+        return f"{name}={words}"
+    return f"{name}=({words})"
 
 
-def _is_helper(name: str) -> bool:
-    """As a word, the name of one of makepkg's own functions is an argument, as in `make check`."""
-    return not re.fullmatch(r"prepare|build|check|pkgver|verify|package(_.*)?", name)
+def is_called_by_makepkg(function: str) -> bool:
+    return bool(_CALLED_BY_MAKEPKG.fullmatch(function))
+
+
+def _functions_called(text: str, functions: Mapping[str, Statement]) -> list[str]:
+    """The definitions of those that the text names, and of those that they name."""
+    texts, found = [text], set()
+    for each in texts:
+        for name in re.findall(r"[\w.+@-]+", each):
+            # In `make check`, the word is an argument and not makepkg's function.
+            if name in functions and name not in found and not is_called_by_makepkg(name):
+                found.add(name)
+                texts.append(functions[name].text)
+    return texts[1:]
+
+
+def _variables_read(text: str, definitions: list[str]) -> list[str]:
+    code = "\n".join([text, *definitions])
+    names = _VARIABLE.findall(code)
+    names += re.findall(r"\w+", " ".join(_ARITHMETIC.findall(code)))
+    names += re.findall(r"(\w+)\+=", code)
+    if _BRANCH.search(text):  # A branch that is not taken leaves a variable as it was.
+        names += re.findall(r"(\w+)=", text)
+    if _ARGUMENT.search(_NO_ARGUMENT.sub("", text)):
+        names.append("@")
+    return names

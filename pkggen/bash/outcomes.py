@@ -16,7 +16,11 @@ _SURE = ("cd", "pushd", "popd", "mkdir", "cp", "mv", "echo", "printf", "true", "
 
 
 def outcome_of(call: Call) -> Outcome:
-    return call.program in _SURE or (call.program != "false" and bounded(str(call)))
+    if call.program in _SURE:
+        return True
+    if call.program == "false":
+        return False
+    return bounded(str(call))
 
 
 def negated(outcome: Outcome) -> Outcome:
@@ -24,10 +28,33 @@ def negated(outcome: Outcome) -> Outcome:
         return not outcome
     if re.search(r"&&|\|\||;", outcome):
         return f"! {{ {outcome}; }}"
-    return outcome.removeprefix("! ") if outcome.startswith("! ") else f"! {outcome}"
+    if outcome.startswith("! "):
+        return outcome.removeprefix("! ")
+    return f"! {outcome}"
+
+
+def both(first: Outcome, second: Outcome) -> Outcome:
+    if first is False or second is False:
+        return False
+    if first is True:
+        return second
+    if second is True:
+        return first
+    return f"{first} && {second}"
+
+
+def either(first: Outcome, second: Outcome) -> Outcome:
+    if first is True or second is True:
+        return True
+    if first is False:
+        return second
+    if second is False:
+        return first
+    return f"{first} || {second}"
 
 
 def is_sure(node: syntax.Node) -> bool:
+    """Whether it can be taken to succeed."""
     if isinstance(node, syntax.AndOr):
         return node.operator == "&&" and is_sure(node.left.node) and is_sure(node.right.node)
     return isinstance(node, syntax.Simple) and bool(node.words) and node.words[0] in _SURE
@@ -35,9 +62,9 @@ def is_sure(node: syntax.Node) -> bool:
 
 def gives_up(node: syntax.Node) -> bool:
     """Whether it is like `exit`, `return 1` or `{ echo failed; exit 1; }`."""
-    if isinstance(node, syntax.Block) and node.body:
-        return gives_up(node.body[-1].node)
     match node:
+        case syntax.Group([*_, last]) | syntax.Subshell(syntax.Group([*_, last])):
+            return gives_up(last.node)
         case syntax.Simple(["exit", *_]):
             return True
         case syntax.Simple(["return", status]):
@@ -47,16 +74,24 @@ def gives_up(node: syntax.Node) -> bool:
 
 def output_of(calls: Sequence[Call]) -> str:
     """The value of a $( ) that holds these calls."""
-    if len(calls) == 1 and not calls[0].redirections and is_known(*calls[0].argv):
-        match calls[0].argv:
-            case ["pwd"]:
-                return calls[0].folder
-            case ["basename", path]:
-                return posixpath.basename(path.rstrip("/"))
-            case ["basename", path, ending] if not path.startswith("-"):
-                return posixpath.basename(path.rstrip("/")).removesuffix(ending)
-            case ["dirname", path]:
-                return posixpath.dirname(path.rstrip("/")) or "."
-            case ["echo", *words] if not "".join(words).startswith("-"):
-                return " ".join(words)
+    if len(calls) == 1 and (printed := printed_by(calls[0])) is not None:
+        return printed
     return bounded(computed(f"$({joined(calls)})"))
+
+
+def printed_by(call: Call) -> str | None:
+    """None unless it is one of the few programs that only work on their arguments."""
+    if call.redirections or not is_known(*call.argv):
+        return None
+    match call.argv:
+        case ["pwd"]:
+            return call.folder
+        case ["basename", path]:
+            return posixpath.basename(path.rstrip("/"))
+        case ["basename", path, ending] if not path.startswith("-"):
+            return posixpath.basename(path.rstrip("/")).removesuffix(ending)
+        case ["dirname", path]:
+            return posixpath.dirname(path.rstrip("/")) or "."
+        case ["echo", *words] if not "".join(words).startswith("-"):
+            return " ".join(words)
+    return None

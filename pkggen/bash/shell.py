@@ -35,11 +35,11 @@ class Shell:
     @property
     def env(self) -> dict[str, str]:
         """What the PKGBUILD has put in the environment. None of makepkg's own is known."""
-        return {
-            name: value[0]
-            for name, value in self.variables.items()
-            if name in self.exported and value
-        }
+        env = {}
+        for name, value in self.variables.items():
+            if value and name in self.exported:
+                env[name] = value[0]
+        return env
 
     def get(self, name: str) -> Value | None:
         """None for a variable that may come from the environment, as capitals do."""
@@ -48,7 +48,9 @@ class Shell:
             return (self.folder,)
         if name in self.variables:
             return self.variables[name]
-        return None if self.is_open or name.isupper() else ()
+        if self.is_open or name.isupper():
+            return None
+        return ()
 
     def set(self, name: str, value: Sequence[str]) -> None:
         if name == "PATH":  # A folder that stands on it twice counts once.
@@ -64,8 +66,9 @@ class Shell:
         if verb == "popd":
             self.folders = self.folders[:-1] or self.folders
         else:
+            new = self.previous_folder if target == "-" else join(here, target)
             kept = self.folders if verb == "pushd" else self.folders[:-1]
-            self.folders = (*kept, self.previous_folder if target == "-" else join(here, target))
+            self.folders = (*kept, new)
         self.previous_folder = here
 
 
@@ -73,15 +76,15 @@ def join(folder: str, name: str) -> str:
     return posixpath.normpath(posixpath.join(folder, name))
 
 
-def either(condition: str, then: Shell, otherwise: Shell) -> Shell:
+def after_branch(condition: str, then: Shell, otherwise: Shell) -> Shell:
     """The shell after a branch that the text does not decide."""
     if re.fullmatch(r"! [^&|;]*", condition):
-        return either(condition.removeprefix("! "), otherwise, then)
+        return after_branch(condition.removeprefix("! "), otherwise, then)
     shell = replace(then.copy(), exported=then.exported | otherwise.exported)
     shell.is_open |= otherwise.is_open
     for name in {**then.variables, **otherwise.variables}:
         if then.variables.get(name) != otherwise.variables.get(name):
-            first, second = (_echo(name, side) for side in (then, otherwise))
+            first, second = _echo(name, then), _echo(name, otherwise)
             shell.set(name, [computed(f"$(if {condition}; then {first}; else {second}; fi)")])
     if then.folders != otherwise.folders:
         shell.folders = (*then.folders[:-1], f"/{computed('$PWD')}")

@@ -29,22 +29,33 @@ class Token:
 def tokens(text: str) -> Iterator[Token]:
     """Any text will do: a quote that is never closed runs to the end."""
     at, line, previous = 0, 1, ""
-    delimiters: list[str] = []
+    delimiters: list[str] = []  # of the here-documents that start on the next line
     while at < len(text):
         token, end = _token(text, at, line)
         if token:
             yield token
-            if token.kind == "word" and previous.lstrip("0123456789") in ("<<", "<<-"):
+            if token.kind == "word" and opens_heredoc(previous):
                 delimiters.append(re.sub(r"""['"\\]""", "", token.text))
             previous = token.text
         while previous == "\n" and delimiters:
-            closing = re.compile(rf"^\t*{re.escape(delimiters.pop(0))}(?:\n|\Z)", re.MULTILINE)
-            start, end = end, found.end() if (found := closing.search(text, end)) else len(text)
+            start, end = end, _end_of_heredoc(text, end, delimiters.pop(0))
             yield Token("heredoc", text[start:end], line, start)
-        at, line = end, line + text.count("\n", at, end)
+        line += text.count("\n", at, end)
+        at = end
+
+
+def opens_heredoc(operator: str) -> bool:
+    return operator.lstrip("0123456789") in ("<<", "<<-")
+
+
+def _end_of_heredoc(text: str, start: int, delimiter: str) -> int:
+    last_line = re.compile(rf"^\t*{re.escape(delimiter)}(?:\n|\Z)", re.MULTILINE)
+    found = last_line.search(text, start)
+    return found.end() if found else len(text)
 
 
 def _token(text: str, at: int, line: int) -> tuple[Token | None, int]:
+    """The token that starts here, or None for blanks, and where the next one starts."""
     if blank := _BLANK.match(text, at):
         return None, blank.end()
     if text[at] == "#":
@@ -76,27 +87,31 @@ def _end_of_word(text: str, at: int) -> int:
 
 def end_of_quote(text: str, at: int) -> int:
     """Just past the quote, escape, bracket or substitution that starts at `at`."""
-    waiting: list[str] = []
+    closers: list[str] = []  # of all that is open, with the innermost last
     while at < len(text):
-        inside, char, pair = waiting[-1] if waiting else "", text[at], text[at : at + 2]
+        closer = closers[-1] if closers else ""
+        char, pair = text[at], text[at : at + 2]
         at += 1
         if char == "\\":
             at += 1
-        elif char == inside:
-            waiting.pop()
+        elif char == closer:
+            closers.pop()
         elif pair in ("$(", "${"):
-            waiting.append(_CLOSERS[pair])
+            closers.append(_CLOSERS[pair])
             at += 1
-        elif char in '"`' or (char == "(" and inside in ("", ")")):
-            waiting.append(_CLOSERS[char])
-        elif inside != '"' and pair == "$'":
-            at = ansi.end() if (ansi := _ANSI.match(text, at - 1)) else len(text)
-        elif inside != '"' and char == "'":
+        elif char in '"`' or (char == "(" and closer in ("", ")")):
+            closers.append(_CLOSERS[char])
+        elif closer != '"' and pair == "$'":
+            ansi = _ANSI.match(text, at - 1)
+            at = ansi.end() if ansi else len(text)
+        elif closer != '"' and char == "'":
             at = _find(text, "'", at) + 1
-        if not waiting:
+        if not closers:
             break
     return min(at, len(text))
 
 
 def _find(text: str, char: str, start: int) -> int:
-    return found if (found := text.find(char, start)) >= 0 else len(text)
+    """Where the character next stands, or else the end of the text."""
+    found = text.find(char, start)
+    return found if found >= 0 else len(text)

@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from pkggen.bash.writing import quote
+from pkggen.bash.writing import escape, quote
 
 # makepkg's folders. They are absolute, so that paths can be joined to them.
 SRCDIR, PKGDIR, STARTDIR = "/$srcdir", "/$pkgdir", "/$startdir"
@@ -43,7 +43,9 @@ def bounded(value: str) -> str:
 def at_most(values: Iterable[str]) -> list[str]:
     """Whatever is past the limit is not known."""
     some = list(islice(values, MAX_WORDS + 1))
-    return [*some[: MAX_WORDS - 1], computed("...")] if some[MAX_WORDS:] else some
+    if len(some) > MAX_WORDS:
+        return [*some[: MAX_WORDS - 1], computed("...")]
+    return some
 
 
 def shown(value: str) -> str:
@@ -53,8 +55,10 @@ def shown(value: str) -> str:
 
 def with_version(text: str, version: str, variable: str) -> str:
     """The text with the variable wherever the version stands. A short one may be any number."""
+    if len(version) <= 2:
+        return text
     alone = rf"(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)"
-    return re.sub(alone, lambda _: variable, text) if len(version) > 2 else text
+    return re.sub(alone, lambda _: variable, text)
 
 
 def with_bash(value: str, change: Callable[[str], str]) -> str:
@@ -67,28 +71,35 @@ def spelled(value: str) -> str:
     if is_literal(value):
         is_readable_as_it_is = value.isprintable() and "'" not in value
         return shlex.quote(value) if is_readable_as_it_is else quote(value)
-    stretches = [""]  # Each goes between double quotes, with a pattern between each two.
-    for number, part in enumerate(_COMPUTED.split(_FOLDER.sub(_as_computed, value))):
-        if number % 2 == 0:
-            if re.match(r"\w", part):
-                stretches[-1] = re.sub(r"(?<!\\)\$(\w+)$", r"${\1}", stretches[-1])
-            stretches[-1] += re.sub(r'["$`\\]', r"\\\g<0>", part)
-        elif (bash := _bash_of(part)).startswith(("$", "`")):
-            stretches[-1] += bash
+    word = ""
+    pending = ""  # This goes between double quotes. A pattern must stay outside them.
+    for part in _COMPUTED.split(_FOLDER.sub(_as_computed, value)):
+        if is_known(part):
+            pending = _followed_by(pending, part)
+        elif _bash_of(part).startswith(("$", "`")):
+            pending += _bash_of(part)
         else:
-            stretches += [bash, ""]
-    return "".join(
-        text if number % 2 or re.fullmatch(r"[\w./=+-]*", text) else f'"{text}"'
-        for number, text in enumerate(stretches)
-    )
+            word += _in_quotes(pending) + _bash_of(part)
+            pending = ""
+    return word + _in_quotes(pending)
+
+
+def _followed_by(bash: str, text: str) -> str:
+    """Between double quotes. A variable at the end gets braces, if the text would lengthen it."""
+    if re.match(r"\w", text):
+        bash = re.sub(r"(?<!\\)\$(\w+)$", r"${\1}", bash)
+    return bash + escape(text)
+
+
+def _in_quotes(bash: str) -> str:
+    return bash if re.fullmatch(r"[\w./=+-]*", bash) else f'"{bash}"'
 
 
 def in_braces(value: str) -> str:
     """The same for the default in ${NAME:-DEFAULT}, where single quotes may be plain text."""
     if not is_literal(value):
         return spelled(value)
-    escaped = re.sub(r'["$`\\]', r"\\\g<0>", value)
-    return value if re.fullmatch(r"[\w./,=+-]*", value) else f'"{escaped}"'
+    return value if re.fullmatch(r"[\w./,=+-]*", value) else f'"{escape(value)}"'
 
 
 def _as_computed(folder: re.Match[str]) -> str:

@@ -33,7 +33,9 @@ def quote(text: str) -> str:
         escaped = re.sub(r"['\\]", r"\\\g<0>", text)
         escaped = _CONTROL.sub(lambda m: _ESCAPES.get(m[0], f"\\{ord(m[0]):03o}"), escaped)
         return f"$'{escaped}'"
-    return f'"{_escape(text)}"' if re.search(r"['$`\\]", text) else f"'{text}'"
+    if re.search(r"['$`\\]", text):
+        return f'"{escape(text)}"'
+    return f"'{text}'"
 
 
 def expand(text: str, variables: Mapping[str, str]) -> str:
@@ -44,8 +46,8 @@ def expand(text: str, variables: Mapping[str, str]) -> str:
     for match in re.finditer(rf"(?<![\d.])(?:{pattern})(?!\.?\d)", text):
         follows = re.match(r"[\w\[]", text[match.end() :])
         name = f"${{{match.lastgroup}}}" if follows else f"${match.lastgroup}"
-        word, end = word + _escape(text[end : match.start()]) + name, match.end()
-    return f'"{word}{_escape(text[end:])}"' if end else quote(text)
+        word, end = word + escape(text[end : match.start()]) + name, match.end()
+    return f'"{word}{escape(text[end:])}"' if end else quote(text)
 
 
 def under(variable: str, word: str) -> str:
@@ -103,7 +105,11 @@ def _hanging(assignment: str, lines: Sequence[str]) -> list[str]:
 
 def _elements(words: Sequence[str]) -> list[str]:
     """In an array an unquoted comma looks like a mistake, as does an = outside an option."""
-    return [f"'{w}'" if _BARE.fullmatch(w) and re.search(",|^[^-].*=", w) else w for w in words]
+    elements = []
+    for word in words:
+        looks_wrong = _BARE.fullmatch(word) and re.search(",|^[^-].*=", word)
+        elements.append(f"'{word}'" if looks_wrong else word)
+    return elements
 
 
 def rows(words: Iterable[str], width: int) -> list[str]:
@@ -130,7 +136,12 @@ def indent(lines: Iterable[str]) -> list[str]:
 
 def paragraphs(*groups: Sequence[str]) -> list[str]:
     """The groups that have lines, with an empty line between them."""
-    return [line for group in groups if group for line in ("", *group)][1:]
+    lines: list[str] = []
+    for group in groups:
+        if lines and group:
+            lines.append("")
+        lines += group
+    return lines
 
 
 def function(name: str, body: Sequence[str], about: str = "") -> str:
@@ -141,7 +152,8 @@ def script_function(name: str, script: str, *, subshell: bool) -> str:
     """A whole script as a function, with its opening comment above it."""
     head, body = _head_and_body(script)
     opening, closing = "()" if subshell else "{}"
-    body = indent(body) if can_indent(body) else body
+    if can_indent(body):
+        body = indent(body)
     return "\n".join([*head, f"{name}() {opening}", *body, closing])
 
 
@@ -178,5 +190,6 @@ def can_indent(lines: Sequence[str]) -> bool:
     return True
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """For between double quotes."""
     return re.sub(r'["$`\\]', r"\\\g<0>", text)

@@ -154,7 +154,7 @@ class Interpreter:
             text=self.mover.text(pipe),
             path=Path(label),
             origin=self.script.at(call.line),
-            verbatim=call.passage.statement.text,
+            verbatim=call.block.statement.text,
             is_edit=phase != "install" and bool(usage.sed(call)),
         )
 

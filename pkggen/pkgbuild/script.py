@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pkggen.bash import syntax
 from pkggen.bash.calls import Call
+from pkggen.bash.parser import parse
 from pkggen.bash.shell import Shell
 from pkggen.bash.tracer import TooInvolved, Tracer
 from pkggen.bash.values import PKGDIR, SRCDIR, STARTDIR, is_known
@@ -55,11 +56,11 @@ class Script:
 
     def has(self, call: Call) -> bool:
         """Whether it has this command of another PKGBUILD's, as written or as it is run."""
-        return call.passage.statement.text in self._commands or str(call) in self._commands
+        return call.block.statement.text in self._commands or str(call) in self._commands
 
     @cached_property
     def _commands(self) -> set[str]:
-        return {text for call in self.calls for text in (call.passage.statement.text, str(call))}
+        return {text for call in self.calls for text in (call.block.statement.text, str(call))}
 
     @cached_property
     def _code(self) -> list[str]:
@@ -85,7 +86,7 @@ def _follow(text: str, label: str, srcinfo: SrcInfo, machine: str) -> Script:
     folders = {"srcdir": SRCDIR, "pkgdir": PKGDIR, "startdir": STARTDIR, "CARCH": machine}
     tracer = Tracer(Shell({"@": (), **{name: (value,) for name, value in folders.items()}}))
     tracer.programs = ("_edit", "_edit_pattern") if is_generated(text) else ()
-    tracer.follow(syntax.parse(text))
+    tracer.follow(parse(text))
     top, base = tracer.shell.copy(), _fields(tracer.shell)
     base.setdefault("pkgbase", base.get("pkgname", ())[:1])
     filled = _filled(base, srcinfo.base) if text.strip() else srcinfo.base

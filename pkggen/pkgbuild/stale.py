@@ -69,9 +69,8 @@ def _is_plainly_set(script: Script, package: str, key: str) -> bool:
     that the function sets.
     """
     definition = script.functions.get(f"package_{package}") or script.functions["package"]
-    assert isinstance(definition.node, syntax.Function)
-    block, setting = definition.node.body, re.compile(rf"\b{re.escape(key)}\+?=")
-    body = block.body if isinstance(block, syntax.Block) else ()
+    setting = re.compile(rf"\b{re.escape(key)}\+?=")
+    body = syntax.body_of(definition)
     plain = [
         each for each in body if isinstance(each.node, syntax.Simple) and setting.match(each.text)
     ]

@@ -117,7 +117,7 @@ def test_a_command_keeps_all_the_text_that_must_move_with_it():
     loop = "ls | while read -r p; do\n  patch $p\ndone"
     heredoc = "patch -p1 <<'END'\n--- a\nEND"
     found = calls(f"{loop}\n[ $_on = 1 ] && patch  a # why\ncd x && patch b\n{heredoc}")
-    assert [call.passage.statement.text for call in found] == [loop, "patch  a", "patch b", heredoc]
+    assert [call.block.statement.text for call in found] == [loop, "patch  a", "patch b", heredoc]
 
 
 def test_a_command_has_its_line_and_the_comment_above_it():

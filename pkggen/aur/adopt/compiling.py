@@ -10,7 +10,7 @@ from pkggen.aur.adopt.draft import Draft, Group
 from pkggen.aur.adopt.runs import ABOUT, Runs, runs_of
 from pkggen.aur.adopt.selection import Axes, Cell
 from pkggen.aur.adopt.sorting import Sorted, Sorter
-from pkggen.aur.adopt.steps import Block
+from pkggen.aur.adopt.steps import Snippet
 from pkggen.bash.values import shown
 from pkggen.editing.toml_text import literal
 from pkggen.pkgbuild import usage
@@ -59,8 +59,8 @@ class Compile:
             self._runs.add_keys(Group.STEPS, {cell: self._removals(cell) for cell in self.sorted})
         for phase in ABOUT if self.is_comparable else ("unpack", "prepare", "check"):
             first = self._archives() if phase == "unpack" and not self.original else []
-            blocks = {cell: [*first, *each.blocks[phase]] for cell, each in self.sorted.items()}
-            self._runs.add_steps(phase, blocks)
+            snippets = {cell: [*first, *each.snippets[phase]] for cell, each in self.sorted.items()}
+            self._runs.add_steps(phase, snippets)
 
     @cached_property
     def _ours(self) -> dict[Cell, Run]:
@@ -136,7 +136,7 @@ class Compile:
                 keys[f"remove.steps.{phase}"] = files
         return keys
 
-    def _archives(self) -> list[Block]:
+    def _archives(self) -> list[Snippet]:
         ours = {source.key for source in self.plan.inputs}
         noextract = self.reading.script.info.all("noextract")
         extras = (extra.source for extra in self.reading.plan.extras)

@@ -53,16 +53,16 @@ class Environment:
         ]
 
     def _tied(self, carried: Iterable[Call], env: dict[str, str]) -> set[str]:
-        """A passage that is carried may set more variables, or read an earlier value of one."""
+        """A block that is carried may set more variables, or read an earlier value of one."""
         tied = set()
-        for passage in {call.passage for call in carried}:
-            tied |= {exported_name(call) for call in passage.calls if usage.is_export(call)}
-            read = (n for n in re.findall(r"\$\{?(\w+)", passage.statement.text) if n in env)
-            tied |= {name for name in read if passage.variables.get(name) != (env[name],)}
+        for block in {call.block for call in carried}:
+            tied |= {exported_name(call) for call in block.calls if usage.is_export(call)}
+            read = (n for n in re.findall(r"\$\{?(\w+)", block.statement.text) if n in env)
+            tied |= {name for name in read if block.variables.get(name) != (env[name],)}
         return tied & env.keys()
 
     def _only_adds_bazel(self, export: Call) -> bool:
         """The generated PKGBUILD puts the folder of its own Bazel on PATH."""
-        before = export.passage.variables.get("PATH", (computed("$PATH"),))
+        before = export.block.variables.get("PATH", (computed("$PATH"),))
         paths = set(map(self.interpreter.without_bazel, (*before, export.env.get("PATH", ""))))
         return exported_name(export) == "PATH" and len(paths) == 1

@@ -9,7 +9,7 @@ from typing import Literal
 from pkggen.aur.adopt import steps
 from pkggen.aur.adopt.draft import Draft, Group
 from pkggen.aur.adopt.selection import Axes, alike, package_words, selecting
-from pkggen.aur.adopt.steps import Block, Carrier
+from pkggen.aur.adopt.steps import Carrier, Snippet
 from pkggen.bash.calls import Call
 from pkggen.bash.syntax import Statement
 from pkggen.bash.values import PKGDIR, is_known
@@ -33,7 +33,7 @@ class Installs:
 
     def carry(self) -> list[Statement]:
         """Give the commands of which it is not known whether the recipe's steps cover them."""
-        blocks: dict[str, list[Block]] = {}
+        snippets: dict[str, list[Snippet]] = {}
         doubts: dict[int, Statement] = {}
         for package in (p for p in self.plan.packages if p.name in self.reading.packages):
             work = self.reading.packages[package.name]
@@ -41,15 +41,15 @@ class Installs:
             wanted = (
                 d for d in work.done if isinstance(d.action, Command) or d.action in self.unfit
             )
-            for passage in dict.fromkeys(done.pipe[0].passage for done in wanted):
-                verdict = self._verdict(passage.calls, package)
+            for block in dict.fromkeys(done.pipe[0].block for done in wanted):
+                verdict = self._verdict(block.calls, package)
                 if verdict == "beyond":
-                    blocks.setdefault(package.name, []).append(carrier.block(passage))
+                    snippets.setdefault(package.name, []).append(carrier.snippet(block))
                 elif verdict == "in doubt":
-                    doubts[passage.statement.line] = passage.statement
+                    doubts[block.statement.line] = block.statement
         words = package_words(self.plan, self.axes)
-        for first, names in alike(blocks):
-            self._add_step(blocks[first], list(selecting(words, names)), first)
+        for first, names in alike(snippets):
+            self._add_step(snippets[first], list(selecting(words, names)), first)
         return [doubts[line] for line in sorted(doubts)]
 
     def _verdict(self, calls: Sequence[Call], package: Package) -> Verdict:
@@ -57,7 +57,7 @@ class Installs:
             return "covered" if all(map(self.original.script.has, calls)) else "beyond"
         return "beyond" if any(map(usage.is_patching, calls)) else _by_its_paths(calls, package)
 
-    def _add_step(self, blocks: list[Block], whens: list[str], package: str) -> None:
+    def _add_step(self, snippets: list[Snippet], whens: list[str], package: str) -> None:
         tree = self.reading.packages[package].interpreter.tree
         run = next(
             run for (_, run), work in self.reading.runs.items() if work.interpreter.tree == tree
@@ -66,21 +66,21 @@ class Installs:
         link = "-".join(filter(None, ["tree", run]))
         if not self.original:
             # An install step has only $STAGE, so the build leaves a link to its tree there.
-            blocks = [Block(f'cd "$STAGE/{link}"'), *blocks]
+            snippets = [Snippet(f'cd "$STAGE/{link}"'), *snippets]
             text = steps.step_text(
                 "The install steps of this package read from the tree.",
-                [Block(f'ln -sfn "$PWD" "$STAGE/{link}"')],
+                [Snippet(f'ln -sfn "$PWD" "$STAGE/{link}"')],
             )
             layer = self.draft.layer(f"{run} !prebuilt", Group.INSTALL)
             layer["steps.build"] = [self.draft.step(f"link-{link}", text)]
         name = "-".join(["install", *dict.fromkeys(" ".join(whens).split())])
         file = self.draft.step(
-            name, steps.step_text("What the package installs beyond the recipe's steps.", blocks)
+            name, steps.step_text("What the package installs beyond the recipe's steps.", snippets)
         )
         for when in whens:
             layer = self.draft.layer(when if self.original else f"{when} !prebuilt", Group.INSTALL)
             layer.setdefault("steps.install", []).append(file)
-            self.draft.add_sources(layer, (source for each in blocks for source in each.sources))
+            self.draft.add_sources(layer, (source for each in snippets for source in each.sources))
 
 
 def _by_its_paths(calls: Sequence[Call], package: Package) -> Verdict:

@@ -69,5 +69,5 @@ def losses(clone: Reading, ours: Reading) -> Iterator[str]:
         if name in clone.script.functions:
             yield f"line {clone.script.functions[name].line}: the function {name}()"
     for call in (pipe[0] for pipe in clone.idle):
-        text = one_line(call.passage.statement.text)
+        text = one_line(call.block.statement.text)
         yield f"line {call.line}: {text} (it changes a tree that nothing builds)"

@@ -16,7 +16,7 @@ from pkggen.aur.adopt.selection import (
     shared_start,
     this_series,
 )
-from pkggen.aur.adopt.steps import Block, step_text
+from pkggen.aur.adopt.steps import Snippet, step_text
 from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run
 
@@ -50,15 +50,15 @@ class Runs:
             for layer in self.layers(group, cells):
                 layer.update(keys[first])
 
-    def add_steps(self, phase: str, blocks: Mapping[Cell, Sequence[Block]]) -> None:
+    def add_steps(self, phase: str, snippets: Mapping[Cell, Sequence[Snippet]]) -> None:
         """What all the runs begin with goes in one file, and the rest in a file for each kind."""
-        shared = shared_start(blocks.values())
-        start = next(iter(blocks.values()), ())[:shared]
+        shared = shared_start(snippets.values())
+        start = next(iter(snippets.values()), ())[:shared]
         # Only configure steps share a shell. Any other would lose what an earlier one exports.
-        if phase != "configure" and any(block.exports for block in start):
+        if phase != "configure" and any(snippet.exports for snippet in start):
             shared, start = 0, ()
-        self._add_step(phase, start, list(blocks))
-        rests = {cell: own[shared:] for cell, own in blocks.items()}
+        self._add_step(phase, start, list(snippets))
+        rests = {cell: own[shared:] for cell, own in snippets.items()}
         for first, cells in alike(rests):
             self._add_step(phase, rests[first], cells)
 
@@ -66,11 +66,11 @@ class Runs:
     def _words(self) -> Words[Cell]:
         return run_words(self.plan, self.axes)
 
-    def _add_step(self, phase: str, blocks: Sequence[Block], cells: list[Cell]) -> None:
-        if not blocks:
+    def _add_step(self, phase: str, snippets: Sequence[Snippet], cells: list[Cell]) -> None:
+        if not snippets:
             return
         words = dict.fromkeys(" ".join(selecting(self._words, cells)).split())
-        file = self.draft.step("-".join([phase, *words]), step_text(ABOUT[phase], blocks))
+        file = self.draft.step("-".join([phase, *words]), step_text(ABOUT[phase], snippets))
         # A build step goes ahead of the recipe's, which copy what Bazel has built.
         ours = runs_of(self.plan)
         ahead = {
@@ -80,4 +80,4 @@ class Runs:
             entry = {"file": file, "before": ahead[first][0]} if ahead[first] else file
             for layer in self.layers(Group.CHECK if phase == "check" else Group.STEPS, some):
                 layer.setdefault(f"steps.{phase}", []).append(entry)
-                self.draft.add_sources(layer, (s for block in blocks for s in block.sources))
+                self.draft.add_sources(layer, (s for snippet in snippets for s in snippet.sources))

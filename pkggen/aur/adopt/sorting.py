@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from pkggen.aur.adopt.environment import Environment
-from pkggen.aur.adopt.steps import Block, Carrier
+from pkggen.aur.adopt.steps import Carrier, Snippet
 from pkggen.bash.calls import Call
 from pkggen.bash.values import is_literal
 from pkggen.pkgbuild import order, usage
@@ -18,7 +18,7 @@ class Sorted:
     env: dict[str, str]  # the variables that a key can hold
     patches: list[Patch]
     bazel: Bazel | None  # None if a step must run it
-    blocks: dict[str, list[Block]]  # by phase
+    snippets: dict[str, list[Snippet]]  # by phase
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ class Sorter:
         for pipe, action, _ in (done for done in self.work.done if isinstance(done.action, Bazel)):
             assert isinstance(action, Bazel)
             is_plain = all(is_literal(word) and word.isprintable() for word in action.arguments)
-            if is_plain and all(call.passage is not pipe[0].passage for call in before):
+            if is_plain and all(call.block is not pipe[0].block for call in before):
                 bazel = action
             else:
                 # An undecided branch may hold Bazel and what follows it, and must run only once.
                 before.append(pipe[0])
-                after = [call for call in after if call.passage is not pipe[0].passage]
+                after = [call for call in after if call.block is not pipe[0].block]
         env = Environment(self.work.interpreter, [*before, *after])
         carried = {
             "unpack": [*_exports_for(early, env), *early],
@@ -50,8 +50,8 @@ class Sorter:
             "build": after,
             "check": [*env.exports(), *tests] if tests else [],  # It has a shell of its own.
         }
-        blocks = {p: list(self._blocks(calls, p, more_targets)) for p, calls in carried.items()}
-        return Sorted(env.plain, patches, bazel, blocks)
+        snippets = {p: list(self._snippets(calls, p, more_targets)) for p, calls in carried.items()}
+        return Sorted(env.plain, patches, bazel, snippets)
 
     def _commands(self, phase: str) -> list[Call]:
         return [
@@ -68,27 +68,29 @@ class Sorter:
         commands = self._commands("prepare")
         todo = [d for d in self.work.done if isinstance(d.action, Patch) or d.pipe[0] in commands]
         # One command may apply several patches, and then goes into a step whole or not at all.
-        whole = {d.pipe[0].passage for d in todo if d.pipe[0] in commands or d.action in self.unfit}
+        whole = {d.pipe[0].block for d in todo if d.pipe[0] in commands or d.action in self.unfit}
         patches: list[Done] = []
         early: list[Done] = []
         late: list[Done] = []
         for each in todo:
-            is_fit = each.pipe[0].passage not in whole
+            is_fit = each.pipe[0].block not in whole
             if is_fit and not _commute([each], late) and _commute(late, patches):
                 early, late = [*early, *late], []
             (patches if is_fit and _commute([each], late) else late).append(each)
         found = [each.action for each in patches if isinstance(each.action, Patch)]
         return found, [done.pipe[0] for done in early], [done.pipe[0] for done in late]
 
-    def _blocks(self, calls: Sequence[Call], phase: str, more: Sequence[str]) -> Iterator[Block]:
+    def _snippets(
+        self, calls: Sequence[Call], phase: str, more: Sequence[str]
+    ) -> Iterator[Snippet]:
         carrier = Carrier(self.reading, self.work.interpreter.tree)
-        wanted = {call.passage for call in calls if self._is_new(call)}
-        in_order = (call.passage for call in self.reading.script.calls if call.passage in wanted)
-        for passage in dict.fromkeys(in_order):
+        wanted = {call.block for call in calls if self._is_new(call)}
+        in_order = (call.block for call in self.reading.script.calls if call.block in wanted)
+        for block in dict.fromkeys(in_order):
             # Before the build a core utility is given no environment, and so needs its variables.
-            has_env = phase not in ("unpack", "prepare") or any(map(usage.is_export, passage.calls))
-            exported = ["PATH", *(passage.calls[0].env if has_env and passage.calls else ())]
-            yield carrier.block(passage, exported, more if phase == "configure" else ())
+            has_env = phase not in ("unpack", "prepare") or any(map(usage.is_export, block.calls))
+            exported = ["PATH", *(block.calls[0].env if has_env and block.calls else ())]
+            yield carrier.snippet(block, exported, more if phase == "configure" else ())
 
 
 def _exports_for(commands: Sequence[Call], env: Environment) -> list[Call]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pkggen.bash import writing
-from pkggen.bash.calls import Passage
+from pkggen.bash.calls import Block
 from pkggen.bash.needs import Needs, assignment
 from pkggen.bash.shell import Value, join
 from pkggen.bash.values import SRCDIR, computed, shown, spelled, with_version
@@ -26,13 +26,13 @@ _BAZEL_BUILD = re.compile(r"\bbazel\S*(?:[\s\\]+-\S+)*[\s\\]+build\b")
 
 
 @dataclass(frozen=True)
-class Block:
-    """One passage, ready for a step."""
+class Snippet:
+    """One block, ready for a step."""
 
     text: str
     comment: str = ""
-    # Those that it reads, each with its value, and with the block that computes that, if any.
-    variables: tuple[tuple[str, Value, "Block | None"], ...] = ()
+    # Those that it reads, each with its value, and with the snippet that computes that, if any.
+    variables: tuple[tuple[str, Value, "Snippet | None"], ...] = ()
     computes: tuple[tuple[str, Value], ...] = ()
     exports: bool = False
     functions: tuple[str, ...] = ()
@@ -41,37 +41,37 @@ class Block:
 
 @dataclass(frozen=True)
 class Carrier:
-    """Makes blocks of the passages that reach one tree."""
+    """Makes snippets of the blocks that reach one tree."""
 
     reading: Reading
     tree: Tree
 
-    def block(
-        self, passage: Passage, exported: Collection[str] = (), targets: Sequence[str] = ()
-    ) -> Block:
+    def snippet(
+        self, block: Block, exported: Collection[str] = (), targets: Sequence[str] = ()
+    ) -> Snippet:
         """The step will have the `exported` variables in any case. Bazel gains the `targets`."""
-        folder = self._folder(passage)
-        moved = self._moved_words(passage, folder)
-        text = _replaced(_dedented(passage.statement.text), moved)
+        folder = self._folder(block)
+        moved = self._moved_words(block, folder)
+        text = _replaced(_dedented(block.statement.text), moved)
         text = _BAZEL_BUILD.sub(lambda start: " ".join([start[0], *targets]), text, count=1)
-        text = _in_folder(text, folder, passage)
-        if passage.conditions:
-            text = f"if {self._mover.rooted(' && '.join(passage.conditions))}; then\n{text}\nfi"
-        needs = Needs.of(text, passage.variables, self.reading.script.functions)
+        text = _in_folder(text, folder, block)
+        if block.conditions:
+            text = f"if {self._mover.rooted(' && '.join(block.conditions))}; then\n{text}\nfi"
+        needs = Needs.of(text, block.variables, self.reading.script.functions)
         # A comment above a `cd` or a function's call has gone to the first command after it.
-        comments = [passage.statement.comment, *(call.comment for call in passage.calls[:1])]
-        return Block(
+        comments = [block.statement.comment, *(call.comment for call in block.calls[:1])]
+        return Snippet(
             text=text,
             comment=next(filter(None, comments), ""),
             variables=tuple(
-                (name, self._value(value), self._setter(passage, name, exported))
+                (name, self._value(value), self._setter(block, name, exported))
                 for name, value in needs.variables.items()
                 if name not in (*_DECLARED, *exported)
             ),
-            computes=tuple((name, self._value(v)) for name, v in sorted(passage.computes.items())),
-            exports=any(map(usage.is_export, passage.calls)),
+            computes=tuple((name, self._value(v)) for name, v in sorted(block.computes.items())),
+            exports=any(map(usage.is_export, block.calls)),
             functions=tuple(_replaced(_dedented(each), moved) for each in needs.functions),
-            sources=tuple(self._sources(passage)),
+            sources=tuple(self._sources(block)),
         )
 
     @cached_property
@@ -83,38 +83,38 @@ class Carrier:
         version, variable = str(self.reading.plan.version), computed("$VERSION")
         return tuple(with_version(self._mover.rooted_value(v), version, variable) for v in value)
 
-    def _setter(self, passage: Passage, name: str, exported: Collection[str]) -> Block | None:
+    def _setter(self, block: Block, name: str, exported: Collection[str]) -> Snippet | None:
         """The lines that compute a variable, if they do nothing else."""
-        setter = passage.setters.get((name, passage.variables[name]))
+        setter = block.setters.get((name, block.variables[name]))
         if not setter or not all(map(usage.is_quiet, usage.pipes(setter.calls))):
             return None
-        return self.block(setter, exported)
+        return self.snippet(setter, exported)
 
-    def _sources(self, passage: Passage) -> Iterator[Source]:
-        plan, words = self.reading.plan, " ".join(shown(value) for _, value, _ in passage.words)
+    def _sources(self, block: Block) -> Iterator[Source]:
+        plan, words = self.reading.plan, " ".join(shown(value) for _, value, _ in block.arguments)
         for name, source in self.reading.sources.items():
             is_named = re.search(rf"(^|[/ =]){re.escape(name)}($|[/ ])", words)
             if is_named and source not in (plan.source, plan.bazel):
                 yield source
 
-    def _folder(self, passage: Passage) -> str:
-        """Where the passage is to run: at the top of the tree, unless it needs its own folder."""
-        if (inside := self.tree.inside(passage.folder)) is not None:
+    def _folder(self, block: Block) -> str:
+        """Where the block is to run: at the top of the tree, unless it needs its own folder."""
+        if (inside := self.tree.inside(block.folder)) is not None:
             return inside
-        if any(self.tree.inside(join(at, value)) for _, value, at in passage.words):
+        if any(self.tree.inside(join(at, value)) for _, value, at in block.arguments):
             return "."
         # What a $( ) prints for a variable seldom depends on the folder.
-        named = [usage.files_named(call) for call in passage.calls if not call.depth]
+        named = [usage.files_named(call) for call in block.calls if not call.depth]
         if all(names is not None and all(n.startswith("/") for n in names) for names in named):
             return "."
-        return passage.folder
+        return block.folder
 
-    def _moved_words(self, passage: Passage, folder: str) -> dict[str, str]:
+    def _moved_words(self, block: Block, folder: str) -> dict[str, str]:
         """The words to replace, each with its new spelling."""
-        files = {name for call in passage.calls for name in usage.files_named(call) or ()}
+        files = {name for call in block.calls for name in usage.files_named(call) or ()}
         pairs: dict[str, dict[str, str]] = {}
-        for word, value, at in passage.words:
-            new = folder if at == passage.folder else self.tree.inside(at) or at
+        for word, value, at in block.arguments:
+            new = folder if at == block.folder else self.tree.inside(at) or at
             moved = self._mover.word(value, at, new, is_file=value in files)
             pairs.setdefault(word, {})[value] = moved
         return {
@@ -126,32 +126,32 @@ class Carrier:
         }
 
 
-def unpacking(source: Archive) -> Block:
+def unpacking(source: Archive) -> Snippet:
     """makepkg did this for the PKGBUILD that was read."""
-    return Block(f'bsdtar -xf {spelled(_place(source))} -C "$srcdir"', sources=(source,))
+    return Snippet(f'bsdtar -xf {spelled(_place(source))} -C "$srcdir"', sources=(source,))
 
 
-def step_text(about: str, blocks: Iterable[Block]) -> str:
+def step_text(about: str, snippets: Iterable[Snippet]) -> str:
     known: dict[str, Value] = {}
     functions: list[str] = []
     paragraphs: list[list[str]] = [[]]
 
-    def add(block: Block) -> None:
+    def add(snippet: Snippet) -> None:
         declared = []
-        for name, value, setter in block.variables:
+        for name, value, setter in snippet.variables:
             if known.get(name) != value and setter:
                 add(setter)
             elif known.get(name) != value:
                 declared.append(("" if name == "@" else "local ") + assignment(name, value))
             known[name] = value
-        defined = [function for function in block.functions if function not in functions]
-        if block.comment or defined:
+        defined = [function for function in snippet.functions if function not in functions]
+        if snippet.comment or defined:
             paragraphs.append([])
-        paragraphs[-1] += [*defined, *writing.comment(block.comment), *declared, block.text]
+        paragraphs[-1] += [*defined, *writing.comment(snippet.comment), *declared, snippet.text]
         functions.extend(defined)
-        known.update(block.computes)
+        known.update(snippet.computes)
 
-    for each in blocks:
+    for each in snippets:
         add(each)
     return "\n".join([*writing.comment(about), "", *writing.paragraphs(*paragraphs)]) + "\n"
 
@@ -163,12 +163,12 @@ def _place(source: Source) -> str:
     return f"{SRCDIR}/{source.name}"
 
 
-def _in_folder(text: str, folder: str, passage: Passage) -> str:
-    """The step goes on at the top of the tree afterwards, with whatever the passage has set."""
-    if folder == "." and not any(word in ("cd", "pushd") for word, _, _ in passage.words):
+def _in_folder(text: str, folder: str, block: Block) -> str:
+    """The step goes on at the top of the tree afterwards, with whatever the block has set."""
+    if folder == "." and not any(word in ("cd", "pushd") for word, _, _ in block.arguments):
         return text
     entering = [f"cd {spelled(folder)}"] if folder != "." else []
-    if passage.computes or any(map(usage.is_export, passage.calls)):
+    if block.computes or any(map(usage.is_export, block.calls)):
         return "\n".join(["pushd . >/dev/null", *entering, text, "popd >/dev/null"])
     return "\n".join(["(", *entering, text, ")"])
 

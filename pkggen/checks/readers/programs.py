@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pkggen.bash import syntax
+from pkggen.bash import parser, syntax
 from pkggen.checks.readers.python import parse
 
 _ANOTHER_SYSTEM = re.compile(r"(?i)(is_?)?(windows|macos|darwin)")
@@ -45,7 +45,7 @@ def programs_of(file: str, text: str) -> dict[str, bool]:
     calls = _Calls()
     try:
         if not file.endswith(".py"):
-            _read_bash(syntax.parse(text), calls, _TOP, is_sure=True)
+            _read_bash(parser.parse(text), calls, _TOP, is_sure=True)
         elif module := parse(text):
             _read_python(module.body, calls, _TOP, is_sure=True)
     except RecursionError:
@@ -65,10 +65,10 @@ def _read_bash(node: syntax.Node, calls: _Calls, function: str, is_sure: bool) -
         case syntax.Function(name, body):
             calls.by_function[name] = {}
             _read_bash(body, calls, name, is_sure=True)
-        case syntax.Block(statements) | syntax.Pipeline(statements):
+        case syntax.Group(statements) | syntax.Pipeline(statements):
             for statement in statements:
                 read(statement.node)
-        case syntax.Redirected(body):
+        case syntax.Redirected(body) | syntax.Subshell(body):
             read(body)
         case syntax.If(test, then, otherwise):
             holds = _bash_test(test)
@@ -86,7 +86,7 @@ def _read_bash(node: syntax.Node, calls: _Calls, function: str, is_sure: bool) -
                 read(body, is_always=False)
 
 
-def _bash_test(test: syntax.Block) -> bool | None:
+def _bash_test(test: syntax.Group) -> bool | None:
     """Whether it holds on Linux. None if it asks something else."""
     words = " ".join(statement.text for statement in test.body).split()
     if len(words) == 1 and _ANOTHER_SYSTEM.fullmatch(words[0]):

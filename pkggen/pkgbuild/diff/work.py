@@ -86,9 +86,9 @@ def _renamed(pair: Pair) -> dict[str, str]:
 
 
 def _items(pair: Pair, work: Work, renamed: Mapping[str, str]) -> Iterator[_Item]:
-    for _, passage in groupby(work.done, lambda done: done.pipe[0].passage):
+    for _, block in groupby(work.done, lambda done: done.pipe[0].block):
         commands = []
-        for done in passage:
+        for done in block:
             match done.action:
                 case Patch(source=source) as patch:
                     how = _placement(patch)
@@ -117,9 +117,9 @@ def _placement(patch: Patch) -> str:
     return " ".join(words)
 
 
-def _of_commands(pair: Pair, passage: Sequence[Done], work: Work) -> _Item:
-    commands = [done.action for done in passage if isinstance(done.action, Command)]
-    first, call = commands[0], passage[0].pipe[0]
+def _of_commands(pair: Pair, block: Sequence[Done], work: Work) -> _Item:
+    commands = [done.action for done in block if isinstance(done.action, Command)]
+    first, call = commands[0], block[0].pipe[0]
     meaning = pair.unversioned("; ".join(command.text for command in commands))
     meaning = re.sub(r"\$srcdir/stage-[\w.+-]+", "$STAGE", meaning)
     # It is shown as it is written, unless only its variables or its folder tell what it does.
@@ -133,5 +133,5 @@ def _of_commands(pair: Pair, passage: Sequence[Done], work: Work) -> _Item:
         subject="",
         text=where + (verbatim if is_clear or call.conditions or commands[1:] else meaning),
         meaning=where + meaning,
-        touched=None if commands[1:] else passage[0].touched,
+        touched=None if commands[1:] else block[0].touched,
     )

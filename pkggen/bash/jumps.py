@@ -1,0 +1,24 @@
+"""`return`, `break`, `continue` and `exit`, where the text may not decide whether one is taken."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pkggen.bash.shell import Shell
+
+Kind = Literal["return", "break", "continue", "exit"]
+
+
+class Jump(Exception):
+    """Raised where the jump is taken, and caught where it lands."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class PossibleJump:
+    """One that is taken on a condition. Until it lands, commands run only if it was not."""
+
+    kind: Kind
+    condition: str
+    shell: Shell  # as it is if the jump is taken

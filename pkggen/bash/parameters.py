@@ -1,0 +1,140 @@
+"""Parameter expansion: $name, ${name%pattern}, ${name:-default} and the rest."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pkggen.bash import patterns
+from pkggen.bash.patterns import Undecided
+from pkggen.bash.values import bounded, computed, in_braces, is_known, spelled
+
+if TYPE_CHECKING:
+    from pkggen.bash.words import Expander
+
+_BRACED = re.compile(r"(#(?=.))?([A-Za-z_]\w*|\d+|[@*#])(?:\[([^]]*)\])?(.*)", re.ASCII | re.DOTALL)
+_DEFAULT = re.compile(r"(:?[-=+?])(.*)", re.DOTALL)
+_TRIM = re.compile(r"(##?|%%?)(.*)", re.DOTALL)
+_REPLACE = re.compile(r"/([/#%]?)((?:[^/\\]|\\.)*)(?:/(.*))?", re.DOTALL)
+
+
+class _Parameter(NamedTuple):
+    name: str  # It is @ for a function's arguments.
+    subscript: str
+    operation: str  # all that follows the name and the index
+    is_length: bool
+
+    @property
+    def is_array(self) -> bool:
+        return self.subscript in ("@", "*")
+
+
+def expand_parameter(text: str, expander: "Expander") -> Sequence[str]:
+    """`text` is what stands between the braces. An array gives several values, or none."""
+    try:
+        return _expand(_parse(text), expander)
+    except Undecided:
+        needs_braces = not re.fullmatch(r"\w+|.", text)
+        return [computed(f"${{{text}}}" if needs_braces else f"${text}")]
+
+
+def _parse(text: str) -> _Parameter:
+    match = _BRACED.fullmatch(text)
+    if not match:
+        raise Undecided
+    hash_sign, name, index, operation = match.groups()
+    if name == "#":
+        return _Parameter("@", "@", operation, is_length=True)
+    if name in ("@", "*"):
+        name, index = "@", name
+    elif name.isdigit():
+        name, index = "@", str(int(name[:4]) - 1)
+    return _Parameter(name, index or "0", operation, is_length=bool(hash_sign))
+
+
+def _expand(parameter: _Parameter, expander: "Expander") -> Sequence[str]:
+    items = _items(parameter, expander)
+    if default := _DEFAULT.fullmatch(parameter.operation):
+        items = _with_default(parameter.name, items, default[1], default[2], expander)
+        if default[1].endswith("="):
+            expander.shell.set(parameter.name, items)
+        return items
+    if items is None:
+        raise Undecided
+    if (parameter.is_length or parameter.operation) and not is_known(*items):
+        raise Undecided
+    if parameter.is_length:
+        return [str(len(items) if parameter.is_array else len("".join(items)))]
+    if not (items or parameter.is_array):
+        items = [""]
+    if parameter.operation.startswith(":"):
+        items = _slice(parameter, items, expander)
+    elif parameter.operation:
+        items = [_changed(item, parameter.operation, expander) for item in items]
+    return [" ".join(items)] if parameter.subscript == "*" else items
+
+
+def _items(parameter: _Parameter, expander: "Expander") -> Sequence[str] | None:
+    """None if the text does not tell what the variable holds."""
+    items = expander.shell.get(parameter.name)
+    if items is None or parameter.is_array:
+        return items
+    number = expander.number(parameter.subscript)
+    if number is None or (number != 0 and not is_known(*items)):
+        return None  # What is computed may stand for any number of items.
+    return items[number:][:1]
+
+
+def _with_default(
+    name: str, items: Sequence[str] | None, operator: str, word: str, expander: "Expander"
+) -> Sequence[str]:
+    """`operator` is one of -, =, + and ?. After a colon, an empty variable counts as unset."""
+    if items is None or not is_known(*items):
+        return _with_computed_default(name, items, operator, in_braces(expander.text(word)))
+    is_set = any(items) if operator.startswith(":") else bool(items)
+    if operator.endswith("+"):
+        return [expander.text(word) if is_set else ""]
+    return items if is_set else [expander.text(word)]
+
+
+def _with_computed_default(
+    name: str, items: Sequence[str] | None, operator: str, default: str
+) -> Sequence[str]:
+    as_written = [computed(f"${{{name}{operator}{default}}}")]
+    if items is None or list(items) == as_written:
+        return as_written
+    if operator.endswith("?"):
+        return items
+    return [computed(f'$(v={spelled(" ".join(items))}; echo "${{v{operator}{default}}}")')]
+
+
+def _slice(parameter: _Parameter, items: Sequence[str], expander: "Expander") -> Sequence[str]:
+    """${name:offset} and ${name:offset:length}."""
+    offset, has_length, length = parameter.operation[1:].partition(":")
+    start, stop = expander.number(offset), expander.number(length)
+    if start is None or stop is None:
+        raise Undecided
+    if not has_length:
+        stop = None
+    if parameter.name == "@" and start > 0:
+        start -= 1  # Arguments are counted from one.
+    if parameter.is_array:
+        return items[start:][:stop]
+    return [items[0][start:][:stop]]
+
+
+def _changed(item: str, operation: str, expander: "Expander") -> str:
+    if trim := _TRIM.fullmatch(operation):
+        return patterns.trimmed(item, trim[1], expander.pattern(trim[2]))
+    if replace := _REPLACE.fullmatch(operation):
+        new = expander.text(replace[3] or "")
+        return bounded(patterns.replaced(item, replace[1], expander.pattern(replace[2]), new))
+    match operation:
+        case "^^":
+            return item.upper()
+        case ",,":
+            return item.lower()
+        case "^":
+            return item[:1].upper() + item[1:]
+        case ",":
+            return item[:1].lower() + item[1:]
+    raise Undecided
