@@ -2,19 +2,24 @@
 
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from pkggen.bash.script import Script
 from pkggen.editing.git import FILE, PROGRAM, Tree
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.reading import Reading, read, script_of, version_of
-from pkggen.pkgbuild.script import Script, follow
-from pkggen.pkgbuild.sources import files_in
+from pkggen.pkgbuild.files import read_files
+from pkggen.pkgbuild.following import Pkgbuild, follow, other_machines
+from pkggen.pkgbuild.reading import Reading, read, version_of
+from pkggen.pkgbuild.sources import Locate, files_in
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.targets.arch import pkgbuild as rendering
 from pkggen.targets.arch.metadata import metadata
-from pkggen.targets.arch.pkgbuild import pkgbuild
+
+_USUAL_MACHINE = "x86_64"
 
 
 def pkgbuild_in(path: Path) -> Path:
@@ -24,19 +29,31 @@ def pkgbuild_in(path: Path) -> Path:
     return file
 
 
-def read_file(file: Path, label: str, workspace: Workspace) -> tuple[Reading, SrcInfo]:
+def read_file(
+    file: Path, label: str, workspace: Workspace, *, on_every_machine: bool = False
+) -> tuple[Reading, SrcInfo]:
     """With the .SRCINFO that lies beside it."""
-    script, srcinfo = script_of(file, label)
-    if not (script.info.packages or script.written.one("pkgver") or not script.is_complete):
+    script, srcinfo = read_files(file, label)
+    pkgbuild = follow(script, srcinfo, _USUAL_MACHINE)
+    if pkgbuild.is_complete and not (pkgbuild.info.packages or pkgbuild.written.one("pkgver")):
         raise PkggenError(f"{label} sets no pkgname and no pkgver", "name a PKGBUILD")
-    return read(script, files_in(file.parent), _like(script, workspace)), srcinfo
+    arch = [machine for machine in pkgbuild.info.all("arch") if machine.isidentifier()]
+    if arch and not {_USUAL_MACHINE, "any"}.intersection(arch):
+        pkgbuild = follow(script, srcinfo, arch[0])
+    locate = files_in(file.parent)
+    reading = read(pkgbuild, locate, _like(pkgbuild, workspace))
+    if on_every_machine:
+        reading = _with_others(reading, srcinfo, locate)
+    return reading, srcinfo
 
 
 def read_plan(plan: Plan) -> Reading:
     """The PKGBUILD that the plan renders to. Its sources need no pins yet."""
-    text = pkgbuild(plan, metadata(plan))
+    script = Script("PKGBUILD", rendering.pkgbuild(plan, metadata(plan)))
     paths = {source.name: source.path for source in plan.sources}
-    return read(follow(text, "PKGBUILD", SrcInfo({}, {}), plan.machine), paths.get, plan)
+    machine = _USUAL_MACHINE if plan.machine == "any" else plan.machine
+    reading = read(follow(script, SrcInfo({}, {}), machine), paths.get, plan)
+    return _with_others(reading, SrcInfo({}, {}), paths.get)
 
 
 def read_commit(tree: Tree, label: str, workspace: Workspace) -> Reading:
@@ -47,16 +64,25 @@ def read_commit(tree: Tree, label: str, workspace: Workspace) -> Reading:
         for name, blob in tree.items():
             if blob.mode in (FILE, PROGRAM) and "/" not in name and name != "..":
                 Path(scratch, name).write_bytes(blob.content)
-        return read_file(Path(scratch, "PKGBUILD"), label, workspace)[0]
+        return read_file(Path(scratch, "PKGBUILD"), label, workspace, on_every_machine=True)[0]
 
 
-def _like(script: Script, workspace: Workspace) -> Plan | None:
+def _with_others(reading: Reading, srcinfo: SrcInfo, locate: Locate) -> Reading:
+    others = {}
+    for machine in other_machines(reading.pkgbuild):
+        like = reading.like.on(machine) if reading.like else None
+        others[machine] = read(follow(reading.pkgbuild.script, srcinfo, machine), locate, like)
+    return replace(reading, others=others)
+
+
+def _like(pkgbuild: Pkgbuild, workspace: Workspace) -> Plan | None:
     """What a recipe gives for this package: at its version, or else at the recipe's own."""
-    if not (output := workspace.output_for(script.info.one("pkgbase"))):
+    pkgbase = pkgbuild.info.one("pkgbase")
+    if not (pkgbase and (output := workspace.output_for(pkgbase))):
         return None
     # A version like r12.gabc is refused with a ValueError, once it is compared.
     with suppress(PkggenError, ValueError):
-        return resolve(workspace, output, at=version_of(script.info))
+        return resolve(workspace, output, at=version_of(pkgbuild.info))
     with suppress(PkggenError):
         return resolve(workspace, output)
     return None

@@ -1,17 +1,18 @@
 """Brace expansion, as in lib{a,b}.so and {1..3}."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from pkggen.bash.tokens import end_of_quote
 
-_RANGE = re.compile(r"(\d{1,3})\.\.(\d{1,3})")
+_NUMBERS = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})(?:\.\.-?(\d{1,18}))?", re.ASCII)
+_LETTERS = re.compile(r"([a-z])\.\.([a-z])|([A-Z])\.\.([A-Z])")
 
 
 def expand_braces(word: str) -> Iterator[str]:
     """The words that the braces make of it, each still with its quotes and variables."""
-    for cuts in _outer_braces(word):
+    for cuts in sorted(_braces(word)):
         choices = _choices(word, cuts)
         if choices is not None:
             for choice in choices:
@@ -20,8 +21,8 @@ def expand_braces(word: str) -> Iterator[str]:
     yield word
 
 
-def _outer_braces(word: str) -> Iterator[list[int]]:
-    """For each pair of braces that no other holds: the places of {, of its commas, and of }."""
+def _braces(word: str) -> Iterator[list[int]]:
+    """For each pair of braces: the places of {, of its commas, and of }."""
     if "{" not in word:
         return
     opened: list[list[int]] = []
@@ -36,20 +37,28 @@ def _outer_braces(word: str) -> Iterator[list[int]]:
         elif char == "," and opened:
             opened[-1].append(at)
         elif char == "}" and opened:
-            cuts = opened.pop()
-            if not opened:
-                yield [*cuts, at]
+            yield [*opened.pop(), at]
         at += 1
 
 
-def _choices(word: str, cuts: list[int]) -> list[str] | None:
+def _choices(word: str, cuts: list[int]) -> Iterable[str] | None:
     """None if the braces hold neither a comma nor a range, and so stand for themselves."""
     parts = [word[start + 1 : end] for start, end in pairwise(cuts)]
     if len(parts) > 1:
         return parts
-    span = _RANGE.fullmatch(parts[0])
-    if not span:
-        return None
-    first, last = span.groups()
-    width = len(first) if first.startswith("0") else 0
-    return [f"{number:0{width}}" for number in range(int(first), int(last) + 1)]
+    if letters := _LETTERS.fullmatch(parts[0]):
+        first, last = filter(None, letters.groups())
+        return map(chr, _from_to(ord(first), ord(last), step=1))
+    if numbers := _NUMBERS.fullmatch(parts[0]):
+        first, last, step = numbers.groups()
+        is_padded = re.match(r"-?0\d", first) or re.match(r"-?0\d", last)
+        width = max(len(first), len(last)) if is_padded else 0
+        counted = _from_to(int(first), int(last), step=int(step or 1) or 1)
+        return (f"{number:0{width}}" for number in counted)
+    return None
+
+
+def _from_to(first: int, last: int, step: int) -> range:
+    if first <= last:
+        return range(first, last + 1, step)
+    return range(first, last - 1, -step)

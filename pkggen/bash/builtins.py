@@ -1,10 +1,11 @@
 """The commands that change a shell's variables. Each gives the names that it has set."""
 
+import re
 from collections.abc import Sequence
 
 from pkggen.bash import syntax
 from pkggen.bash.shell import Shell, Value
-from pkggen.bash.values import computed
+from pkggen.bash.values import computed, is_known, shown
 from pkggen.bash.words import Expander
 
 DECLARERS = ("export", "local", "declare", "readonly", "typeset")
@@ -12,9 +13,11 @@ DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 Word = str | syntax.Array
 Frame = dict[str, Value | None]  # A function's locals, each with the value that it hides.
 
+_MODELLED = frozenset("-agrx")
 _ONLY_PRINT = frozenset("fFp")
 # With these a variable is a table, another's alias, a number, or always in one case.
-_NOT_MODELLED = frozenset("Anilu")
+_CHANGE_THE_VALUE = frozenset("Anilu")
+_SET_OPTION = re.compile(r"[-+]\w+|errexit|nounset|pipefail|xtrace|noglob|allexport")
 
 
 def is_assignment(word: Word) -> bool:
@@ -31,6 +34,9 @@ def assign(word: Word, expander: Expander) -> str:
     if old is None:
         old = (computed(f"${name}"),)
     if index or _has_indexes(word):
+        # Its words may run commands.
+        expander.fields(word.items if isinstance(word, syntax.Array) else [value])
+        expander.give_up()
         shell.forget(name)
     elif isinstance(word, syntax.Array):
         shell.set(name, [*old, *expander.fields(word.items)])
@@ -52,6 +58,8 @@ def declare(words: Sequence[Word], expander: Expander, frame: Frame | None) -> l
     """`words` start with one of the DECLARERS. `frame` is None outside any function."""
     verb, *operands = words
     options = {char for word in map(_text_of, operands) if word.startswith("-") for char in word}
+    if not options <= _MODELLED:
+        expander.give_up()
     if options & _ONLY_PRINT:
         return []
     if verb == "export":
@@ -74,7 +82,7 @@ def _declare_one(word: Word, options: set[str], expander: Expander, frame: Frame
         if not match:
             shell.set(name, ())
     assign(word, expander)
-    if options & _NOT_MODELLED:
+    if options & _CHANGE_THE_VALUE:
         shell.forget(name)
     if "x" in options:
         shell.exported |= {name}
@@ -88,29 +96,65 @@ def _declared_by(word: Word, expander: Expander) -> Sequence[Word]:
     if word[:1] in "\"'" and is_assignment(word[1:]):
         name, _, rest = word[1:].partition("=")
         return [f"{name}={word[0]}{rest}"]
-    return [name for name in expander.fields([word]) if name.isidentifier()]
+    names = expander.fields([word])
+    if not all(name.isidentifier() or name.startswith("-") for name in names):
+        expander.give_up()
+        expander.shell.is_open = True
+    return [name for name in names if name.isidentifier()]
 
 
 def change(argv: Sequence[str], shell: Shell) -> list[str] | None:
     """None if the command does more than change variables, and so must be listed as a call."""
     names = [word for word in argv[1:] if word.isidentifier()]
     match argv:
-        case ["unset", *words] if "-f" not in words:
+        case ["unset", *words] if all(word.isidentifier() or word == "-v" for word in words):
             for name in names:
                 shell.set(name, ())
             return names
-        case ["shift"]:
-            shell.set("@", shell.variables["@"][1:])
-            return []
-        case ["shift", count] if len(count) == 1 and count in "123456789":
-            shell.set("@", shell.variables["@"][int(count) :])
+        case ["shift", *words] if count := _known_to_shift(words, shell):
+            shell.set("@", shell.variables["@"][count:])
             return []
         case ["set", "--", *words]:
             shell.set("@", words)
             return []
+        case ["shift", *_]:
+            shell.forget("@")
+        case ["set", *words] if any(not _SET_OPTION.fullmatch(word) for word in words):
+            shell.forget("@")
+        case ["let" | "unset", *words]:
+            for name in re.findall(r"[A-Za-z_]\w*", shown(" ".join(words))):
+                shell.forget(name)
         case ["read" | "mapfile" | "readarray" | "getopts", *_] | ["printf", "-v", *_]:
             for name in names:
                 shell.forget(name)
         case ["source" | "." | "eval", *_]:
             shell.is_open = True
     return None
+
+
+def _known_to_shift(words: Sequence[str], shell: Shell) -> int:
+    """How many arguments go. It is 0 if that is not known, or if `shift` fails for want of them."""
+    text = " ".join(words) or "1"
+    if not re.fullmatch("[1-9]", text):
+        return 0
+    gone = shell.variables["@"][: int(text)]
+    return int(text) if len(gone) == int(text) and is_known(*gone) else 0
+
+
+def reads_the_shell(argv: Sequence[str]) -> bool:
+    """Whether it reads variables by their names, which its arguments thus do not show."""
+    return argv[0] in ("let", "unset", "shift", "compgen") or list(argv) == ["set"]
+
+
+def may_change_anything(argv: Sequence[str]) -> bool:
+    """Whether later commands may do other things than they seem to."""
+    match argv:
+        case ["eval" | "source" | "." | "trap" | "alias" | "enable" | "builtin", *_]:
+            return True
+        case ["command", "cd" | "eval" | "source" | "." | "export" | "unset", *_]:
+            return True
+        case ["unset", *words]:
+            return "-f" in words
+        case ["set", *words]:  # to export every variable, or to take wildcards as they are
+            return any(re.fullmatch(r"-\w*[afk]\w*|allexport|noglob", word) for word in words)
+    return False

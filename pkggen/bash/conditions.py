@@ -24,11 +24,17 @@ def decide(words: Sequence[str], expander: Expander) -> bool | str:
     if words[0].startswith("(("):
         number = expander.number(words[0][2:-2])
         return words[0] if number is None else bool(number)
+    if words[0] == "[" and words[-1] != "]":
+        return False  # bash refuses it.
     operands = _operands(words, expander)
+    if {"-v", "-R", *_NUMERIC}.intersection(operands) and _names_a_variable(operands):
+        expander.give_up()
     outcome = _holds(operands)
     if outcome is not None:
         return outcome
     if "=~" in words:
+        expander.shell.forget("BASH_REMATCH")
+        expander.give_up()
         return " ".join(words)
     return _as_bash(operands)
 
@@ -44,6 +50,11 @@ def _operands(words: Sequence[str], expander: Expander) -> list[str]:
         for before, value in pairwise(["", *expander.fields(inside)]):
             operands.append(glob.escape(value) if before in _EQUAL else value)
     return operands
+
+
+def _names_a_variable(operands: Sequence[str]) -> bool:
+    """`-v` and the comparisons of numbers take a name without its $."""
+    return any(operand.isidentifier() for operand in operands)
 
 
 def _as_bash(operands: Sequence[str]) -> str:

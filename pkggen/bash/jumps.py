@@ -11,8 +11,10 @@ Kind = Literal["return", "break", "continue", "exit"]
 class Jump(Exception):
     """Raised where the jump is taken, and caught where it lands."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: Kind, loops: int = 1, succeeds: bool | None = None) -> None:
         self.kind = kind
+        self.loops = loops  # how many it leaves, as with `break 2`
+        self.succeeds = succeeds  # for a `return` whose status is known
 
 
 @dataclass(frozen=True)
@@ -20,5 +22,6 @@ class PossibleJump:
     """One that is taken on a condition. Until it lands, commands run only if it was not."""
 
     kind: Kind
+    loops: int
     condition: str
     shell: Shell  # as it is if the jump is taken

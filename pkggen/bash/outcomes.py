@@ -11,12 +11,15 @@ from pkggen.bash.values import bounded, computed, is_known
 # Whether a command succeeds. If the text does not tell, the bash that would.
 Outcome = bool | str
 
-# What follows && may count on these: no PKGBUILD means to go on where they fail.
-_SURE = ("cd", "pushd", "popd", "mkdir", "cp", "mv", "echo", "printf", "true", ":")
+_NEVER_FAIL = ("echo", "printf", "true", ":")
+# What follows && may count on these too: no PKGBUILD means to go on where they fail.
+_SURE = (*_NEVER_FAIL, "cd", "pushd", "popd", "mkdir", "cp", "mv")
 
 
 def outcome_of(call: Call) -> Outcome:
-    if call.program in _SURE:
+    if call.program in _NEVER_FAIL and not call.written:
+        return True
+    if call.program in _SURE and not call.may_fail:
         return True
     if call.program == "false":
         return False
@@ -60,16 +63,21 @@ def is_sure(node: syntax.Node) -> bool:
     return isinstance(node, syntax.Simple) and bool(node.words) and node.words[0] in _SURE
 
 
-def gives_up(node: syntax.Node) -> bool:
-    """Whether it is like `exit`, `return 1` or `{ echo failed; exit 1; }`."""
+def only_fails(node: syntax.Node) -> bool:
+    """Whether it is like `exit` or `return 1`, which after || only pass the failure on."""
     match node:
-        case syntax.Group([*_, last]) | syntax.Subshell(syntax.Group([*_, last])):
-            return gives_up(last.node)
-        case syntax.Simple(["exit", *_]):
+        case syntax.Simple(["exit" | "return"], ()):
             return True
-        case syntax.Simple(["return", status]):
-            return status != "0"
+        case syntax.Simple(["exit" | "return", str(status)], ()):
+            return bool(re.fullmatch(r'[1-9]\d?|"?\$\?"?', status))
     return False
+
+
+def ends_the_build(node: syntax.Node) -> bool:
+    """The same, or like `{ echo failed; exit 1; }`."""
+    if isinstance(node, syntax.Group) and node.body:
+        return only_fails(node.body[-1].node)
+    return only_fails(node)
 
 
 def output_of(calls: Sequence[Call]) -> str:
@@ -81,16 +89,16 @@ def output_of(calls: Sequence[Call]) -> str:
 
 def printed_by(call: Call) -> str | None:
     """None unless it is one of the few programs that only work on their arguments."""
-    if call.redirections or not is_known(*call.argv):
+    if call.redirections or call.assignments or not is_known(*call.argv):
         return None
     match call.argv:
         case ["pwd"]:
             return call.folder
-        case ["basename", path]:
+        case ["basename", path] if not path.startswith("-"):
             return posixpath.basename(path.rstrip("/"))
         case ["basename", path, ending] if not path.startswith("-"):
             return posixpath.basename(path.rstrip("/")).removesuffix(ending)
-        case ["dirname", path]:
+        case ["dirname", path] if not path.startswith("-"):
             return posixpath.dirname(path.rstrip("/")) or "."
         case ["echo", *words] if not "".join(words).startswith("-"):
             return " ".join(words)

@@ -33,13 +33,25 @@ def expand_parameter(text: str, expander: "Expander") -> Sequence[str]:
     try:
         return _expand(_parse(text), expander)
     except Undecided:
+        if not _is_inherited(text, expander):
+            expander.give_up()
         needs_braces = not re.fullmatch(r"\w+|.", text)
         return [computed(f"${{{text}}}" if needs_braces else f"${text}")]
 
 
+def _is_inherited(text: str, expander: "Expander") -> bool:
+    """Whether its value comes from outside the script alone, so that its text tells it all."""
+    if len(text) == 1 and not text.isalpha():  # like $? and $$
+        return True
+    name = re.match(r"[A-Za-z_]\w*", text)
+    if not name or re.search(r"[$`\[]|:\W*[A-Za-z_]", text):
+        return False
+    return expander.shell.get(name[0]) is None
+
+
 def _parse(text: str) -> _Parameter:
     match = _BRACED.fullmatch(text)
-    if not match:
+    if not match or match[2] == "0":
         raise Undecided
     hash_sign, name, index, operation = match.groups()
     if name == "#":
@@ -54,6 +66,8 @@ def _parse(text: str) -> _Parameter:
 def _expand(parameter: _Parameter, expander: "Expander") -> Sequence[str]:
     items = _items(parameter, expander)
     if default := _DEFAULT.fullmatch(parameter.operation):
+        if parameter.subscript != "0" or parameter.is_length:
+            expander.give_up()
         items = _with_default(parameter.name, items, default[1], default[2], expander)
         if default[1].endswith("="):
             expander.shell.set(parameter.name, items)
@@ -70,7 +84,11 @@ def _expand(parameter: _Parameter, expander: "Expander") -> Sequence[str]:
         items = _slice(parameter, items, expander)
     elif parameter.operation:
         items = [_changed(item, parameter.operation, expander) for item in items]
-    return [" ".join(items)] if parameter.subscript == "*" else items
+    if parameter.subscript != "*":
+        return items
+    if not is_known(expander.shell.separators):
+        raise Undecided
+    return [expander.shell.separators[:1].join(items)]
 
 
 def _items(parameter: _Parameter, expander: "Expander") -> Sequence[str] | None:
@@ -91,6 +109,8 @@ def _with_default(
     if items is None or not is_known(*items):
         return _with_computed_default(name, items, operator, in_braces(expander.text(word)))
     is_set = any(items) if operator.startswith(":") else bool(items)
+    if operator.endswith("?") and not is_set:
+        raise Undecided  # bash stops here.
     if operator.endswith("+"):
         return [expander.text(word) if is_set else ""]
     return items if is_set else [expander.text(word)]
@@ -127,6 +147,8 @@ def _changed(item: str, operation: str, expander: "Expander") -> str:
         return patterns.trimmed(item, trim[1], expander.pattern(trim[2]))
     if replace := _REPLACE.fullmatch(operation):
         new = expander.text(replace[3] or "")
+        if "&" in new:  # From bash 5.2 it stands for the match, unless it is quoted.
+            raise Undecided
         return bounded(patterns.replaced(item, replace[1], expander.pattern(replace[2]), new))
     match operation:
         case "^^":

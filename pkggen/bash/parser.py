@@ -1,20 +1,28 @@
-"""From tokens to commands. What is not valid bash is passed over."""
+"""From tokens to commands. Any text will do: `complaints` says whether it is valid bash."""
 
 import re
+import shlex
 from collections import deque
 from typing import NamedTuple
 
 from pkggen.bash import syntax
+from pkggen.bash.script import Script
 from pkggen.bash.syntax import Array, Group, Node, Statement
-from pkggen.bash.tokens import Token, opens_heredoc, tokens
+from pkggen.bash.tokens import Token, end_of_quote, opens_heredoc, tokens
 
 _OPENERS = ("{", "(", "if", "for", "while", "until", "case", "function")
 _ENDS_OF_A_BRANCH = (";;", ";&", ";;&")
 _ARRAY_NAME = re.compile(r"\w+\+?=", re.ASCII)
+_IN_DOUBLE_QUOTES = {'"': '\\"', '\\"': '\\\\\\"'}
 
 
-def parse(text: str, first_line: int = 1) -> Group:
-    return _Parser(text, first_line - 1).group()
+def parse(script: Script) -> Group:
+    return _Parser(script.text, script, 0).group()
+
+
+def parse_part(text: str, script: Script, line: int) -> Group:
+    """The commands of a $( ) that stands on this line."""
+    return _Parser(text, script, line - 1).group()
 
 
 class _Start(NamedTuple):
@@ -26,8 +34,8 @@ class _Start(NamedTuple):
 
 
 class _Parser:
-    def __init__(self, text: str, lines_before: int) -> None:
-        self._text, self._lines_before = text, lines_before
+    def __init__(self, text: str, script: Script, lines_before: int) -> None:
+        self._text, self._script, self._lines_before = text, script, lines_before
         self._tokens: deque[Token] = deque()
         self._comments: dict[int, str] = {}  # those that have a line to themselves, by that line
         self._heredocs: list[Token] = []
@@ -99,7 +107,8 @@ class _Parser:
             if heredoc.start >= self._end:
                 lines.append(heredoc.text.rstrip("\n"))
         line = start.line + self._lines_before
-        return Statement(node, "\n".join(lines), line, self._comment_above(start.line))
+        comment = self._comment_above(start.line)
+        return Statement(node, "\n".join(lines), self._script, line, comment)
 
     def _comment_above(self, line: int) -> str:
         first = line
@@ -114,7 +123,10 @@ class _Parser:
             operator = self._take()
             self._skip("\n")
             left = self._statement(start, syntax.AndOr(left, operator, self._pipeline()))
-        return left
+        if self._next != "&":
+            return left
+        self._take()
+        return self._statement(start, syntax.Unmodelled(syntax.Subshell(Group((left,)))))
 
     def _pipeline(self) -> Statement:
         start = self._here()
@@ -123,12 +135,17 @@ class _Parser:
             self._take()
             return self._statement(start, syntax.Not(self._pipeline()))
         commands = [self._statement(self._here(), self._command())]
+        operators = []
         while self._next in ("|", "|&"):
-            self._skip("|", "|&", "\n")
+            operators.append(self._take())
+            self._skip("\n")
             commands.append(self._statement(self._here(), self._command()))
-        if len(commands) == 1:
+        if not operators:
             return commands[0]
-        return self._statement(start, syntax.Pipeline(tuple(commands)))
+        pipeline = syntax.Pipeline(tuple(commands))
+        return self._statement(
+            start, syntax.Unmodelled(pipeline) if "|&" in operators else pipeline
+        )
 
     def _command(self) -> Node:
         if self._next not in _OPENERS:
@@ -165,24 +182,28 @@ class _Parser:
                 return syntax.If(test, then, self._until("fi"))
         return syntax.If(test, then, syntax.NOTHING)
 
-    def _for(self) -> syntax.For:
+    def _for(self) -> Node:
         variable = self._take()
         words = self._words_until("do")
         if not words:  # With no `in`, it goes through the arguments.
             words = ("in", '"$@"')
-        return syntax.For(variable, words[1:], self._until("done"))
+        loop = syntax.For(variable, words[1:], self._until("done"))
+        # Braces may stand in place of `do` and `done`.
+        return syntax.Unmodelled(loop) if "{" in words else loop
 
-    def _case(self) -> syntax.Case:
+    def _case(self) -> Node:
         word = self._take()
         self._words_until("in")
         self._skip("\n")
-        branches = []
+        branches, falls_through = [], False
         while self._next not in ("esac", ""):
             patterns = self._words_until(")")
             branches.append((patterns, self.group(*_ENDS_OF_A_BRANCH, "esac")))
+            falls_through |= self._next.endswith("&")
             self._skip(*_ENDS_OF_A_BRANCH, "\n")
         self._take()
-        return syntax.Case(word, tuple(branches))
+        case = syntax.Case(word, tuple(branches))
+        return syntax.Unmodelled(case) if falls_through else case
 
     def _function(self, name: str) -> syntax.Function:
         if self._next == "(":
@@ -215,6 +236,26 @@ class _Parser:
             return operator, word
         body = ""
         if self._heredocs_opened < len(self._heredocs):
-            body = self._heredocs[self._heredocs_opened].text.rstrip()
+            body = self._heredocs[self._heredocs_opened].text
         self._heredocs_opened += 1
-        return "<<", f"{word}\n{body}"
+        if operator.endswith("-"):
+            body = re.sub(r"(?m)^\t+", "", body)
+        return f"{operator.rstrip('<-')}<<<", _as_word(body, delimiter=word)
+
+
+def _as_word(heredoc: str, delimiter: str) -> str:
+    """A here-document as the word of a here-string, so that it is expanded like any other."""
+    content = heredoc.removesuffix("\n").rpartition("\n")[0]
+    if re.search(r"""['"\\]""", delimiter):
+        return shlex.quote(content)
+    word, at = "", 0
+    while at < len(content):
+        if content.startswith(("$(", "${", "`"), at):
+            end = end_of_quote(content, at)
+            word += content[at:end]
+        else:
+            end = at + 2 if content[at] == "\\" else at + 1
+            # In a here-document a quote is plain text, and a backslash before one stays.
+            word += _IN_DOUBLE_QUOTES.get(content[at:end], content[at:end])
+        at = end
+    return f'"{word}"'

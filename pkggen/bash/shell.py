@@ -12,6 +12,7 @@ from pkggen.bash.values import SRCDIR, at_most, bounded, computed, spelled
 INHERITED = frozenset(
     "PATH HOME LANG CHOST CPPFLAGS CFLAGS CXXFLAGS LDFLAGS RUSTFLAGS MAKEFLAGS".split()  # noqa: SIM905
 )
+BLANKS = " \t\n"  # what IFS holds, unless a script sets it
 
 Value = tuple[str, ...]  # A plain variable is an array of one. One that is unset has no items.
 
@@ -41,6 +42,16 @@ class Shell:
                 env[name] = value[0]
         return env
 
+    @property
+    def unset(self) -> frozenset[str]:
+        """The variables that may have come from the environment, and have been unset."""
+        return frozenset(n for n, value in self.variables.items() if not value and n.isupper())
+
+    @property
+    def separators(self) -> str:
+        """The characters at which an expansion is split."""
+        return (self.variables.get("IFS") or (BLANKS,))[0]
+
     def get(self, name: str) -> Value | None:
         """None for a variable that may come from the environment, as capitals do."""
         self.read.add(name)
@@ -65,6 +76,8 @@ class Shell:
         here = self.folder
         if verb == "popd":
             self.folders = self.folders[:-1] or self.folders
+        elif target == verb:  # With no argument, it goes to a folder that the text does not give.
+            self.folders = (*self.folders[:-1], f"/{computed('$PWD')}")
         else:
             new = self.previous_folder if target == "-" else join(here, target)
             kept = self.folders if verb == "pushd" else self.folders[:-1]

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from pkggen.bash.script import Script
+
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^]]*\])?(\+?)=(.*)", re.ASCII | re.DOTALL)
 
-# Each has its operator, and its word or the body of its here-document.
+# Each has its operator and its word. A here-document becomes a here-string, with <<<.
 Redirections = tuple[tuple[str, str], ...]
 
 
@@ -15,6 +17,7 @@ class Statement:
 
     node: "Node"
     text: str
+    script: Script
     line: int
     comment: str = ""  # This comment stands above it.
 
@@ -100,6 +103,13 @@ class Function:
     body: "Node"
 
 
+@dataclass(frozen=True)
+class Unmodelled:
+    """Commands that run in a way that is not modelled, such as in the background."""
+
+    body: "Node"
+
+
 Node = (
     Simple
     | Group
@@ -113,6 +123,7 @@ Node = (
     | While
     | Case
     | Function
+    | Unmodelled
 )
 
 NOTHING = Group(())

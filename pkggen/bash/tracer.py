@@ -1,23 +1,26 @@
 """Following a script without running it, to list the commands that bash would run.
 
 A branch that the text decides is taken or left. Any other is followed both ways, and its commands
-carry the condition.
+carry the condition. Where the calls and values do not tell all that a statement does, the
+statement is also listed as unfollowed.
 """
 
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from pkggen.bash import builtins, outcomes, patterns, syntax
-from pkggen.bash.calls import Argument, Block, Call, joined
+from pkggen.bash.calls import TEST, Argument, Block, Call, Unfollowed, joined
 from pkggen.bash.conditions import decide, is_test
+from pkggen.bash.context import Context
 from pkggen.bash.jumps import Jump, Kind, PossibleJump
 from pkggen.bash.needs import Needs
 from pkggen.bash.outcomes import Outcome, negated
-from pkggen.bash.parser import parse
+from pkggen.bash.parser import parse, parse_part
+from pkggen.bash.script import Script
 from pkggen.bash.shell import Shell, Value, after_branch, join
 from pkggen.bash.syntax import NOTHING, Group, Statement
 from pkggen.bash.values import SRCDIR, STARTDIR, bounded, computed, is_known, spelled
@@ -31,20 +34,6 @@ class TooInvolved(Exception):
     """The text nests or repeats too much to be followed."""
 
 
-@dataclass(frozen=True)
-class _Context:
-    """What a command takes from the compound ones around it."""
-
-    block: Block
-    line: int = 0
-    is_one_block: bool = False  # whether the commands inside belong to this block too
-    conditions: tuple[str, ...] = ()
-    redirections: syntax.Redirections = ()
-    may_fail: bool = False
-    depth: int = 0
-    frame: builtins.Frame | None = None
-
-
 class Tracer:
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
@@ -55,12 +44,17 @@ class Tracer:
         self.calls: list[Call] = []
         self.lines: dict[tuple[str, str], int] = {}  # by phase and variable: where it was last set
         self.deciding: set[str] = set()  # the words of the tests that the text has decided
-        self._context = _Context(Block(Statement(NOTHING, "", 0), SRCDIR, (), {}))
+        self.unfollowed: list[Unfollowed] = []
+        self.entered: set[str] = set()  # the functions that have been followed
+        nowhere = Statement(NOTHING, "", Script("", ""), 0)
+        self._context = Context(Block(nowhere, SRCDIR, (), {}), nowhere.script)
+        self._given_up: set[Block] = set()
+        self.is_lost = False  # whether a command has run after which no other is what it seems
         self._jumps: tuple[PossibleJump, ...] = ()  # those that have not landed yet
         self._comment = ""  # A comment above a call of a function goes to the first command in it.
         self._setters: dict[tuple[str, Value], Block] = {}
         self._is_piped = False
-        self._steps = 0
+        self.steps = 0
 
     def follow(self, node: syntax.Node) -> None:
         try:
@@ -70,6 +64,12 @@ class Tracer:
             raise TooInvolved from None
         self._jumps = ()
 
+    def define(self, name: str, script: Script, *, in_subshell: bool) -> None:
+        """Make a function of a whole script."""
+        body = parse(script)
+        function = syntax.Function(name, syntax.Subshell(body) if in_subshell else body)
+        self.functions[name] = Statement(function, f"{name}() {{\n{script.text}\n}}", script, 1)
+
     def enter(self, function: str, phase: str) -> None:
         """Call a function as makepkg does: in $srcdir, with no arguments."""
         self.phase, self.shell.folders = phase, (SRCDIR,)
@@ -78,7 +78,7 @@ class Tracer:
 
     @property
     def expander(self) -> Expander:
-        return Expander(self.shell, self._output_of, self._matches)
+        return Expander(self.shell, self._output_of, self._matches, self._give_up)
 
     @property
     def _conditions(self) -> tuple[str, ...]:
@@ -104,37 +104,79 @@ class Tracer:
 
     @contextmanager
     def _landing(self, kind: Kind) -> Iterator[None]:
-        """A jump of that kind lands at the end of this."""
+        """A jump of that kind lands at the end of this, unless it leaves further loops."""
         count = len(self._jumps)
         try:
             yield
         except Jump as jump:
-            if jump.kind != kind:
+            if jump.kind != kind or jump.loops > 1:
+                if kind == "break":  # This is the end of a whole loop.
+                    jump.loops -= 1
                 raise
         finally:
-            earlier, later = self._jumps[:count], self._jumps[count:]
-            for possible in reversed(later):
-                if possible.kind == kind:
-                    self.shell = after_branch(possible.condition, possible.shell, self.shell)
-            self._jumps = (*earlier, *(possible for possible in later if possible.kind != kind))
+            self._land_possible_jumps(kind, since=count)
+
+    def _land_possible_jumps(self, kind: Kind, since: int) -> None:
+        pending: list[PossibleJump] = []
+        for jump in reversed(self._jumps[since:]):
+            if jump.kind == kind and jump.loops <= 1:
+                self.shell = after_branch(jump.condition, jump.shell, self.shell)
+            elif kind == "break":
+                pending.insert(0, replace(jump, loops=jump.loops - 1))
+            else:
+                pending.insert(0, jump)
+        self._jumps = (*self._jumps[:since], *pending)
 
     def _statement(self, statement: Statement) -> Outcome:
         self._comment = statement.comment or self._comment
-        if isinstance(statement.node, syntax.Function):
-            self.functions[statement.node.name] = statement
-            self._comment = ""
         if self._context.is_one_block:
-            with self._with(line=statement.line):
-                return self._walk(statement.node)
-        variables, first = dict(self.shell.variables), len(self.calls)
-        block = Block(statement, self.shell.folder, self._conditions, variables, self._setters)
+            with self._with(script=statement.script, line=statement.line):
+                return self._walk_statement(statement)
+        first = len(self.calls)
+        block = Block(
+            statement=statement,
+            folder=self.shell.folder,
+            conditions=self._conditions,
+            variables=dict(self.shell.variables),
+            setters=self._setters,
+            is_in_a_helper=len(self._context.frames) > 1,
+        )
         try:
-            with self._with(block=block, line=statement.line):
-                outcome = self._walk(statement.node)
+            with self._with(block=block, script=statement.script, line=statement.line):
+                outcome = self._walk_statement(statement)
         finally:
             block.calls.extend(self.calls[first:])
         self._note_computed_values(block)
         return outcome
+
+    def _walk_statement(self, statement: Statement) -> Outcome:
+        if isinstance(statement.node, syntax.Function):
+            self.functions[statement.node.name] = statement
+            self._comment = ""
+            if self._conditions:
+                self._give_up()
+        elif self.is_lost and self.phase:
+            self._give_up()
+        return self._walk(statement.node)
+
+    def _give_up(self, *, needs_everything: bool = False) -> None:
+        """List the block that is being followed as unfollowed, with all that its text may use."""
+        block = self._context.block
+        if block in self._given_up and not needs_everything:
+            return
+        self._given_up.add(block)
+        text = block.statement.text
+        # Any word may be a variable's name, as in arithmetic, and so may a variable's value.
+        names = re.findall(r"\w+", text)
+        if needs_everything or "${!" in text:
+            names += [*block.variables, *self.functions]
+        every_name = " ".join(f"${name}" for name in names)
+        needs = Needs.of(f"{text}\n{every_name}", block.variables, self.functions)
+        self.unfollowed.append(
+            Unfollowed(
+                block.statement, self.phase, block.folder, block.conditions, tuple(needs.lines())
+            )
+        )
 
     def _note_computed_values(self, block: Block) -> None:
         for name, value in self.shell.variables.items() - block.variables.items():
@@ -145,8 +187,8 @@ class Tracer:
                 block.computes[name] = value
 
     def _walk(self, node: syntax.Node) -> Outcome:
-        self._steps += 1
-        if self._steps > MAX_STEPS or len(self.shell.variables) > MAX_VARIABLES:
+        self.steps += 1
+        if self.steps > MAX_STEPS or len(self.shell.variables) > MAX_VARIABLES:
             raise TooInvolved
         match node:
             case syntax.Simple():
@@ -157,8 +199,7 @@ class Tracer:
                 with self._subshell():
                     return self._walk(node.body)
             case syntax.Redirected():
-                redirections = self._redirections(node.redirections)
-                with self._with(is_one_block=True, redirections=redirections):
+                with self._redirected(node.redirections):
                     return self._walk(node.body)
             case syntax.Pipeline():
                 return self._pipeline(node)
@@ -169,7 +210,7 @@ class Tracer:
             case syntax.AndOr():
                 return self._or(node)
             case syntax.If():
-                return self._branch(self._test(node.test), node.then, node.otherwise)
+                return self._if(self._test(node.test), node.then, node.otherwise)
             case syntax.For():
                 self._for(node)
             case syntax.While():
@@ -177,6 +218,10 @@ class Tracer:
                 self._undecided_loop("; ".join(each.text for each in node.test.body), node.body)
             case syntax.Case():
                 return self._case(node)
+            case syntax.Unmodelled():
+                self._give_up()
+                with self._with(is_one_block=True):
+                    return self._walk(node.body)
         return True
 
     def _group(self, group: Group) -> Outcome:
@@ -192,14 +237,17 @@ class Tracer:
                 self._is_piped = number > 0
                 self._statement(command)
         self._is_piped = False
+        if len(self._calls_since(first)) != len(pipeline.commands):
+            self._give_up()  # The calls do not show whose output goes where.
         return bounded(joined(self._calls_since(first)))
 
     def _calls_since(self, first: int) -> list[Call]:
         """Those inside a further $( ) are left out, as they stand in the others' arguments."""
         return [call for call in self.calls[first:] if call.depth == self._context.depth]
 
-    def _test(self, test: Group) -> Outcome:
-        with self._with(is_one_block=True, may_fail=True):
+    def _test(self, test: Group, *, has_fallback: bool = False) -> Outcome:
+        is_optional = self._context.is_optional or has_fallback
+        with self._with(is_one_block=True, may_fail=True, is_optional=is_optional):
             return self._walk(test)
 
     def _and(self, node: syntax.AndOr) -> Outcome:
@@ -209,13 +257,28 @@ class Tracer:
 
     def _or(self, node: syntax.AndOr) -> Outcome:
         left, right = Group((node.left,)), Group((node.right,))
-        if outcomes.gives_up(node.right.node):
-            # makepkg would stop there in any case, so this is just the command on the left.
+        # In a test and in a $( ), a failure does not stop the build by itself.
+        stops_anyway = not (self._context.may_fail or self._context.depth)
+        is_plain = isinstance(node.left.node, syntax.Simple | syntax.Pipeline)
+        if not (stops_anyway and is_plain and outcomes.ends_the_build(node.right.node)):
+            first = self._test(left, has_fallback=True)
+            return outcomes.either(first, self._branch(negated(first), right, NOTHING))
+        if outcomes.only_fails(node.right.node):
             if self._walk(left) is False:
-                return self._walk(right)
+                raise Jump("exit")
             return True
-        first = self._test(left)
-        return outcomes.either(first, self._branch(negated(first), right, NOTHING))
+        start = len(self.calls)
+        with self._with(is_one_block=True):
+            first = self._walk(left)
+        if first is True and (calls := self._calls_since(start)):
+            first = bounded(joined(calls))
+        self._branch(negated(first), right, NOTHING)
+        return True
+
+    def _if(self, outcome: Outcome, then: syntax.Node, otherwise: syntax.Node) -> Outcome:
+        if self._context.may_fail and not isinstance(outcome, bool):
+            self._give_up()  # Something tests its outcome, which depends on the side.
+        return self._branch(outcome, then, otherwise)
 
     def _branch(self, outcome: Outcome, then: syntax.Node, otherwise: syntax.Node) -> Outcome:
         if isinstance(outcome, bool):
@@ -231,7 +294,8 @@ class Tracer:
                 shells.append(self.shell)
             except Jump as jump:
                 if jump.kind != "exit":
-                    self._jumps += (PossibleJump(jump.kind, " && ".join(conditions), self.shell),)
+                    when = " && ".join(conditions)
+                    self._jumps += (PossibleJump(jump.kind, jump.loops, when, self.shell),)
         if len(shells) == 2:
             self.shell = after_branch(outcome, *shells)
         else:
@@ -251,6 +315,8 @@ class Tracer:
                     self._walk(loop.body)
 
     def _undecided_loop(self, condition: str, body: Group) -> None:
+        """It is followed once, though each turn may see what the one before it has set."""
+        self._give_up()
         with self._landing("break"), self._landing("continue"):
             self._branch(condition, body, NOTHING)
 
@@ -266,7 +332,9 @@ class Tracer:
             self.deciding.update(re.findall(r"\w+", case.word))
         except patterns.Undecided:
             outcome = f"[[ {spelled(word)} == @({'|'.join(choices)}) ]]"
-        return self._branch(outcome, body, syntax.Case(case.word, tuple(others)))
+            if "$" in "".join(choices):
+                self._give_up()
+        return self._if(outcome, body, syntax.Case(case.word, tuple(others)))
 
     def _simple(self, command: syntax.Simple) -> Outcome:
         words = list(command.words)
@@ -274,21 +342,32 @@ class Tracer:
         while words and builtins.is_assignment(words[0]):
             assignments.append(words.pop(0))
         plain = [word for word in words if isinstance(word, str)]
-        if not plain and not command.redirections:
-            self._note_set([builtins.assign(word, self.expander) for word in assignments])
-            return True
-        if plain and plain[0] in builtins.DECLARERS:
-            self._note_set(builtins.declare(words, self.expander, self._context.frame))
-            return True
-        if plain and is_test(plain[0]):
+        is_of_the_shell = not plain or plain[0] in builtins.DECLARERS or is_test(plain[0])
+        if not is_of_the_shell:
+            return self._command(plain, assignments, command.redirections)
+        if command.redirections:
+            self._record([":"], redirections=self._redirections(command.redirections))
+        if not plain:
+            with self._with(is_assignment=True):
+                names = [builtins.assign(word, self.expander) for word in assignments]
+            self._note_set(names)
+        elif is_test(plain[0]):
             return self._condition(plain)
-        return self._command(plain, assignments, command.redirections)
+        else:
+            frame = self._context.frames[-1] if self._context.frames else None
+            self._note_set(builtins.declare(words, self.expander, frame))
+        return True
 
     def _condition(self, words: Sequence[str]) -> Outcome:
+        first = len(self.calls)
         self._arguments(words)
+        del self.calls[first:]  # The test runs each $( ) once, and is about to expand them again.
         outcome = decide(words, self.expander)
         if isinstance(outcome, bool):
             self.deciding.update(re.findall(r"\w+", " ".join(words)))
+        if outcome is not True and not self._context.may_fail:
+            # Nothing looks at its outcome, so the build stops unless it holds.
+            self._record([TEST, computed(outcome)] if outcome else ["false"])
         return outcome
 
     def _command(
@@ -297,16 +376,23 @@ class Tracer:
         """`leading` are the assignments before its name, and `given` its own redirections."""
         env = self.shell.env
         argv = self._arguments(words) or [":"]
-        # A word like ${NAME:=value} may have set a variable.
-        self._note_set([name for name, value in self.shell.env.items() if value != env.get(name)])
-        redirections = self._redirections(given)
+        if self.shell.env != env:  # A word like ${NAME:=value} has set a variable.
+            self._note_set([name for name, _ in self.shell.env.items() - env.items()])
         if argv[0] in self.functions and argv[0] not in self.programs:
-            is_one_block = self._context.is_one_block or bool(leading or given)
-            with self._with(is_one_block=is_one_block, redirections=redirections):
+            with self._redirected(given, is_one_block=bool(leading)):
                 return self._function(argv, leading)
+        redirections = self._redirections(given)
+        if builtins.may_change_anything(argv):
+            self._give_up(needs_everything=True)
+            self.is_lost = True
         if (changed := builtins.change(argv, self.shell)) is not None:
             self._note_set(changed)
+            self.shell.exported -= set(changed)
+            if given:
+                self._record([":"], redirections=redirections)
             return True
+        if builtins.reads_the_shell(argv):
+            self._give_up()
         assignments = [self.expander.text(word) for word in leading if isinstance(word, str)]
         return self._run(argv, assignments, redirections)
 
@@ -322,50 +408,115 @@ class Tracer:
     def _redirections(self, given: syntax.Redirections) -> syntax.Redirections:
         redirections = list(self._context.redirections)
         for operator, word in given:
-            target = word if operator == "<<" else " ".join(self._arguments([word]))
-            redirections.append((operator, target))
+            if operator.endswith("<<<"):
+                redirections.append((operator, self.expander.text(word)))
+            else:
+                redirections.append((operator, " ".join(self._arguments([word]))))
         return tuple(redirections)
+
+    @contextmanager
+    def _redirected(
+        self, given: syntax.Redirections, *, is_one_block: bool = False
+    ) -> Iterator[None]:
+        """For several commands at once. A file is emptied before the first, and all add to it."""
+        inherited = []
+        for operator, target in self._redirections(given):
+            if operator in (">", "2>", "&>") and not target.startswith("/dev/"):
+                self._record([":"], redirections=((operator, target),))
+                operator += ">"
+            inherited.append((operator, target))
+        is_one_block = is_one_block or bool(given) or self._context.is_one_block
+        with self._with(is_one_block=is_one_block, redirections=tuple(inherited)):
+            yield
 
     def _note_set(self, names: Sequence[str]) -> None:
         """Remember where the variables were set. One that programs see is listed as a call."""
-        for name in names:
+        for name in filter(None, names):
             self.lines[self.phase, name] = self._context.line
             value = self.shell.variables.get(name)
-            if name in self.shell.exported and value is not None:
-                self._record(["export", f"{name}={value[0]}"] if value else ["unset", name])
+            if value and name in self.shell.exported:
+                self._record(["export", f"{name}={value[0]}"])
+            elif value == () and (name in self.shell.exported or name.isupper()):
+                self._record(["unset", name])
         if names:
             self._comment = ""
 
     def _function(self, argv: Sequence[str], leading: Sequence[builtins.Word]) -> Outcome:
-        definition = self.functions[argv[0]].node
-        assert isinstance(definition, syntax.Function)
+        self.entered.add(argv[0])
+        exported = self.shell.exported
         frame: builtins.Frame = {"@": self.shell.variables.get("@")}
         builtins.declare(["local", "-x", *leading], self.expander, frame)
         self.shell.set("@", argv[1:])
-        outcome: Outcome = " ".join(map(spelled, argv))
-        with self._landing("return"), self._with(frame=frame):
-            last = self._walk(definition.body)
-            if not any(jump.kind == "return" for jump in self._jumps):
-                outcome = last
+        with self._landing("return"), self._with(frames=(*self._context.frames, frame)):
+            outcome = self._function_body(self.functions[argv[0]])
         for name, hidden in frame.items():
             self.shell.variables.pop(name, None)
             if hidden is not None:
                 self.shell.set(name, hidden)
-        return outcome
+        self.shell.exported -= frame.keys() - exported
+        if outcome is not None:
+            return outcome
+        if self._context.may_fail:
+            self._give_up()
+        return " ".join(map(spelled, argv))
+
+    def _function_body(self, function: Statement) -> Outcome | None:
+        """None if its outcome depends on which `return` is taken."""
+        assert isinstance(function.node, syntax.Function)
+        count = len(self._jumps)
+        outcome: Outcome | None
+        try:
+            outcome = self._walk(function.node.body)
+            self._note_last_outcome(syntax.body_of(function), outcome)
+        except Jump as jump:
+            if jump.kind != "return":
+                raise
+            outcome = jump.succeeds
+        return None if self._jumps[count:] else outcome
+
+    def _note_last_outcome(self, body: Sequence[Statement], outcome: Outcome) -> None:
+        """A function fails if it ends with `a && b` and `a` does, unlike such a line elsewhere."""
+        if outcome is True or self._context.may_fail or not body:
+            return
+        match body[-1].node:
+            case syntax.AndOr(left, "&&") if not outcomes.is_sure(left.node):
+                pass
+            case syntax.Not():
+                pass
+            case _:
+                return
+        last = body[-1]
+        self.unfollowed.append(Unfollowed(last, self.phase, self.shell.folder, (), ()))
 
     def _run(
         self, argv: list[str], assignments: Sequence[str], redirections: syntax.Redirections
     ) -> Outcome:
-        match argv:
-            case ["return", status, *_] if status != "0" and not self._context.may_fail:
-                raise Jump("exit")  # The function fails, and that ends the build.
-            case ["return" | "continue" | "break" | "exit" as kind, *_]:
-                raise Jump(kind)
+        if argv[0] in ("return", "continue", "break", "exit"):
+            raise self._jump(argv)
         call = self._record(argv, assignments, redirections)
+        if argv[0] == "popd" and len(self.shell.folders) == 1:
+            self._give_up()  # It fails, as there is no folder to go back to.
         if argv[0] in ("cd", "pushd", "popd"):
             self.shell.change_folder(argv[0], argv[-1])
             self._comment = call.comment
         return outcomes.outcome_of(call)
+
+    def _jump(self, argv: Sequence[str]) -> Jump:
+        verb, number = argv[0], "".join(argv[1:])
+        if number and not (number.isascii() and number.isdecimal() and len(number) < 4):
+            self._give_up()
+            number = ""
+        if verb == "break":
+            return Jump("break", loops=int(number or 1))
+        if verb == "continue":
+            return Jump("continue", loops=int(number or 1))
+        if verb == "return" and not number:
+            return Jump("return")
+        if verb == "return" and (int(number) == 0 or self._context.may_fail):
+            return Jump("return", succeeds=int(number) == 0)
+        # A function that fails ends the build, as `exit` does.
+        self._record(["exit", *argv[1:]])
+        return Jump("exit")
 
     def _record(
         self,
@@ -378,13 +529,16 @@ class Tracer:
             assignments=tuple(assignments),
             redirections=redirections,
             env=self.shell.env,
+            unset=self.shell.unset,
             folder=self.shell.folder,
             phase=self.phase,
+            script=self._context.script,
             line=self._context.line,
             comment=self._comment,
             block=self._context.block,
             conditions=self._conditions,
             may_fail=self._context.may_fail,
+            is_optional=self._context.is_optional,
             is_piped=self._is_piped,
             depth=self._context.depth,
         )
@@ -397,9 +551,16 @@ class Tracer:
         first, conditions, outer = len(self.calls), self._conditions, self._context
         comment, is_piped = self._comment, self._is_piped
         self._is_piped = False
-        with self._with(is_one_block=True, redirections=(), may_fail=False, depth=outer.depth + 1):
+        with self._with(
+            is_one_block=True,
+            redirections=(),
+            may_fail=False,
+            is_optional=outer.is_optional or not outer.is_assignment,
+            is_assignment=False,
+            depth=outer.depth + 1,
+        ):
             with self._subshell():
-                self._walk(parse(text, outer.line))
+                self._walk(parse_part(text, outer.script, outer.line))
             calls = self._calls_since(first)
         self._comment, self._is_piped = comment, is_piped
         if calls and all(call.conditions == conditions and not call.may_fail for call in calls):

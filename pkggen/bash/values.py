@@ -4,6 +4,7 @@ Such a part keeps the bash that would compute it, shifted into a private plane o
 thus stays a plain string, and no splitting, joining or matching can cut into the part.
 """
 
+import hashlib
 import re
 import shlex
 from collections.abc import Callable, Iterable
@@ -13,18 +14,26 @@ from pkggen.bash.writing import escape, quote
 
 # makepkg's folders. They are absolute, so that paths can be joined to them.
 SRCDIR, PKGDIR, STARTDIR = "/$srcdir", "/$pkgdir", "/$startdir"
+STAGE = "/$STAGE"  # where a recipe's steps leave what its packages need
 # These limits, well above real use, keep a text that doubles itself from filling the memory.
 MAX_LENGTH = 4000
 MAX_WORDS = 1000
+_TOO_LONG = "…"
 
 _PLANE, _OPENER = 0xF0000, "\U000ffffd"
 _COMPUTED = re.compile(f"({_OPENER}[\U000f0000-\U000ffffc]*)")
-_FOLDER = re.compile(r"/(\$(?:srcdir|pkgdir|startdir))")
+_SPLIT = chr(_PLANE)  # This follows the opener of a part that was not in quotes.
+_FOLDER = re.compile(r"/(\$(?:srcdir|pkgdir|startdir|STAGE))")
 
 
 def computed(bash: str) -> str:
     """The value that this bash gives, like `$(nproc)` or `*`."""
     return _OPENER + "".join(chr(_PLANE + min(ord(char), 0xFFFC)) for char in bash)
+
+
+def unquoted(value: str) -> str:
+    """The value as an expansion outside quotes gives it: bash splits what it computes."""
+    return value.replace(_OPENER + _SPLIT, _OPENER).replace(_OPENER, _OPENER + _SPLIT)
 
 
 def is_known(*values: str) -> bool:
@@ -37,14 +46,23 @@ def is_literal(*values: str) -> bool:
 
 
 def bounded(value: str) -> str:
-    return value if len(value) <= MAX_LENGTH else computed("...")
+    """A value past the limit is not known. Its checksum still tells it from any other."""
+    if len(value) <= MAX_LENGTH:
+        return value
+    checksum = hashlib.sha256(value.encode(errors="surrogatepass")).hexdigest()
+    return computed(f"{_TOO_LONG}{checksum[:32]}")
+
+
+def is_cut_short(text: str) -> bool:
+    """Whether the bash for a value has a part that was past a limit."""
+    return _TOO_LONG in text
 
 
 def at_most(values: Iterable[str]) -> list[str]:
     """Whatever is past the limit is not known."""
     some = list(islice(values, MAX_WORDS + 1))
     if len(some) > MAX_WORDS:
-        return [*some[: MAX_WORDS - 1], computed("...")]
+        return [*some[: MAX_WORDS - 1], computed(_TOO_LONG)]
     return some
 
 
@@ -63,7 +81,12 @@ def with_version(text: str, version: str, variable: str) -> str:
 
 def with_bash(value: str, change: Callable[[str], str]) -> str:
     """The value, with the bash of each computed part changed."""
-    return _COMPUTED.sub(lambda part: computed(change(_bash_of(part[0]))), value)
+
+    def changed(part: re.Match[str]) -> str:
+        new = computed(change(_bash_of(part[0])))
+        return unquoted(new) if _is_unquoted(part[0]) else new
+
+    return _COMPUTED.sub(changed, value)
 
 
 def spelled(value: str) -> str:
@@ -76,10 +99,10 @@ def spelled(value: str) -> str:
     for part in _COMPUTED.split(_FOLDER.sub(_as_computed, value)):
         if is_known(part):
             pending = _followed_by(pending, part)
-        elif _bash_of(part).startswith(("$", "`")):
+        elif _bash_of(part).startswith(("$", "`")) and not _is_unquoted(part):
             pending += _bash_of(part)
         else:
-            word += _in_quotes(pending) + _bash_of(part)
+            word += _in_quotes(pending) + re.sub(r"^\$(\w+)$", r"${\1}", _bash_of(part))
             pending = ""
     return word + _in_quotes(pending)
 
@@ -107,4 +130,8 @@ def _as_computed(folder: re.Match[str]) -> str:
 
 
 def _bash_of(part: str) -> str:
-    return "".join(chr(ord(char) - _PLANE) for char in part[1:])
+    return "".join(chr(ord(char) - _PLANE) for char in part[1:].removeprefix(_SPLIT))
+
+
+def _is_unquoted(part: str) -> bool:
+    return part.startswith(_OPENER + _SPLIT)

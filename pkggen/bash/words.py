@@ -10,14 +10,26 @@ from typing import NamedTuple
 from pkggen.bash.arithmetic import evaluate
 from pkggen.bash.braces import expand_braces
 from pkggen.bash.parameters import expand_parameter
-from pkggen.bash.shell import Shell
-from pkggen.bash.tokens import end_of_quote
-from pkggen.bash.values import at_most, bounded, computed, shown
+from pkggen.bash.shell import BLANKS, Shell
+from pkggen.bash.tokens import end_of_commands, end_of_quote
+from pkggen.bash.values import (
+    MAX_WORDS,
+    at_most,
+    bounded,
+    computed,
+    is_known,
+    shown,
+    spelled,
+    unquoted,
+)
 
 _NAME = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
 _PLAIN = re.compile(r"""[^"'\\$`<>]+""")
+_HOME = re.compile(r"~[\w+-]*(?=/|$)")
 _WILDCARD = re.compile(r"[@?*+!]\([^)]*\)|[*?]|\[[^]/]+\]")
-_ANSI_ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|[abfnrtv\\'\"])")
+_ANSI_ESCAPE = re.compile(
+    r"\\(?:[0-3]?[0-7]{1,2}|u[0-9a-cA-C][0-9a-fA-F]{3}|x[0-9a-fA-F]{2}|[abeEfnrtv\\'\"])"
+)
 
 
 class _Piece(NamedTuple):
@@ -40,10 +52,14 @@ class Expander:
     shell: Shell
     output_of: Callable[[str], str]  # gives the value of $(COMMAND)
     matches: Callable[[str], list[str]]  # gives the files that a pattern surely names, or none
+    give_up: Callable[[], None]  # is told when a value is left as text that names variables
 
     def fields(self, words: Iterable[str]) -> list[str]:
         """The arguments that the words give."""
-        return at_most(self._fields(words))
+        fields = at_most(self._fields(words))
+        if len(fields) == MAX_WORDS:
+            self.give_up()
+        return fields
 
     def text(self, word: str) -> str:
         """A word where bash does not split it, as in an assignment."""
@@ -54,7 +70,10 @@ class Expander:
         return _as_pattern(_Part(" ".join(p.items), p.is_quoted) for p in self._pieces(word))
 
     def number(self, expression: str) -> int | None:
-        return evaluate(self.text(expression), self.shell)
+        number = evaluate(self.text(expression), self.shell)
+        if number is None:
+            self.give_up()
+        return number
 
     def _fields(self, words: Iterable[str]) -> Iterator[str]:
         for word in words:
@@ -67,13 +86,22 @@ class Expander:
         fields: list[list[_Part]] = [[]]
         for items, is_quoted, is_expansion in self._pieces(word):
             if is_expansion and not is_quoted:
-                items = re.split(r"\s+", " ".join(items))
+                items = self._at_blanks(items)
             for number, item in enumerate(items):
                 if number > 0:
                     fields.append([])
                 if item or is_quoted:
                     fields[-1].append(_Part(item, is_quoted))
         return [parts for parts in fields if parts]
+
+    def _at_blanks(self, items: Sequence[str]) -> Sequence[str]:
+        separators = self.shell.separators
+        if separators == BLANKS:
+            return re.split(f"[{BLANKS}]+", unquoted(" ".join(items)))
+        if is_known(separators) and not set(separators) & set("".join(items)):
+            return [unquoted(item) for item in items]
+        self.give_up()
+        return [unquoted(computed(f"$(echo {spelled(' '.join(items))})"))]
 
     def _with_wildcards_expanded(self, parts: Sequence[_Part]) -> list[str]:
         value = "".join(map(_with_wildcards_computed, parts))
@@ -92,12 +120,16 @@ class Expander:
                     yield _Piece([""], is_quoted=True)
             elif word.startswith("\\\n", at):
                 at += 2
+            elif word.startswith('$"', at) and not is_quoted:  # a text to be translated
+                at += 1
             else:
                 piece, at = self._piece(word, at, is_quoted)
                 yield piece
 
     def _piece(self, word: str, at: int, is_quoted: bool) -> tuple[_Piece, int]:
         """The piece that starts here, and where it ends."""
+        if at == 0 and (home := _HOME.match(word)):
+            return _Piece([computed(home[0])], is_quoted=True), home.end()
         if word[at] == "\\":
             char = word[at + 1 : at + 2]
             is_escape = not is_quoted or char in '$`"\\'
@@ -106,7 +138,9 @@ class Expander:
             end = end_of_quote(word, at)
             return _Piece([_without_quotes(word[at:end])], is_quoted=True), end
         if not is_quoted and word.startswith(("<(", ">("), at):
-            end = end_of_quote(word, at + 1)
+            end = end_of_commands(word, at + 2)
+            self.output_of(word[at + 2 : end - 1])
+            self.give_up()
             return _Piece([computed(word[at:end])], is_quoted=True), end
         if word.startswith(("${", "$(", "`"), at):
             end = end_of_quote(word, at)
@@ -142,4 +176,10 @@ def _without_quotes(text: str) -> str:
     """What '…' or $'…' gives."""
     if text.startswith("'"):
         return text[1:-1]
-    return _ANSI_ESCAPE.sub(lambda found: codecs.decode(found[0], "unicode_escape"), text[2:-1])
+    return _ANSI_ESCAPE.sub(_unescaped, text[2:-1])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[0] in ("\\e", "\\E"):
+        return "\x1b"
+    return codecs.decode(escape[0], "unicode_escape")

@@ -1,1 +1,1 @@
-"""Comparing a Plan with its source tree. Each check is a module with a function `check`."""
+"""Comparing a Trace with its sources. Each check is a module with a function `check`."""

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, quoted
-from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.advice import quoted
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding, Severity, unchecked
 from pkggen.checks.readers.bazel_options import Options, options_of
 from pkggen.checks.tree import Tree
 from pkggen.errors import nearest
@@ -18,9 +19,12 @@ _ALIAS = re.compile(r"""--flag_alias[= ]+["']?(\w+)=|flag_alias\(\s*name\s*=\s*[
 _PASSING = re.compile(r"(no)?(experimental|incompatible)_")
 
 
-def check(case: Case, tree: Tree | None) -> Iterator[Result]:
+def check(case: Case, tree: Tree | None) -> Iterator[Finding]:
     """Without the tree, which may define aliases, only what is surely wrong is an error."""
-    options, flags = options_of(case.variant.bazel_version), case.run.stated_bazel.flags
+    flags, version = case.bazel.flags, case.build.bazel_version
+    if not flags:
+        return
+    options = options_of(version.text if version else "")
     aliases = _aliases(case, tree)
     is_value = False
     for flag in flags:
@@ -33,24 +37,22 @@ def check(case: Case, tree: Tree | None) -> Iterator[Result]:
         elif (match["rest"] or "")[:1].isspace():
             message = f"{quoted(flag.text)} is one word, so Bazel takes it all for an option's name"
             fix = f"write --{match['name']}={match['rest'].strip()}"
-            yield Finding(
-                "bazel-flag", "error", f"--{match['name']}", str(flag.origin), message, fix
-            )
+            yield Finding("error", f"--{match['name']}", message, fix, origin=str(flag.origin))
 
 
 def _aliases(case: Case, tree: Tree | None) -> set[str]:
-    texts = [flag.text for flag in case.run.stated_bazel.flags]
-    texts += (step.text for step in case.steps)
+    texts = [flag.text for flag in case.bazel.flags]
+    texts.append(case.code)
     if tree:
         files = tree.paths(lambda path: path.endswith(("bazelrc", "MODULE.bazel")))
         texts += (tree.text(file) or "" for file in files)
     return {"".join(groups) for groups in _ALIAS.findall(" ".join(texts))}
 
 
-def _unknown(case: Case, flag: Stated, name: str, options: Options, has_tree: bool) -> Result:
+def _unknown(case: Case, flag: Stated, name: str, options: Options, has_tree: bool) -> Finding:
     bazel = f"Bazel {options.major}" if options.major else "Bazel"
     message = f"{bazel} has no option --{name}"
-    fix = case.drop(flag.origin, "bazel.flags", flag.text)
+    fix = case.advice.drop(flag.origin, "bazel.flags", flag.text)
     is_sure = options.is_complete and has_tree
     if "-" in name:  # No option has a hyphen in its name.
         is_sure, name_meant = True, name.replace("-", "_")
@@ -59,10 +61,10 @@ def _unknown(case: Case, flag: Stated, name: str, options: Options, has_tree: bo
     elif majors := options.elsewhere.get(name):
         message += f"; Bazel {', '.join(majors)} has"
     elif _PASSING.match(name):
-        return Unchecked(NAME, f"--{name} is in no list of options that pkggen has")
+        return unchecked(f"--{name} is in no list of options that pkggen has")
     elif near := nearest(name, options.taken, cutoff=0.8):
         is_sure, fix = has_tree, f'did you mean "--{near}"? If not, {fix}'
     elif not is_sure:
-        return Unchecked(NAME, f"--{name} is in no list of options that pkggen has")
+        return unchecked(f"--{name} is in no list of options that pkggen has")
     severity: Severity = "error" if is_sure else "warning"
-    return Finding("bazel-flag", severity, f"--{name}", str(flag.origin), message, fix)
+    return Finding(severity, f"--{name}", message, fix, origin=str(flag.origin))

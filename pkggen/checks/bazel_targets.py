@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from pkggen.checks.case import Case, code, did_you_mean
-from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.checks.advice import did_you_mean
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.readers.python import parse
 from pkggen.checks.tree import Tree
 from pkggen.plan.check import Macro
 from pkggen.plan.origin import Stated
+from pkggen.trace.arguments import is_unknown_program
 from pkggen.version import Version
 
 NAME = "bazel-target"
@@ -38,12 +40,12 @@ class _Package:
     of_macros: set[str] = field(default_factory=set)
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     results = list(_targets(case, tree))
-    if any(isinstance(result, Finding) for result in results) and (top := _real_top(tree)):
+    if any(result.severity == "error" for result in results) and (top := _real_top(tree)):
         message = f"the Bazel workspace is in {top}/, not at the top of the tree"
         fix = "name that folder with --source, or correct source.strip"
-        yield Finding("source", "error", top, case.plan.source.origin, message, fix)
+        yield Finding("error", top, message, fix, check="source", origin=case.origin_of("source"))
     else:
         yield from results
 
@@ -61,11 +63,11 @@ def parts_of(label: str) -> tuple[str, str]:
     return folder, name or posixpath.basename(folder)
 
 
-def _targets(case: Case, tree: Tree) -> Iterator[Result]:
-    for entry in case.run.stated_bazel.targets:
+def _targets(case: Case, tree: Tree) -> Iterator[Finding]:
+    for entry in case.bazel.targets:
         folder, name = parts_of(entry.text.removeprefix("-"))
         if folder.startswith("@"):
-            yield Unchecked(NAME, f"{entry.text.removeprefix('-')} is in another repository")
+            yield unchecked(f"{entry.text.removeprefix('-')} is in another repository")
         elif posixpath.basename(folder) == "...":
             below = folder.removesuffix("...")
             if not any(f"{package}/".startswith(below) for package in _packages(tree)):
@@ -74,7 +76,7 @@ def _targets(case: Case, tree: Tree) -> Iterator[Result]:
             yield from _target(case, tree, entry, folder, name)
 
 
-def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> Iterator[Result]:
+def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> Iterator[Finding]:
     file = next(filter(tree.has, (posixpath.join(folder, n) for n in _BUILD_FILES)), None)
     if file is None:
         near = {package: f"//{package}:{name}" for package in _packages(tree, naming=f'"{name}"')}
@@ -82,18 +84,18 @@ def _target(case: Case, tree: Tree, entry: Stated, folder: str, name: str) -> It
         return
     if name in _EVERY or tree.has(posixpath.join(folder, name)):
         return
-    key = (NAME, tree.text(file) or "", case.keys.macros, case.plan.version)
+    key = (NAME, tree.text(file) or "", case.keys.macros, case.trace.version)
     if key not in tree.memo:
         tree.memo[key] = _read(*key[1:])
     package = tree.memo[key]
     if not isinstance(package, _Package):
-        yield Unchecked(NAME, f"{entry.text}: {file} cannot be parsed")
+        yield unchecked(f"{entry.text}: {file} cannot be parsed")
     elif name in package.named or any(fnmatchcase(name, glob) for glob in package.made):
         return
     elif any(fnmatchcase(name, glob) for glob in package.computed):
-        yield Unchecked(NAME, f"{entry.text}: {file} computes names that may match it")
+        yield unchecked(f"{entry.text}: {file} computes names that may match it")
     elif any(_is_named_after(name, other) for other in package.of_macros):
-        yield Unchecked(NAME, f"{entry.text}: a macro in {file} may make it")
+        yield unchecked(f"{entry.text}: a macro in {file} may make it")
     else:
         near = {n: f"//{folder}:{n}" for n in package.named | package.made if "*" not in n}
         yield _missing(case, entry, f"{file} has no such target", near, name)
@@ -105,16 +107,18 @@ def _is_named_after(name: str, other: str) -> bool:
 
 def _missing(
     case: Case, entry: Stated, reason: str, near: dict[str, str], word: str = ""
-) -> Result:
+) -> Finding:
     """`near` gives the whole label for each word that might have been meant."""
-    if any(re.search(r"\bBUILD\b", code(s.text)) for s in case.steps_before_bazel):
-        return Unchecked(NAME, f"{entry.text}: {reason}, but a step may change that")
-    fix = did_you_mean(word, set(near), case.drop(entry.origin, "bazel.targets", entry.text))
+    for call in case.commands_before_bazel:
+        is_unmodelled = is_unknown_program(call) or call.written
+        if is_unmodelled and re.search(r"\bBUILD\b", str(call)):
+            return unchecked(f"{entry.text}: {reason}, but {call.origin} may change that")
+    fix = did_you_mean(word, set(near), case.advice.drop(entry.origin, "bazel.targets", entry.text))
     fix = re.sub(r'(?<=^did you mean ")[^"]*', lambda match: near.get(match[0], match[0]), fix)
-    if "target" in reason and not case.plan.is_read:
-        fix += "\nif a macro makes it, give the rule in check.macros"
+    if "target" in reason:
+        fix += case.advice.teach("if a macro makes it, give the rule in check.macros")
     message = f"{entry.text}: {reason}"
-    return Finding("bazel-target", "error", entry.text, str(entry.origin), message, fix)
+    return Finding("error", entry.text, message, fix, origin=str(entry.origin))
 
 
 def _packages(tree: Tree, naming: str = "") -> set[str]:

@@ -1,36 +1,38 @@
-"""The recipe's Bazel, against the one that .bazelversion asks for."""
+"""The build's Bazel, against the one that .bazelversion asks for."""
 
 import re
 from collections.abc import Iterator
 
 from pkggen.checks.case import Case, code
-from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.finding import Finding, Severity, unchecked
 from pkggen.checks.remedy import TakeBazel
 from pkggen.checks.tree import Tree
 
 NAME = "bazel-version"
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
-    version = case.variant.bazel_version
-    if not version:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
+    if not (stated := case.build.bazel_version):
         return
-    words = code(tree.text(".bazelversion") or "").split()
-    # Bazelisk also takes FORK/VERSION, 6.x and 6.*.
-    asked = words[0].rpartition("/")[2] if words else ""
+    version, asked = stated.text, _asked_for(tree)
     if not (re.match(r"\d+\b", asked) and re.match(r"\d+\b", version)):
-        yield Unchecked(NAME, f"Bazel {version}: no .bazelversion gives a version to compare")
+        yield unchecked(f"Bazel {version}: no .bazelversion gives a version to compare")
         return
-    if version == asked or (asked[-1] in "x*" and version.startswith(asked[:-1])):
+    is_a_range = asked.endswith(("x", "*"))  # Bazelisk takes 6.x and 6.*.
+    if version == asked or (is_a_range and version.startswith(asked[:-1])):
         return
-    same_major = version.partition(".")[0] == asked.partition(".")[0]
-    severity: Severity = "warning" if same_major else "error"
-    if case.plan.is_read:
-        what, fix = "the Bazel in `source`", f"download Bazel {asked}"
-    else:
-        what, fix = "bazel.version", f'set bazel.version = "{asked}"'
-        fix += ", then run `pkggen bump` to pin it" if case.plan.bazel else ""
+    is_same_major = version.partition(".")[0] == asked.partition(".")[0]
+    severity: Severity = "warning" if is_same_major else "error"
+    what, fix = case.advice.bazel_version(asked, is_downloaded=bool(case.trace.bazel))
     message = f"{what} is {version}, and the tree's .bazelversion asks for {asked}"
-    origin = case.variant.origins.of("bazel.version")
-    remedy = TakeBazel(asked, origin) if origin and asked[-1] not in "x*" else None
-    yield Finding("bazel-version", severity, asked, str(origin), message, fix, remedy=remedy)
+    remedy = None if is_a_range else TakeBazel(asked, stated.origin)
+    yield Finding(severity, asked, message, fix, origin=str(stated.origin), remedy=remedy)
+
+
+def _asked_for(tree: Tree) -> str:
+    """A build may remove the file so that any Bazel starts, so it is read as it came."""
+    text = tree.text(".bazelversion")
+    if text is None:
+        text = Tree(tree.store).text(".bazelversion") or ""
+    words = code(text).split()
+    return words[0].rpartition("/")[2] if words else ""  # Bazelisk also takes FORK/VERSION.

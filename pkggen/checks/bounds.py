@@ -10,15 +10,17 @@ from packaging.version import InvalidVersion, Version
 
 from pkggen.checks import wheel
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result
+from pkggen.checks.finding import Finding
 from pkggen.checks.tree import Tree
 
 NAME = "bound"
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
-    project = wheel.listing(case, Tree(tree.store)) if case.traits.goes_to_aur else None
-    if not (project and case.repositories.are_at_hand):
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
+    if not (case.traits.goes_to_aur and case.repositories.are_at_hand):
+        return
+    project = wheel.listing(case, Tree(tree.store))
+    if not project:
         return
     broken = []
     for pypi, need in wheel.required(project.requirements, case).items():
@@ -30,5 +32,5 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     if broken:
         heading = f"the repositories have other versions than {project.file} asks for:"
         fix = "upstream has not tested these, so try the package before you publish it"
-        origin = str(case.run.origins.of("check.requirements.files") or case.plan.source.origin)
-        yield Finding("bound", "warning", project.file, origin, "\n".join([heading, *broken]), fix)
+        origin = case.origin_of("check.requirements.files")
+        yield Finding("warning", project.file, "\n".join([heading, *broken]), fix, origin=origin)

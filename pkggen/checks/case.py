@@ -1,62 +1,86 @@
-"""What a check is given: one run of one variant."""
+"""What a check is given: one build of a Trace."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import product
+from functools import cached_property
+from itertools import product, takewhile
 
+from pkggen.bash.calls import Call
+from pkggen.bash.values import is_known
+from pkggen.checks.advice import Advice
+from pkggen.checks.finding import Finding
 from pkggen.checks.readers.packages import Repositories
-from pkggen.errors import nearest
-from pkggen.plan.actions import Export, Step
+from pkggen.checks.remedy import AddPackage
+from pkggen.plan.actions import Bazel, Export
 from pkggen.plan.check import Check
-from pkggen.plan.origin import Origin
-from pkggen.plan.output import Plan
+from pkggen.plan.origin import Stated
 from pkggen.plan.relation import Relation
-from pkggen.plan.variant import Run, Variant
 from pkggen.targets.traits import Traits, traits_of
+from pkggen.trace import usage
+from pkggen.trace.actions import action_of
+from pkggen.trace.model import Build, Trace
 
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
 @dataclass(frozen=True)
 class Case:
-    plan: Plan
-    variant: Variant
-    run: Run
+    trace: Trace
+    build: Build
+    advice: Advice
     repositories: Repositories
     python: str = ""  # the version that is about to build, if that is known
 
     @property
     def keys(self) -> Check:
-        return self.run.check
+        return self.build.keys
 
     @property
     def traits(self) -> Traits:
-        return traits_of(self.plan.target)
+        return traits_of(self.trace.target)
 
     @property
     def env(self) -> dict[str, Export]:
-        return {export.name: export for export in self.run.exports}
+        return {export.name: export for export in self.build.exports}
 
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        installs = (step for package in self.variant.packages for step in package.install)
-        return (*self.variant.helpers, *self.run.steps, *installs)
+    @cached_property
+    def bazel(self) -> Bazel:
+        """All that Bazel is given in this tree, less what is computed."""
+        bazels = self.build.bazels
+        return Bazel(
+            _known(word for bazel in bazels for word in bazel.configs),
+            _known(word for bazel in bazels for word in bazel.flags),
+            _known(word for bazel in bazels for word in bazel.targets),
+        )
 
-    @property
-    def steps_before_bazel(self) -> list[Step]:
-        return [step for step in self.run.steps if step.phase not in ("build", "check")]
+    @cached_property
+    def commands(self) -> list[Call]:
+        """The calls that a person wrote as bash, and that are no exports."""
+        return [c for c in self.build.calls if not (action_of(c) or usage.is_export(c))]
 
-    @property
-    def makedepends(self) -> tuple[Relation, ...]:
-        """All that is installed for the build."""
-        return (*self.variant.makedepends, *self.traits.more_makedepends(self.plan))
+    @cached_property
+    def commands_before_bazel(self) -> list[Call]:
+        """Those that may change what Bazel finds."""
+        earlier = set(takewhile(lambda call: call is not self.build.compile, self.build.calls))
+        found = []
+        for call in self.commands:
+            is_before = call in earlier and call.phase in ("prepare", "build")
+            if is_before and (call.written or not usage.only_reads(call)):
+                found.append(call)
+        return found
 
-    def steps_name(self, text: str) -> bool:
-        """Whether a step mentions the text, and so may make or change what it stands for."""
-        return any(text in code(step.text) for step in self.steps)
+    @cached_property
+    def code(self) -> str:
+        """All the bash that a person wrote for it, with every branch and without comments."""
+        return "\n".join(code(script.text) for script in self.build.scripts)
+
+    def origin_of(self, key: str) -> str:
+        """Where a recipe sets the key; or else where the source is named."""
+        if origin := self.build.origins.of(key):
+            return str(origin)
+        return self.trace.main.origin if self.trace.main else ""
 
     def with_indirect(self, relations: Iterable[Relation]) -> set[str]:
         """Their names, and those of the packages that they are known to bring along."""
@@ -66,35 +90,53 @@ class Case:
             return self.repositories.brought_by(names)
         return names
 
-    def add(self, key: str, value: str, split: str = "") -> str:
-        if self.plan.is_read:
-            return f"add {value} to {key}"
-        where = f', in a layer with when = "{split}"' if split else ""
-        return f"add {key} = [{quoted(value)}]{where}"
+    def has_for_the_build(self, packages: Iterable[str], phase: str = "build") -> bool:
+        """Whether one of the packages is installed by then. * in a name matches any text."""
+        return has_any(self._for_the_tests if phase == "check" else self._for_the_build, packages)
 
-    def drop(self, origin: Origin, key: str, value: str) -> str:
-        """How to be rid of an entry, which depends on whose file has it."""
-        if not origin.layer:
-            return "remove it"
-        if not origin.is_bundled:
-            return "remove it from that layer"
-        return (
-            f'drop it in a layer of your own: when = ">={self.plan.version.numbers}", '
-            f"remove.{key} = [{quoted(value)}]"
+    def lacks(self, package: str, needed_by: str, origin: str, phase: str = "build") -> Finding:
+        """For a package that the build needs, and that nothing is known to bring."""
+        key = "checkdepends" if phase == "check" else "makedepends"
+        message, fix = f"{needed_by}, and {key} lacks {package}", self.advice.add(key, package)
+        if not self._knows_what_is_installed:
+            fix += ", unless another dependency brings it"
+            return Finding("warning", package, message, fix, origin=origin)
+        return Finding(
+            "error", package, message, fix, origin=origin, remedy=AddPackage(key, package)
         )
+
+    @cached_property
+    def _for_the_build(self) -> set[str]:
+        return self._installed(self.build.makedepends)
+
+    @cached_property
+    def _for_the_tests(self) -> set[str]:
+        return self._installed((*self.build.makedepends, *self.build.checkdepends))
+
+    def _installed(self, relations: tuple[Relation, ...]) -> set[str]:
+        # With its version, a name like java-environment=17 says which package it means.
+        versioned = {relation.text for relation in relations}
+        return self.with_indirect((*relations, *self.traits.always_installed)) | versioned
+
+    @property
+    def _knows_what_is_installed(self) -> bool:
+        """A recipe says what its dependencies bring. Without one, only the databases can."""
+        if self.trace.recipe:
+            return True
+        if not self.trace.is_complete or not self.build.has_known_dependencies:
+            return False
+        names = {each.name for each in (*self.build.makedepends, *self.build.checkdepends)}
+        if self.repositories.are_at_hand:
+            return names <= self.repositories.official.keys()
+        return not names
+
+
+def _known(words: Iterable[Stated]) -> tuple[Stated, ...]:
+    return tuple(word for word in words if is_known(word.text))
 
 
 def has_any(names: Iterable[str], globs: Iterable[str]) -> bool:
     return any(fnmatchcase(name, glob) for name, glob in product(names, globs))
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
-def did_you_mean(word: str, known: set[str], otherwise: str, cutoff: float = 0.7) -> str:
-    match = nearest(word, known, cutoff)
-    return f'did you mean "{match}"? If not, {otherwise}' if match else otherwise
 
 
 def code(text: str) -> str:

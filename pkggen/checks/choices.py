@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, did_you_mean, has_any, quoted
-from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.bash.values import is_known
+from pkggen.checks.advice import did_you_mean
+from pkggen.checks.case import Case, has_any
+from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.readers.tables import table_in
 from pkggen.checks.remedy import AddPackage, DropWord
 from pkggen.checks.tree import Tree
@@ -14,14 +16,14 @@ from pkggen.plan.check import Choices
 NAME = "choice"
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     for rule in case.keys.choices:
         entry = case.env.get(rule.env)
-        if not (entry and (words := words_of(entry.value))):
+        if not (entry and is_known(entry.value) and (words := words_of(entry.value))):
             continue
         valid = table_in(tree.text(rule.file) or "", rule.list)
         if valid is None:
-            yield Unchecked(NAME, f"{rule.env}: the tree has no list {rule.list} in {rule.file}")
+            yield unchecked(f"{rule.env}: the tree has no list {rule.list} in {rule.file}")
             continue
         unlisted = {word for word in words if not _is_listed(word, valid)}
         for word in words:
@@ -55,25 +57,23 @@ def _invalid(
     if re.fullmatch(r"[\d.]+", entry.value):
         # A version cannot be left out, and only the maintainer can choose another.
         known = sorted(valid, key=lambda text: [int(n) for n in re.findall(r"\d+", text)])
-        return Finding("choice", "error", word, origin, message, f"use one of {', '.join(known)}")
-    drop = "take it out"
-    if not case.plan.is_read:
-        drop += f": env.{rule.env} = {quoted(without(entry.value, unlisted))}"
+        return Finding("error", word, message, f"use one of {', '.join(known)}", origin=origin)
+    drop = case.advice.take_out(rule.env, without(entry.value, unlisted))
     fix = did_you_mean(word, valid, drop)
     remedy = DropWord(rule.env, entry.value, word, entry.origin, looks_misspelt=fix != drop)
-    return Finding("choice", "error", word, origin, message, fix, remedy=remedy)
+    return Finding("error", word, message, fix, origin=origin, remedy=remedy)
 
 
 def _packages(case: Case, entry: Export, word: str) -> Iterator[Finding]:
-    depends = [relation for package in case.variant.packages for relation in package.depends]
+    depends = [relation for package in case.build.packages for relation in package.depends]
     for key, table, relations in (
         ("depends", case.keys.choice_depends, depends),
-        ("makedepends", case.keys.choice_makedepends, case.makedepends),
+        ("makedepends", case.keys.choice_makedepends, case.build.makedepends),
     ):
         packages = table.get(word, "").split()
         if packages and not has_any(case.with_indirect(relations), packages):
             message = f'{entry.name} has "{word}", and {key} lacks {packages[0]}'
-            fix, remedy = case.add(key, packages[0]), AddPackage(key, packages[0])
+            fix, remedy = case.advice.add(key, packages[0]), AddPackage(key, packages[0])
             yield Finding(
-                "choice", "error", packages[0], str(entry.origin), message, fix, remedy=remedy
+                "error", packages[0], message, fix, origin=str(entry.origin), remedy=remedy
             )

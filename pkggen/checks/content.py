@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, code, quoted
-from pkggen.checks.finding import Finding, Result
+from pkggen.checks.advice import quoted
+from pkggen.checks.case import Case, code
+from pkggen.checks.finding import Finding
 from pkggen.checks.tree import Tree
 from pkggen.errors import nearest
 from pkggen.plan.check import Content
@@ -11,7 +12,7 @@ from pkggen.plan.check import Content
 NAME = "content"
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     for rule in case.keys.must_have:
         text, lines = _text(case, rule), _lines(tree, rule)
         if not any(text in line for line in lines):
@@ -30,7 +31,7 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
 
 
 def _text(case: Case, rule: Content) -> str:
-    return rule.text.replace("{version}", str(case.plan.version))
+    return rule.text.replace("{version}", str(case.trace.version))
 
 
 def _lines(tree: Tree, rule: Content) -> list[str]:
@@ -39,6 +40,6 @@ def _lines(tree: Tree, rule: Content) -> list[str]:
 
 
 def _finding(case: Case, key: str, rule: Content, message: str, fix: str) -> Finding:
-    origin = case.variant.origins.of(f"check.{key}") or case.plan.source.origin
+    origin = case.origin_of(f"check.{key}")
     message = f"{message}\n{rule.why}"
-    return Finding("content", "error", rule.file, str(origin), message, rule.fix or fix)
+    return Finding("error", rule.file, message, rule.fix or fix, origin=origin)

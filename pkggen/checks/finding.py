@@ -1,56 +1,37 @@
-"""What checks say."""
+"""What a check says, whether of a recipe, of a PKGBUILD, or of a built package."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from fnmatch import fnmatchcase
 from typing import Literal
 
 from pkggen.checks.remedy import Remedy
-from pkggen.plan.check import CheckName
 
-Severity = Literal["error", "warning"]
-Outcome = Literal["applies", "applies with fuzz", "already applied", "fails", "not tried"]
+# An error is certain, and a warning is not. What could not be decided is unchecked. A note only
+# tells something, and a finding that is waived has the reason as its message.
+Severity = Literal["error", "warning", "unchecked", "note", "waived"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    check: CheckName
     severity: Severity
     subject: str  # what a waiver names
-    origin: str  # the file and line that set it
     message: str
-    fix: str
+    fix: str = ""
+    _: KW_ONLY
+    check: str = ""  # Whatever runs a check gives its findings its name, if they have none.
+    origin: str = ""  # the file and line that set it
     output: str = ""
     variants: tuple[str, ...] = ()
     remedy: Remedy | None = field(default=None, compare=False)
 
+    def is_about(self, pattern: str) -> bool:
+        """Whether a waiver's subject names it. In that, * matches any text."""
+        return self.subject == pattern or fnmatchcase(self.subject, pattern)
+
     def as_json(self) -> dict[str, object]:
-        return {key: value for key, value in asdict(self).items() if key != "remedy"}
+        keys = ("check", "severity", "subject", "origin", "message", "fix", "output", "variants")
+        return {key: getattr(self, key) for key in keys}
 
 
-@dataclass(frozen=True)
-class Unchecked:
-    """What could not be decided, and why."""
-
-    check: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Verdict:
-    patch: str
-    outcome: Outcome
-    output: str = ""
-
-
-Result = Finding | Unchecked | Verdict
-
-
-@dataclass
-class Report:
-    findings: list[Finding] = field(default_factory=list)  # errors first
-    verdicts: list[Verdict] = field(default_factory=list)
-    unchecked: list[Unchecked] = field(default_factory=list)
-    waived: list[Finding] = field(default_factory=list)
-
-    @property
-    def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+def unchecked(message: str, check: str = "") -> Finding:
+    return Finding("unchecked", "", message, check=check)

@@ -4,28 +4,29 @@ import re
 from collections.abc import Iterator
 
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result
+from pkggen.checks.finding import Finding
 from pkggen.checks.tree import Tree
+from pkggen.trace.model import Trace
 
 NAME = "submodule"
 _SUBMODULE = re.compile(r"""(?m)^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*?)/?"?[ \t\r]*$""")
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
-    if case.steps_name("submodule"):
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
+    if "submodule" in case.code:
         return
     for path in _SUBMODULE.findall(tree.text(".gitmodules") or ""):
-        if not (tree.holds(path) or case.steps_name(path)):
+        if not (tree.holds(path) or path in case.code):
             message = f".gitmodules names {path}, which the source leaves empty"
-            fix = "if the build needs it, add it to `sources`, and move it there in a step"
-            yield Finding("submodule", "warning", path, case.plan.source.origin, message, fix)
+            fix = "if the build needs it, add it to the sources, and move it there before the build"
+            yield Finding("warning", path, message, fix, origin=case.origin_of("source"))
 
 
-def wrong_tree(case: Case, tree: Tree) -> Finding | None:
+def wrong_tree(trace: Trace, tree: Tree | None) -> Finding | None:
     """In another project's tree, every other finding would only mislead."""
-    for expected in case.traits.expects(case.plan):
-        if not tree.holds(expected.text):
-            message = f"the tree has no {expected.text}, so it is not {case.plan.recipe}'s"
-            fix = f"name a tree of {case.plan.recipe}"
-            return Finding("source", "error", expected.text, str(expected.origin), message, fix)
+    for expected in trace.expects:
+        if tree and not tree.holds(expected.text):
+            message = f"the tree has no {expected.text}, so it is not {trace.recipe}'s"
+            fix, origin = f"name a tree of {trace.recipe}", str(expected.origin)
+            return Finding("error", expected.text, message, fix, check="source", origin=origin)
     return None

@@ -9,7 +9,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from pkggen.checks import wheel
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result, Severity
+from pkggen.checks.finding import Finding, Severity
 from pkggen.checks.tree import Tree
 
 NAME = "python"
@@ -24,7 +24,7 @@ class _Python:
     origin: str
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     if not (python := _python(case)):
         return
     projects = wheel.projects(case, tree)
@@ -40,7 +40,9 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
                 yield _finding(python, "error", f"{project.file} requires {project.pythons}")
                 return
     # Many projects let their classifiers go stale, so only those of the recipe's own file count.
-    for project in projects if case.keys.requirements.files else ():
+    if not case.keys.requirements.files:
+        return
+    for project in projects:
         if project.classified and python.version not in project.classified:
             named = ", ".join(project.classified)
             yield _finding(python, "warning", f"{project.file} names only {named}")
@@ -51,15 +53,15 @@ def _finding(python: _Python, severity: Severity, reason: str) -> Finding:
     fix = (
         f"build with one of those Pythons, move to a release that takes {python.version}, or patch"
     )
-    return Finding("python", severity, python.version, python.origin, message, f"{fix} this one")
+    return Finding(severity, python.version, message, f"{fix} this one", origin=python.origin)
 
 
 def _with_a_file(case: Case, tree: Tree) -> list[str]:
-    """The Pythons that have one of `check.python.files`. A step may make more, so then none."""
+    """The Pythons that have one of `check.python.files`. A command may make more, so then none."""
     minors: set[int] = set()
     for glob in case.keys.python.files:
         start, _, end = glob.partition("*")
-        if case.steps_name(start):
+        if any(start in str(call) for call in case.commands_before_bazel):
             return []
         pattern = re.compile(rf"{re.escape(start)}(\d{{1,3}}){re.escape(end)}")
         matches = map(pattern.fullmatch, tree.paths(bool))
@@ -71,23 +73,24 @@ def _python(case: Case) -> _Python | None:
     for export in filter(None, map(case.env.get, case.keys.python.env)):
         if found := _SERIES.search(export.value):
             return _Python(found[0], f"{export.name} chooses Python", str(export.origin))
-    if stated := case.traits.python(case.plan):
-        found = _SERIES.match(stated.text)
-        return _Python(found[0], "the recipe chooses Python", str(stated.origin)) if found else None
+    if stated := case.trace.python:
+        if found := _SERIES.match(stated.text):
+            return _Python(found[0], "the recipe chooses Python", str(stated.origin))
+        return None
     if case.python:
-        return _Python(case.python, "this build would use Python", case.plan.source.origin)
+        return _Python(case.python, "this build would use Python", case.origin_of("source"))
     return _of_the_repositories(case) if case.traits.goes_to_aur else None
 
 
 def _of_the_repositories(case: Case) -> _Python | None:
-    depends = (relation for package in case.variant.packages for relation in package.depends)
-    relations = [r for r in (*depends, *case.makedepends) if r.name.startswith("python")]
+    depends = (relation for package in case.build.packages for relation in package.depends)
+    relations = [r for r in (*depends, *case.build.makedepends) if r.name.startswith("python")]
     for relation in relations:
-        origin = str(relation.origin or case.plan.source.origin)
+        origin = str(relation.origin or case.origin_of("source"))
         if older := _PACKAGE.fullmatch(relation.name):
             return _Python(f"3.{older[1]}", f"{relation.name} is Python", origin)
     if not (relations and case.repositories.are_at_hand):
         return None
-    origin = str(relations[0].origin or case.plan.source.origin)
+    origin = str(relations[0].origin or case.origin_of("source"))
     found = _SERIES.match(case.repositories.version_of("python"))
     return _Python(found[0], "the repositories have Python", origin) if found else None

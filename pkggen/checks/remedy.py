@@ -10,6 +10,7 @@ class AddPackage:
     key: str  # depends or makedepends
     name: str
     split: str = ""
+    package: str = ""  # the one that needs it, where a built package is judged
 
 
 @dataclass(frozen=True)

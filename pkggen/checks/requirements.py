@@ -6,67 +6,76 @@ from packaging.utils import canonicalize_name
 
 from pkggen.checks import wheel
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Result, Severity, Unchecked
+from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.remedy import AddPackage
 from pkggen.checks.tree import Tree
-from pkggen.plan.variant import Package
+from pkggen.trace.model import Package
 
 NAME = "requirement"
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     keys, names = case.keys.requirements, wheel.names_of(case)
-    prefix = names.prefix
-    packages = [p for p in case.variant.packages if keys.split in (None, p.split)]
-    if not (packages and (prefix or case.keys.python_names)):
+    packages = [package for package in case.build.packages if keys.split in (None, package.split)]
+    if not (packages and (names.prefix or case.keys.python_names)):
         return
-    if not (project := wheel.listing(case, tree)):
-        if files := [each.file for each in wheel.projects(case, tree)] or keys.files:
-            yield Unchecked(NAME, f"no list of requirements can be read from {' or '.join(files)}")
+    project = wheel.listing(case, tree)
+    if not project:
+        files = [each.file for each in wheel.projects(case, tree)] or keys.files
+        if files:
+            yield unchecked(f"no list of requirements can be read from {' or '.join(files)}")
         return
-    file, needs = project.file, wheel.required(project.requirements, case)
+    needs = wheel.required(project.requirements, case)
     have = {name for package in packages for name in _depends(case, package)}
-    if case.plan.is_read:
-        # Arch puts a number after the name of an older series, and a PKGBUILD has no way to say so.
-        have |= {name.rstrip("0123456789") for name in have}
     spellings = {pypi: names.spellings(pypi) for pypi in needs}
     # Where a recipe says nothing of Python, one of these may be a requirement by another name.
-    strays = {name for name in have if name.startswith(prefix)}.difference(*spellings.values())
-    doubt = "" if keys.files else ", ".join(sorted(strays))
+    strays = set()
+    if not keys.files:
+        strays = {name for name in have if name.startswith(names.prefix)}
+        strays = strays.difference(*spellings.values())
+    # Arch puts a number after the name of an older series.
+    have |= {name.rstrip("0123456789") for name in have}
     for pypi, need in needs.items():
         if not pypi:
-            yield Unchecked(NAME, f"{file} computes some of its requirements")
+            yield unchecked(f"{project.file} computes some of its requirements")
         elif spellings[pypi] & have:
             continue
         elif need.is_sure:
-            yield _missing(case, packages[0], file, pypi, doubt)
+            yield _missing(case, packages[0], project.file, pypi, sorted(strays))
         elif not any(waiver.subject == pypi for waiver in case.keys.waive):
-            yield Unchecked(NAME, f"{file} requires {pypi} only in some cases")
+            yield unchecked(f"{project.file} requires {pypi} only in some cases")
 
 
-def _missing(case: Case, owner: Package, file: str, pypi: str, doubt: str) -> Finding:
-    origin = owner.origins.of("depends") or case.run.origins.of("check.requirements.files")
+def _missing(case: Case, owner: Package, file: str, pypi: str, strays: list[str]) -> Finding:
     names = wheel.names_of(case)
-    where, package = str(origin or case.plan.source.origin), names.package(pypi)
+    package = names.package(pypi)
+    origin = str(owner.origin) if owner.origin else case.origin_of("check.requirements.files")
     mapping = f'check.python_names = {{ "{pypi}" = "PACKAGE" }}'
     if not package:
-        message = f"{file} requires {pypi}, and no {case.plan.target} package of it is known"
+        message = f"{file} requires {pypi}, and no {case.trace.target} package of it is known"
         fix = f"users must install it with pip; if there is a package, say so: {mapping}"
-        return Finding("requirement", "warning", pypi, where, message, fix)
-    is_named = pypi in names.stated
+        return Finding("warning", pypi, message, fix, origin=origin)
     message = f"{file} requires {pypi}, and depends lacks {package}"
-    fix = case.add("depends", package, owner.split)
-    if not (is_named or case.plan.is_read):
-        fix += f"\nif {f'one of {doubt}' if doubt else 'another package'} has it, say so: {mapping}"
-    severity: Severity = "warning" if doubt and not is_named else "error"
-    remedy = AddPackage("depends", package, owner.split) if severity == "error" else None
-    return Finding("requirement", severity, pypi, where, message, fix, remedy=remedy)
+    fix = case.advice.add("depends", package, owner.split)
+    if pypi not in names.stated:
+        fix += case.advice.teach(f"if {_holder(strays)} has it, say so: {mapping}")
+        if strays or not case.build.has_known_dependencies:
+            return Finding("warning", pypi, message, fix, origin=origin)
+    remedy = AddPackage("depends", package, owner.split)
+    return Finding("error", pypi, message, fix, origin=origin, remedy=remedy)
+
+
+def _holder(strays: list[str]) -> str:
+    if len(strays) > 1:
+        return f"one of {', '.join(strays)}"
+    return strays[0] if strays else "another package"
 
 
 def _depends(case: Case, package: Package) -> set[str]:
     """To make a requirement optional is a choice, so those count too."""
-    family = [p for p in case.variant.packages if p is package or p.name in package.needs]
-    more = case.traits.more_depends
-    relations = [r for p in family for r in (*p.depends, *p.optdepends, *more(case.plan, p))]
-    names = [name for relation in relations for name in relation.names]
-    return {canonicalize_name(name) for name in (*names, *(p.name for p in family))}
+    names = set()
+    for each in case.build.packages:
+        if each is package or each.name in package.needs:
+            names |= {each.name, *case.with_indirect(each.depends)}
+            names.update(name for relation in each.optdepends for name in relation.names)
+    return {canonicalize_name(name) for name in names}

@@ -1,13 +1,14 @@
-"""Running every check on every variant, and making one finding of each cause."""
+"""Running every check on every build of a Trace."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from pkggen.checks import (
     bazel_configs,
     bazel_flags,
+    bazel_links,
     bazel_targets,
     bazel_version,
     bounds,
@@ -17,31 +18,33 @@ from pkggen.checks import (
     layout,
     machines,
     native,
-    patches,
     promises,
     python_version,
     requirements,
     sources,
-    steps,
+    syntax,
     toolchain,
+    tools,
     variables,
     wheel_flags,
     wheel_script,
     wheel_tools,
 )
+from pkggen.checks.advice import Advice, RecipeAdvice
 from pkggen.checks.case import Case
-from pkggen.checks.finding import Finding, Report, Result, Unchecked, Verdict
+from pkggen.checks.finding import Finding, unchecked
+from pkggen.checks.inputs import Downloads, Inputs, Obtained
 from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.report import Checked, Placed, Report, Result, Verdict
+from pkggen.checks.simulation import simulate
 from pkggen.checks.tree import Tree
-from pkggen.checks.tree.source import local_tree, source_tree, stand_in_strip
 from pkggen.errors import PkggenError
-from pkggen.plan.check import Waiver
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Archive, Checkout, GitSource
-from pkggen.sources.fetch import Fetched, Unavailable, fetch_all
 from pkggen.sources.network import Network
+from pkggen.trace.model import Trace
+from pkggen.trace.of_plan import trace_of
 
-# These see what the patches and edits leave.
+# These need the tree, and see it as the compile does.
 _ON_THE_TREE = (
     layout,
     content,
@@ -57,6 +60,9 @@ _ON_THE_TREE = (
     bounds,
     variables,
 )
+# These can do without it, but know more with it.
+_WITH_THE_TREE = (bazel_flags, native)
+_ON_THE_TRACE = (promises, toolchain, syntax, tools, bazel_links, dependencies)
 
 
 def check_plans(
@@ -71,13 +77,9 @@ def check_plans(
 ) -> Report:
     """See Checker. Without `download`, sources come only from the cache."""
     repositories = Repositories(dbpath, network)
-    network = network if download else replace(network, cache_only=True)
+    if not download:
+        network = replace(network, cache_only=True)
     return Checker(network, repositories, source, need_source, python).report(plans)
-
-
-def _with_components(plans: Sequence[Plan]) -> list[Plan]:
-    every = (each for plan in plans for each in plan.per_machine)
-    return [part for plan in every for part in (plan, *plan.components)]
 
 
 @dataclass(frozen=True)
@@ -89,141 +91,90 @@ class Checker:
     source: Path | None = None  # an archive or a folder that stands in for each main source
     need_source: bool = False  # whether a main source that cannot be had is an error
     python: str = ""  # the version that is about to build, like 3.13, if that is known
-    _downloads: dict[str, Fetched | PkggenError] = field(default_factory=dict)
-    _trees: dict[object, Tree | PkggenError] = field(default_factory=dict)
 
-    def report(self, plans: Sequence[Plan]) -> Report:
-        self.downloads(_with_components(plans))
-        report = Report()
-        for plan in plans:
-            by_machine = {str(each.machine): self._of_machine(each) for each in plan.per_machine}
-            add_results(report, plan, list(machines.joined(by_machine)))
-        report.findings.sort(key=lambda finding: finding.severity)
-        return report
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return Inputs(self.network)
 
-    def _of_machine(self, plan: Plan) -> list[tuple[Case, Result]]:
-        results = list(self._check(plan, self.source, self.need_source))
-        for component in plan.components:
-            results += [
-                (case, _of_component(result, component))
-                for case, result in self._check(component, None, need_source=False)
-            ]
-        return results
-
-    def downloads(self, plans: Sequence[Plan]) -> patches.Downloads:
+    def downloads(self, plans: Sequence[Plan]) -> Downloads:
         """Every remote patch so far, those of these plans among them."""
-        remote = (patch.source for plan in plans for patch in plan.patches)
-        new = [source for source in remote if source.key not in self._downloads]
-        self._downloads.update(fetch_all(new, self.network))
-        return self._downloads
-
-    def _check(
-        self, plan: Plan, stand_in: Path | None, need_source: bool
-    ) -> Iterator[tuple[Case, Result]]:
-        tree = self.tree(plan, stand_in)
-        if stand_in:
-            plan = replace(plan, source=replace(plan.source, path=stand_in))
-        for case in (
-            Case(plan, v, run, self.repositories, self.python)
-            for v in plan.variants
-            for run in v.runs
-        ):
-            results = [*sources.check(case), *patches.unusable(case, self._downloads)]
-            if not isinstance(tree, Tree):
-                results += [*_no_tree(plan, tree, need_source), *of_the_arguments(case, None)]
-            elif finding := layout.wrong_tree(case, tree):
-                results.append(finding)
-            else:
-                prepared = patches.prepare(case, tree, self._downloads)
-                results += [*prepared.results, *on_the_tree(case, prepared.tree)]
-                results += of_the_arguments(case, prepared.tree)
-            results += [*toolchain.check(case), *steps.check(case), *dependencies.check(case)]
-            yield from ((case, result) for result in results)
+        return self._inputs.download(patch.source for plan in plans for patch in plan.patches)
 
     def tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
-        source = plan.source
-        if stand_in:
-            strip = stand_in_strip(source)
-            return self._once(stand_in, lambda: local_tree(stand_in, self.network, strip))
-        if isinstance(source, Checkout):
-            return Unavailable("its source is a checkout, which only --source can name")
-        if source.is_missing or not isinstance(source, Archive | GitSource):
-            return Unavailable(f"{source.name} is no archive that is at hand")
-        key = replace(source, name="", origin="")
-        return self._once(key, lambda: source_tree(source, self.network))
+        return self._inputs.tree(plan.source, stand_in)
 
-    def _once(self, key: object, read: Callable[[], Tree]) -> Tree | PkggenError:
-        if key not in self._trees:
-            try:
-                self._trees[key] = read()
-            except PkggenError as error:
-                self._trees[key] = error
-        return self._trees[key]
+    def report(self, plans: Sequence[Plan]) -> Report:
+        every = [each for plan in plans for each in plan.per_machine]
+        self.downloads([part for plan in every for part in (plan, *plan.components)])
+        report = Report()
+        for plan in plans:
+            by_machine = {str(each.machine): self._of_a_machine(each) for each in plan.per_machine}
+            variants = frozenset(variant.name for variant in plan.variants)
+            report.add(
+                Checked(plan.output, str(plan.version), variants), machines.joined(by_machine)
+            )
+        return report
 
+    def _of_a_machine(self, plan: Plan) -> list[Placed]:
+        results = list(self.judge(trace_of(plan), RecipeAdvice(plan.version)))
+        # An output's waivers hold for its components too.
+        waivers = tuple(waiver for variant in plan.variants for waiver in variant.waivers)
+        for component in plan.components:
+            trace, advice = trace_of(component), RecipeAdvice(component.version)
+            for each in self.judge(trace, advice, is_component=True):
+                result = _of_a_component(each.result, component)
+                results.append(replace(each, result=result, waivers=each.waivers + waivers))
+        return results
 
-def on_the_tree(case: Case, tree: Tree) -> Iterator[Result]:
-    for module in _ON_THE_TREE:
-        try:
-            yield from module.check(case, tree)
-        except PkggenError as error:
-            yield Unchecked(module.NAME, error.message)
-
-
-def of_the_arguments(case: Case, tree: Tree | None) -> Iterator[Result]:
-    """These can do without the tree, but know more with it."""
-    for module in (bazel_flags, native, promises):
-        try:
-            yield from module.check(case, tree)
-        except PkggenError as error:
-            yield Unchecked(module.NAME, error.message)
-
-
-def _no_tree(plan: Plan, error: PkggenError, need_source: bool) -> Iterator[Result]:
-    source, fix = plan.source, error.fix
-    is_download = bool(source.url) and source.is_tree
-    if isinstance(error, Unavailable) and not (need_source and is_download):
-        yield Unchecked("source", f"nothing was compared with the tree: {error.message}")
-        return
-    if isinstance(error, Unavailable):
-        fix = ", or ".join(filter(None, [fix, "give an archive or a folder with --source"]))
-    yield Finding("source", "error", source.name, source.origin, error.message, fix)
-    yield Unchecked("source", "nothing was compared with the tree")
+    def judge(self, trace: Trace, advice: Advice, is_component: bool = False) -> Iterator[Placed]:
+        obtained = self._inputs.obtain(trace, None if is_component else self.source)
+        need_main = self.need_source and not is_component
+        wrong_tree = layout.wrong_tree(trace, _main_tree(obtained))
+        for timeline in trace.timelines:
+            simulation = None if wrong_tree else simulate(trace, timeline, obtained, advice)
+            for build in timeline.builds:
+                case = Case(trace, build, advice, self.repositories, self.python)
+                results: list[Result] = []
+                results += _run(sources.NAME, partial(sources.check, case, obtained, need_main))
+                if simulation:
+                    results += [*simulation.results, *_on_the_tree(case, simulation.tree_of(build))]
+                elif wrong_tree:
+                    results.append(wrong_tree)
+                for module in _ON_THE_TRACE:
+                    results += _run(module.NAME, partial(module.check, case))
+                for result in results:
+                    yield Placed(result, trace.recipe, build.variant, build.waivers)
 
 
-def _of_component(result: Result, component: Plan) -> Result:
+def _main_tree(obtained: Sequence[Obtained]) -> Tree | None:
+    return next((each.tree for each in obtained if each.input.is_main), None)
+
+
+def _on_the_tree(case: Case, tree: Tree | None) -> Iterator[Finding]:
+    modules = (*_ON_THE_TREE, *_WITH_THE_TREE) if tree else _WITH_THE_TREE
+    for module in modules:
+        watched = tree.watched() if tree else None
+        for finding in _run(module.NAME, partial(module.check, case, watched)):
+            if watched and watched.unknown_met and finding.severity != "unchecked":
+                first_line = finding.message.partition("\n")[0]
+                yield unchecked(f"{first_line}, but {watched.unknown_met[0]}", finding.check)
+            else:
+                yield finding
+
+
+def _run(name: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    findings = []
+    try:
+        for finding in check():
+            findings.append(finding if finding.check else replace(finding, check=name))
+    except PkggenError as error:
+        findings.append(unchecked(error.message, name))
+    return findings
+
+
+def _of_a_component(result: Result, component: Plan) -> Result:
     if isinstance(result, Verdict):
         return result
-    if isinstance(result, Finding):  # `--fix` changes only the output's own recipe.
-        result = replace(result, remedy=None)
-    return replace(result, message=f"{component.recipe} {component.version}: {result.message}")
-
-
-def add_results(report: Report, plan: Plan, results: Sequence[tuple[Case, Result]]) -> None:
-    causes: dict[object, tuple[bool, Finding]] = {}
-    for case, result in results:
-        if isinstance(result, Unchecked):
-            if result not in report.unchecked:
-                report.unchecked.append(result)
-        elif isinstance(result, Verdict):
-            verdict = replace(result, output=plan.output)
-            if verdict not in report.verdicts:
-                report.verdicts.append(verdict)
-        else:
-            waivers = case.variant.waivers
-            if case.plan.recipe != plan.recipe:  # an output speaks for its components too
-                waivers += tuple(waiver for each in plan.variants for waiver in each.waivers)
-            waived = any(_covers(waiver, result) for waiver in waivers)
-            # One line mends a missing package, however many layers need it.
-            is_package = result.check in ("requirement", "toolchain", "tool")
-            which = None if is_package else (result.origin, result.message.partition("\n")[0])
-            cause = (case.plan.recipe, result.check, result.subject, which, waived)
-            _, first = causes.get(cause, (waived, result))
-            variants = tuple(dict.fromkeys([*first.variants, case.variant.name]))
-            causes[cause] = waived, replace(first, output=plan.output, variants=variants)
-    for waived, finding in causes.values():
-        (report.waived if waived else report.findings).append(finding)
-
-
-def _covers(waiver: Waiver, finding: Finding) -> bool:
-    named = finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject)
-    return named and waiver.check == finding.check and waiver.severity in (None, finding.severity)
+    message = f"{component.recipe} {component.version}: {result.message}"
+    # `--fix` changes only the output's recipe.
+    return replace(result, message=message, remedy=None)

@@ -1,49 +1,67 @@
 """A compiler or JDK that the build names must come from one of its build dependencies."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-from pkggen.checks.case import Case, code, has_any
-from pkggen.checks.finding import Finding, Result
-from pkggen.checks.remedy import AddPackage
+from pkggen.bash.values import is_known
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding
+from pkggen.trace import arguments, usage
 
-_WORD = r"[\w./+-]+"
-# In a step: a command, or what a variable is set to. `command -v clang` is neither.
-_CALLED = re.compile(rf"""(?m)(?:^[ \t]*|\$\(|[;|&] +|\w=)["']?({_WORD})""")
-# bash goes on if a program fails inside one of these.
-_MAY_FAIL = re.compile(r"""(?m)^([ \t]*(?:export|local) +\w+=)"?\$\(.*""")
+NAME = "toolchain"
+_WORD = re.compile(r"-fuse-ld=\w+|[\w./+-]+")
+# Under another name, a word like clang may be a project, a config or a folder.
+_NAMES_A_PROGRAM = re.compile(r"(?i)(^|[-_=])(cc|cxx|cpp|fc|ld|as|ar|ccbin)$|compiler|linker")
 
 
-def check(case: Case) -> Iterator[Result]:
-    have = {name for relation in case.makedepends for name in relation.names}
-    for origin, user, word in _words(case):
+class _Use(NamedTuple):
+    word: str  # It may name a program.
+    user: str  # It begins a sentence that the word ends.
+    origin: str
+
+
+def check(case: Case) -> Iterator[Finding]:
+    for word, user, origin in _uses(case):
         packages = _packages(case, word)
-        if packages and not has_any(have, packages):
-            message = f"{user} {word}, and makedepends lacks {packages[0]}"
-            fix = case.add("makedepends", packages[0])
-            remedy = AddPackage("makedepends", packages[0])
-            yield Finding("toolchain", "error", packages[0], origin, message, fix, remedy=remedy)
+        if packages and not case.has_for_the_build(packages, "check"):
+            yield case.lacks(packages[0], f"{user} {word}", origin)
 
 
-def _words(case: Case) -> Iterator[tuple[str, str, str]]:
-    """Each word that may name a program, after where it was set and what uses it."""
-    exports = (e for e in case.run.exports if e.name not in case.keys.variables.unused)
-    values = [(export.origin, export.name, export.value) for export in exports]
-    values += [
-        (flag.origin, "a flag" if case.plan.is_read else "bazel.flags", flag.text)
-        for flag in case.run.stated_bazel.flags
-    ]
-    for origin, key, text in values:
+def _uses(case: Case) -> Iterator[_Use]:
+    for export in case.build.exports:
+        if export.name not in case.keys.variables.unused:
+            for word in _programs_in(f"{export.name}={export.value}"):
+                yield _Use(word, f"{export.name} names", str(export.origin))
+    for flag in case.bazel.flags:
         # In --config=clang or --define=compiler=clang it is only a name.
-        if not text.startswith(("--config", "--define")):
-            for word in re.findall(rf"-fuse-ld=\w+|{_WORD}", text):
-                yield str(origin), f"{key} names", word
-    for step in case.steps:
-        for word in _CALLED.findall(_MAY_FAIL.sub(r"\1", code(step.text))):
-            yield str(step.origin), f"{step.file} uses", word
-    if bazel := case.plan.bazel:
-        yield bazel.origin, "a JDK is needed to run", bazel.name
+        if not flag.text.startswith(("--config", "--define")):
+            for word in _programs_in(flag.text):
+                yield _Use(word, "a flag of Bazel's names", str(flag.origin))
+    for call in case.commands:
+        if call.is_optional or call.conditions or usage.is_message((call,)):
+            continue
+        words = [call.program]
+        if not (usage.only_reads(call) or usage.is_bazel(call) or arguments.files_named(call)):
+            settings = [word for word in (*call.assignments, *call.argv[1:]) if "=" in word]
+            words += [word for setting in settings for word in _programs_in(setting)]
+        for word in words:
+            yield _Use(word, f"{posixpath.basename(call.script.name)} uses", str(call.origin))
+    if bazel := case.trace.bazel:
+        yield _Use(bazel.name, "a JDK is needed to run", bazel.origin)
+
+
+def _programs_in(setting: str) -> list[str]:
+    """For a text like NAME=VALUE or --option=NAME=VALUE."""
+    if not is_known(setting.partition("=")[0]):
+        return []
+    name = setting.rpartition("=")[0]
+    words = _WORD.findall(setting)
+    if _NAMES_A_PROGRAM.search(name):
+        return words
+    return [word for word in words if word.startswith(("/", "-fuse-ld="))]
 
 
 def _packages(case: Case, word: str) -> list[str]:

@@ -1,14 +1,18 @@
-"""Variables that the recipe sets and nothing reads: not the tree, a step or a common tool."""
+"""Variables that the build sets and nothing reads: not the tree, a script or a common tool."""
 
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
 
-from pkggen.checks.case import Case, did_you_mean
-from pkggen.checks.finding import Finding, Result
+from pkggen.bash.values import shown
+from pkggen.checks.advice import did_you_mean
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding
 from pkggen.checks.remedy import DropVariable
+from pkggen.checks.simulation.srcdir import inside
 from pkggen.checks.tree import Tree
 from pkggen.sources.network import MIB
+from pkggen.trace.arguments import is_unknown_program
 
 NAME = "variable"
 _OUTSIDE = """
@@ -17,7 +21,7 @@ _OUTSIDE = """
     *_PROXY SSL_* SOURCE_DATE_EPOCH PKG_CONFIG* JAVA_* _JAVA_* BAZEL* USE_BAZEL_* TEST_TMPDIR
     PYTHONPATH PYTHONHOME PYTHONHASHSEED PYTHONDONTWRITEBYTECODE PYTHONNOUSERSITE PYTHONWARNINGS
     PYTHONUNBUFFERED PYTHONUTF8 _PYTHON_* PIP_* SETUPTOOLS_* CMAKE_* NINJA* CCACHE_* CARGO_* RUST*
-    CGO_* GOPATH GOPROXY GIT_* DEB_* DH_* HOMEBREW_* MACOSX_* SDKROOT DEVELOPER_DIR
+    CGO_* GO[A-Z0-9]* GIT_* DEB_* DH_* HOMEBREW_* MACOSX_* SDKROOT DEVELOPER_DIR
 """.split()  # noqa: SIM905
 _PROSE_AND_DATA = "md rst html ipynb svg png jpg jpeg gif bmp gz jar bin pb pbtxt mlir"
 # Bazel hands a program only the variables that a build file or an option names.
@@ -27,26 +31,36 @@ _SETS = re.compile(rb"=(?!=)")
 _NAME_PART = re.compile(rb"\w")
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
     outside = _globs([*_OUTSIDE, *case.keys.variables.outside])
     env = case.env
-    own = [
-        *(step.text for step in case.steps),
-        *(flag.text for flag in case.run.stated_bazel.flags),
-    ]
-    own += case.run.env.values()
+    if not _sees_every_reader(case):
+        return
+    own = [case.code, *(flag.text for flag in case.bazel.flags)]
+    own += map(shown, case.build.env.values())
     own += [(content or b"").decode(errors="replace") for content in tree.changes.values()]
-    text = "\n".join(own).encode()
+    text = "\n".join(own).encode(errors="replace")
     names = {name for name in env if not (outside.match(name) or _reads(text, name.encode()))}
     for name in sorted(names - _read_in_tree(case, tree, names)):
-        fix = case.drop(env[name].origin, "env", name)
+        fix = case.advice.drop(env[name].origin, "env", name)
         configure = "".join(tree.text(file) or "" for file in ("configure", "configure.py"))
         known = set(re.findall(r"\b[A-Z][A-Z0-9_]{3,}\b", configure)) - set(env)
         message = f"nothing in the tree or the steps reads {name}"
         fix = did_you_mean(name, known, fix, cutoff=0.9)
         origin = env[name].origin
         remedy = DropVariable(name, origin)
-        yield Finding("variable", "warning", name, str(origin), message, fix, remedy=remedy)
+        yield Finding("warning", name, message, fix, origin=str(origin), remedy=remedy)
+
+
+def _sees_every_reader(case: Case) -> bool:
+    """Bazel hands on only what the tree names. Any other program may read variables of its own."""
+    if case.build.bazels:
+        return True
+    for call in case.commands:
+        is_of_the_tree = "/" in call.argv[0] and inside(call.path(call.argv[0]))
+        if is_unknown_program(call) and not (is_of_the_tree or call.program in ("make", "patch")):
+            return False
+    return True
 
 
 def _globs(globs: Iterable[str]) -> re.Pattern[str]:
@@ -55,12 +69,12 @@ def _globs(globs: Iterable[str]) -> re.Pattern[str]:
 
 def _read_in_tree(case: Case, tree: Tree, names: set[str]) -> set[str]:
     """One search answers for every variant that has the same files."""
-    skipped = f"{_PROSE_AND_DATA} {_COMPILED}" if case.run.bazel else _PROSE_AND_DATA
+    skipped = f"{_PROSE_AND_DATA} {_COMPILED}" if case.bazel.targets else _PROSE_AND_DATA
     key = (NAME, skipped, case.keys.variables.skip, frozenset(tree.changes))
     answers = tree.memo.setdefault(key, {})
     assert isinstance(answers, dict)
     if names - answers.keys():
-        every = {name for run in case.plan.runs for name in run.env}
+        every = {name for build in case.trace.builds for name in build.env}
         outside = _globs(_OUTSIDE)
         wanted = {name.encode() for name in every - answers.keys() if not outside.match(name)}
         unread = _search(tree, _files(case, tree, set(skipped.split())), wanted)

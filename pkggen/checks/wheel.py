@@ -10,12 +10,12 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from pkggen.checks.case import Case, code
+from pkggen.bash.values import SRCDIR, shown
+from pkggen.checks.case import Case
 from pkggen.checks.python_names import PythonNames, python_names
 from pkggen.checks.readers.project import FILES, Project, read_project
 from pkggen.checks.readers.python import Either
 from pkggen.checks.tree import Tree
-from pkggen.plan.actions import WheelFolder, WheelScript
 
 # The target's Python may not be known, so a marker must hold for all of these.
 _PYTHONS = [f"3.{minor}" for minor in range(8, 16)]
@@ -54,20 +54,22 @@ def names_of(case: Case) -> PythonNames:
 
 
 def _builds_a_wheel(case: Case) -> bool:
-    if any(isinstance(action, WheelScript | WheelFolder) for action in case.run.actions):
+    if case.build.wheel:
         return True
-    return any(_BUILDS_A_WHEEL.search(code(step.text)) for step in case.steps)
+    top = f"{SRCDIR}/{case.build.folder}"
+    commands = [call for call in case.commands if call.folder == top and call.phase != "check"]
+    return any(_BUILDS_A_WHEEL.search(shown(" ".join(call.argv))) for call in commands)
 
 
 def _facts(case: Case) -> dict[str, object]:
     linux = {"platform.system()": "Linux", "sys.platform": "linux"}
     return {
         "__name__": "__main__",
-        "os.environ": case.run.env,
+        "os.environ": case.build.env,
         "os.name": "posix",
-        "platform.machine()": case.plan.machine,
+        "platform.machine()": case.trace.machine,
         "sys.argv": ["setup.py"],
-        "sys.byteorder": "big" if case.plan.machine == "s390x" else "little",
+        "sys.byteorder": "big" if case.trace.machine == "s390x" else "little",
         "sys.version_info.major": 3,
         **(linux if case.traits.systems == ("Linux",) else {}),
     }
@@ -104,7 +106,7 @@ def _platforms(case: Case) -> Iterator[dict[str, str]]:
             yield {
                 "platform_system": system,
                 "sys_platform": system.lower(),
-                "platform_machine": case.plan.machine,
+                "platform_machine": case.trace.machine,
                 "python_version": python,
                 "python_full_version": f"{python}.0",
             }

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pkggen.checks.case import Case, code, quoted
-from pkggen.checks.finding import Finding, Result, Unchecked
+from pkggen.checks.advice import quoted
+from pkggen.checks.case import Case, code
+from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.tree import Tree
 from pkggen.plan.actions import WheelScript
 
@@ -14,10 +15,12 @@ _FLAG = r"--\w[\w-]*"
 _TAKEN = re.compile(rf"""["']({_FLAG})(?:=\*?)?["']|= ({_FLAG}) |({_FLAG})(?:=\*)? *[|)]""")
 
 
-def check(case: Case, tree: Tree) -> Iterator[Result]:
-    wheel = next((action for action in case.run.actions if isinstance(action, WheelScript)), None)
-    flags = [flag for flag in wheel.flags if flag.text.startswith("--")] if wheel else []
-    if not (wheel and flags):
+def check(case: Case, tree: Tree) -> Iterator[Finding]:
+    wheel = case.build.wheel
+    if not isinstance(wheel, WheelScript):
+        return
+    flags = [flag for flag in wheel.flags if flag.text.startswith("--")]
+    if not flags:
         return
     file = source_of(wheel, tree)
     script = code(tree.text(file) or "")
@@ -26,15 +29,17 @@ def check(case: Case, tree: Tree) -> Iterator[Result]:
     for entry in flags:
         flag, equals, value = entry.text.partition("=")
         if not taken:
-            yield Unchecked(NAME, f"{flag}: the tree does not show which flags {file} takes")
+            yield unchecked(f"{flag}: the tree does not show which flags {file} takes")
         elif flag not in taken:
             message = f"{file} has no {flag}\nit takes {', '.join(sorted(taken))}"
-            fix = f"use one of those, or {case.drop(entry.origin, 'wheel.flags', entry.text)}"
-            yield Finding("wheel-flag", "error", flag, str(entry.origin), message, fix)
+            fix = (
+                f"use one of those, or {case.advice.drop(entry.origin, 'wheel.flags', entry.text)}"
+            )
+            yield Finding("error", flag, message, fix, origin=str(entry.origin))
         elif equals and _wants_two_words(script, flag):
             message = f"{file} takes {flag} and its value as two words"
             fix = f"write {quoted(flag)}, {quoted(value)}"
-            yield Finding("wheel-flag", "error", flag, str(entry.origin), message, fix)
+            yield Finding("error", flag, message, fix, origin=str(entry.origin))
 
 
 def source_of(wheel: WheelScript, tree: Tree) -> str:

@@ -59,8 +59,8 @@ def echo_preview(app: App) -> None:
 
 
 def _report(adoption: "Adoption", verb: str) -> str:
-    lines = [f"{verb} {adoption.title}"] if adoption.account else []
-    for heading, entries in adoption.account.items():
+    lines = [f"{verb} {adoption.title}"] if adoption.report else []
+    for heading, entries in adoption.report.items():
         if entries:
             lines += [f"{heading}:", *(f"  {line}" for e in entries for line in e.split("\n"))]
     return "".join(f"{''.join(filter(str.isprintable, line.expandtabs()))}\n" for line in lines)

@@ -13,6 +13,7 @@ from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.sources.lock import Lock
 from pkggen.sources.network import Network, default_cache
 from pkggen.version import Version
 
@@ -39,8 +40,10 @@ class App:
             return None
         # This import keeps subprocess out of every other render.
         from pkggen.aur.adopt import adopt
+        from pkggen.editing.draft import drafting
 
-        return adopt(workspace, workspace.clone)
+        command = click.get_current_context().find_root()
+        return adopt(command.with_resource(drafting(self.root, Lock(1))), workspace.clone)
 
     def is_locked(self, output: str) -> bool:
         """Whether the workspace's own lock file has the output's version."""

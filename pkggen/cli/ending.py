@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pkggen.checks.case import quoted
+from pkggen.checks.advice import quoted
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import Checker
 from pkggen.cli.app import App

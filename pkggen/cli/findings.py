@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from pkggen.checks.finding import Finding, Report
+from pkggen.checks.finding import Finding
+from pkggen.checks.report import Checked, Report
 from pkggen.checks.run import check_plans
 from pkggen.cli.report import paint, plain, report
 from pkggen.errors import PkggenError
@@ -27,15 +28,15 @@ def advise(plans: Sequence[Plan], network: Network) -> None:
     except (PkggenError, OSError) as error:
         report("note", f"the checks did not run: {error}")
         return
-    echo_advice(found, plans)
+    echo_advice(found)
     offer_fix(found)
 
 
-def echo_advice(found: Report, plans: Sequence[Plan]) -> None:
-    echo_verdicts(found, plans)
-    echo_findings(found, plans)
+def echo_advice(found: Report) -> None:
+    echo_verdicts(found)
+    echo_findings(found)
     if found.findings:
-        click.echo(summary(found, plans))
+        click.echo(summary(found))
     echo_unchecked(found)
 
 
@@ -50,7 +51,7 @@ def require_clean(
 ) -> None:
     """Before a build: say what was found, on stderr, and stop if any of it is an error."""
     found = check_plans([plan], network, source=source, python=python)
-    echo_findings(found, [plan], err=True)
+    echo_findings(found, err=True)
     echo_unchecked(found)
     _stop_on_errors(found, "nothing was built", "builds")
 
@@ -58,7 +59,7 @@ def require_clean(
 def require_publishable(plan: Plan, network: Network, dbpath: Path | None) -> None:
     """The same before a commit."""
     found = check_plans([plan], network, dbpath=dbpath)
-    echo_findings(found, [plan], err=True)
+    echo_findings(found, err=True)
     echo_unchecked(found)
     _stop_on_errors(found, "nothing was published", "publishes")
 
@@ -68,27 +69,27 @@ def _stop_on_errors(found: Report, outcome: str, verb: str) -> None:
         offer_fix(found)
         raise PkggenError(
             f"check found {_count(len(found.errors), 'error')}, so {outcome}",
-            f"mend each, or waive it in check.waive; --no-check {verb} all the same",
+            f"fix each, or waive it in check.waive; --no-check {verb} all the same",
         )
 
 
-def echo_verdicts(found: Report, plans: Sequence[Plan]) -> None:
+def echo_verdicts(found: Report) -> None:
     outputs: dict[tuple[str, str], list[str]] = {}
     for verdict in found.verdicts:
         outputs.setdefault((verdict.patch, verdict.outcome), []).append(verdict.output)
     width = max((len(patch) for patch, _ in outputs), default=0)
     for (patch, outcome), names in outputs.items():
-        where = f" ({', '.join(names)})" if len(names) < len(plans) else ""
-        click.echo(f"patch {patch:{width}}  {paint(outcome, _COLOURS[outcome])}{where}")
+        where = f" ({', '.join(names)})" if len(names) < len(found.checked) else ""
+        click.echo(f"patch {plain(patch):{width}}  {paint(outcome, _COLOURS[outcome])}{where}")
 
 
-def echo_findings(found: Report, plans: Sequence[Plan], err: bool = False) -> None:
+def echo_findings(found: Report, err: bool = False) -> None:
     for finding, alike in _merged(found.findings).items():
         first, *details = finding.message.split("\n")
         fix, *more = finding.fix.split("\n")
         lines = [
             *details,
-            f"in: {finding.origin}{_where(alike, plans)}",
+            f"in: {finding.origin}{_where(alike, found.checked)}",
             f"fix: {fix}",
             *(f"     {line}" for line in more),
         ]
@@ -102,14 +103,15 @@ def echo_unchecked(found: Report) -> None:
         click.echo(f"{head} {plain(unchecked.message)}", err=True)
 
 
-def summary(found: Report, plans: Sequence[Plan]) -> str:
+def summary(found: Report) -> str:
     severities = [finding.severity for finding in _merged(found.findings)]
     parts = [_count(severities.count(word), word) for word in ("error", "warning")]
     if found.waived:
         parts.append(f"{len(_merged(found.waived))} waived")
     if found.unchecked:
         parts.append(f"{len(found.unchecked)} unchecked")
-    return f"{', '.join(f'{plan.output} {plan.version}' for plan in plans)}: {', '.join(parts)}"
+    names = ", ".join(f"{each.name} {each.version}" for each in found.checked)
+    return plain(f"{names}: {', '.join(parts)}")
 
 
 def _merged(findings: Sequence[Finding]) -> dict[Finding, list[Finding]]:
@@ -120,15 +122,15 @@ def _merged(findings: Sequence[Finding]) -> dict[Finding, list[Finding]]:
     return merged
 
 
-def _where(alike: Sequence[Finding], plans: Sequence[Plan]) -> str:
+def _where(alike: Sequence[Finding], checked: Sequence[Checked]) -> str:
     """The outputs or variants that a finding holds for, unless that is all of them."""
-    variants = {plan.output: {variant.name for variant in plan.variants} for plan in plans}
+    variants = {each.name: each.variants for each in checked}
     partial = [f for f in alike if set(f.variants) < variants[f.output]]
-    if not partial and len(alike) == len(plans):
+    if not partial and len(alike) == len(checked):
         return ""
     places = []
     for finding in alike:
-        words = [finding.output] if len(plans) > 1 else []
+        words = [finding.output] if len(checked) > 1 else []
         if finding in partial:
             words.append(", ".join(finding.variants))
         places.append(" ".join(words))

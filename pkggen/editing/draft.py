@@ -26,7 +26,7 @@ class Draft:
 
     @property
     def workspace(self) -> Workspace:
-        return Workspace(self.mirror, extra_lock=self.lock)
+        return Workspace(self.root, self.mirror, self.lock)
 
     def read(self, name: str) -> bytes | None:
         path = self.mirror / name
@@ -38,7 +38,7 @@ class Draft:
         _place(self.mirror, name, content)
 
     def add(
-        self, folder: Path, stem: str, ending: str, content: bytes, taken: Collection[str]
+        self, folder: Path, stem: str, ending: str, content: bytes, taken: Collection[str] = ()
     ) -> str:
         """Write a file under a name that no other has and that is not taken, and give that."""
         names = chain([f"{stem}{ending}"], (f"{stem}-{number}{ending}" for number in count(2)))
@@ -51,6 +51,15 @@ class Draft:
                 self.write(str(path), content)
                 return name
         raise AssertionError("the names never end")
+
+    def undo(self) -> None:
+        """Take back every change."""
+        for name in self.changed:
+            (self.mirror / name).unlink()
+            if self.before[name] is not None:
+                (self.mirror / name).symlink_to(self.root / name)
+        self.changed.clear()
+        self.before.clear()
 
     def files(self) -> dict[Path, File]:
         """What to write. A recipe comes after the patches that it names, in case of a kill."""
@@ -67,13 +76,12 @@ class Draft:
 
 
 @contextmanager
-def drafting(root: Path, lock: Lock, given: Mapping[Path, File]) -> Iterator[Draft]:
+def drafting(root: Path, lock: Lock, given: Mapping[Path, File] | None = None) -> Iterator[Draft]:
     """`given` are files that the workspace is about to get, as from an adoption."""
     with tempfile.TemporaryDirectory(prefix="pkggen-") as scratch:
-        # A folder's name may say which package it is.
-        mirror = Path(scratch, root.name or "root")
+        mirror = Path(scratch, "draft")
         _link_entries(root, mirror)
-        for path, file in given.items():
+        for path, file in (given or {}).items():
             _place(mirror, str(path.relative_to(root)), file.content)
         yield Draft(root, mirror, lock)
 
@@ -92,4 +100,5 @@ def _place(mirror: Path, name: str, content: bytes) -> None:
 def _link_entries(real: Path, folder: Path) -> None:
     folder.mkdir()
     for entry in real.iterdir():
-        (folder / entry.name).symlink_to(entry)
+        if entry.name != ".git":  # git would take the links for files that it tracks.
+            (folder / entry.name).symlink_to(entry)

@@ -1,1 +1,1 @@
-"""Any PKGBUILD as a Plan. The file is read as text, and nothing in it is ever run."""
+"""What makepkg makes of a PKGBUILD. The file is read as text, and nothing in it is ever run."""

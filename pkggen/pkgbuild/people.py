@@ -16,19 +16,25 @@ def people(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The maintainers, and the contributors."""
     maintainers: list[str] = []
     contributors: list[str] = []
-    current, note = None, ""
+    current: list[str] | None = None  # the list that the line above added to
+    note = ""
     for line in map(str.strip, text.split("\n")):
         if found := _ROLE.fullmatch(line):
-            is_acting = found["before"].lower().strip(" -") in ("", "co", "current")
-            is_maintainer = found["role"].lower() == "maintainer" and is_acting
-            current = maintainers if is_maintainer else contributors
+            current = maintainers if _is_maintainer(found) else contributors
             note = found["note"] if found["note"].startswith("(") else ""
-        elif current is None or not (found := _MORE.fullmatch(line)):
+        else:
+            found = _MORE.fullmatch(line)
+        if not found or current is None:
             current = None
-            continue
-        if name := one_line(found["name"]).rstrip(","):
+        elif name := one_line(found["name"]).rstrip(","):
             current.append(one_line(f"{name} {note}"))
     return tuple(dict.fromkeys(maintainers)), tuple(dict.fromkeys(contributors))
+
+
+def _is_maintainer(role: re.Match[str]) -> bool:
+    """An earlier maintainer counts as a contributor."""
+    is_acting = role["before"].lower().strip(" -") in ("", "co", "current")
+    return is_acting and role["role"].lower() == "maintainer"
 
 
 def one_line(text: str) -> str:

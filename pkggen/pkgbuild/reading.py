@@ -1,65 +1,88 @@
-"""A PKGBUILD as a Plan."""
+"""The Trace of a PKGBUILD, with what each part of it was read from."""
 
-import datetime
+import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
 
-from pkggen.bash.values import is_known, shown
+from pkggen.bash.calls import Call
+from pkggen.bash.values import PKGDIR, SRCDIR, STARTDIR, is_known, shown
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.actions import Done, Interpreter
-from pkggen.pkgbuild.people import people
-from pkggen.pkgbuild.script import Script, follow
+from pkggen.pkgbuild.fields import is_relation
+from pkggen.pkgbuild.following import Pkgbuild
+from pkggen.pkgbuild.operations import Interpreter, Operation
 from pkggen.pkgbuild.sources import Locate, bazel_download, sources_of
-from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
-from pkggen.pkgbuild.trees import Tree, find_trees
-from pkggen.pkgbuild.usage import Pipe
+from pkggen.pkgbuild.srcinfo import SrcInfo
+from pkggen.pkgbuild.trees import Tree, Trees, find_trees
 from pkggen.pkgbuild.variants import Group, group, trees_of
-from pkggen.plan.actions import Bazel, Patch, Step, Unpack
+from pkggen.plan.actions import Bazel, Edit, Patch, WheelScript
 from pkggen.plan.check import Check
 from pkggen.plan.origin import Origins, Stated
-from pkggen.plan.output import Plan, Upstream
+from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import GitSource, PlainFile, Repository, Source
-from pkggen.plan.variant import Extra, Package, Run, Variant
-from pkggen.plan.verify import Verify
+from pkggen.plan.source import GitSource, Repository, Source
+from pkggen.plan.variant import Variant
 from pkggen.sources.checksums import file_pin
-from pkggen.tomlfile import read_text, refuse_conflict
+from pkggen.trace import usage
+from pkggen.trace.model import Build, Input, Package, Timeline, Trace
 from pkggen.version import Version
+
+T = TypeVar("T")
+
+RunName = tuple[str, str]  # a variant's name, and one of its runs'
 
 
 @dataclass(frozen=True)
 class Work:
-    """What a run, or a package's function, was read from."""
+    """What is done in one tree, or in one package's function."""
 
     interpreter: Interpreter
-    done: tuple[Done, ...]
+    operations: tuple[Operation, ...]
+
+    @property
+    def tree(self) -> Tree:
+        return self.interpreter.tree
+
+    def only(self, kind: type[T]) -> tuple[T, ...]:
+        return tuple(each.action for each in self.operations if isinstance(each.action, kind))
 
 
 @dataclass(frozen=True)
 class Reading:
-    script: Script
-    plan: Plan
+    pkgbuild: Pkgbuild
+    trace: Trace
     like: Plan | None  # what a recipe gives for this package
     sources: Mapping[str, Source]  # all of them, in their order
-    runs: Mapping[tuple[str, str], Work]  # by the variant's name and the run's
+    trees: Trees
+    runs: Mapping[RunName, Work]
     packages: Mapping[str, Work]
-    idle: tuple[Pipe, ...]  # These change a tree that nothing builds.
-    scriptlets: Mapping[str, str]  # the sha512 of each file that `install` names
+    attachments: Mapping[str, str]  # the sha512 of each other file beside it that it names
+    others: Mapping[str, "Reading"] = field(default_factory=dict)  # by machine, if they differ
 
+    @property
+    def builds(self) -> dict[RunName, Build]:
+        return {(build.variant, build.run): build for build in self.trace.builds}
 
-def script_of(pkgbuild: Path, label: str, machine: str = "x86_64") -> tuple[Script, SrcInfo]:
-    """The file, and the .SRCINFO beside it. One that is missing is taken as empty."""
-    beside = pkgbuild.with_name(".SRCINFO")
-    srcinfo = parse_srcinfo(_text(beside, str(Path(label).with_name(beside.name))))
-    return follow(_text(pkgbuild, label), label, srcinfo, machine), srcinfo
+    @cached_property
+    def folders_in_use(self) -> set[str]:
+        """Those in which a command runs, and those above them."""
+        folders = {SRCDIR, PKGDIR, STARTDIR}
+        for call in self.pkgbuild.calls:
+            folder = call.folder
+            is_work = not (usage.changes_folder(call) or usage.is_message((call,)))
+            while is_work and folder not in folders:
+                folders.add(folder)
+                folder = posixpath.dirname(folder)
+        return folders
 
-
-def _text(path: Path, label: str) -> str:
-    text = read_text(path, label, or_latin_1=True) if path.is_file() else ""
-    refuse_conflict(text, label)
-    return text
+    @property
+    def extras(self) -> list[Source]:
+        """The sources other than the main one, Bazel and the patches that are applied."""
+        trace = self.trace
+        taken = {trace.main, trace.bazel, *(patch.source for patch in trace.patches)}
+        return [source for source in self.sources.values() if source not in taken]
 
 
 def version_of(info: SrcInfo) -> Version:
@@ -69,159 +92,187 @@ def version_of(info: SrcInfo) -> Version:
         return Version(shown(info.one("pkgver")))  # like r12.gabc, which can only be shown
 
 
-def read(script: Script, locate: Locate, like: Plan | None = None) -> Reading:
+def read(pkgbuild: Pkgbuild, locate: Locate, like: Plan | None = None) -> Reading:
     """`like` is what a recipe gives for this package. It lends its names and its `check` table."""
-    info = script.info
-    sources = sources_of(script, locate)
-    folders = {name for name, s in sources.items() if isinstance(s, GitSource | Repository)}
-    trees = find_trees(script.calls, sources.keys() - folders)
-    installs_bazel, bazel = bazel_download(script, sources) or (None, None)
+    sources = sources_of(pkgbuild, locate)
+    trees = find_trees(pkgbuild.calls, [name for name in sources if not _is_clone(sources[name])])
+    installs_bazel, bazel = bazel_download(pkgbuild, sources) or (None, None)
     works = {}
     for tree in trees.built:
-        interpreter = Interpreter(script, sources, tree, installs_bazel)
+        interpreter = Interpreter(pkgbuild, sources, tree, installs_bazel)
         works[tree] = Work(interpreter, tuple(interpreter.of_the_tree()))
-    reader = _Reader(script, works, like, {}, {})
-    variants = [reader.variant(each, bazel) for each in group(script, trees.built, like)]
-
-    main = next((s for s in sources.values() if s.is_tree), PlainFile(""))
-    taken = {main, bazel, *(patch.source for each in variants for patch in each.patches)}
-    extras = tuple(Extra("", source, "") for source in sources.values() if source not in taken)
-    maintainers, contributors = people(script.text)
-    plan = Plan(
-        output=shown(info.one("pkgbase")),
-        recipe=like.recipe if like else "",
+    reader = _Reader(pkgbuild, works, bazel)
+    models = {variant.name: variant for variant in like.variants} if like else {}
+    builds: list[Build] = []
+    for each in group(pkgbuild, trees.built, like):
+        builds += reader.builds(each, models.get(each.name))
+    main = next((source for source in sources.values() if source.is_tree), None)
+    trace = Trace(
+        name=shown(pkgbuild.info.one("pkgbase")),
+        version=version_of(pkgbuild.info),
+        machine=pkgbuild.machine,
         target="arch",
-        machine=like.machine if like else "x86_64",
-        name=shown(info.one("pkgbase")),
-        version=version_of(info),
-        release=shown(info.one("pkgrel")),
-        epoch=int(info.one("epoch")[:9]) if info.one("epoch").isdecimal() else 0,
-        date=datetime.date.min,
-        description=info.one("pkgdesc"),
-        homepage=info.one("url"),
-        license=" AND ".join(info.all("license")),
-        options=tuple(Stated(o, script.at(script.line_of("options"))) for o in info.all("options")),
-        maintainers=maintainers,
-        contributors=contributors,
-        upstream=Upstream(),
-        settings={},
-        source=main,
+        recipe=like.recipe if like else "",
+        inputs=_inputs(pkgbuild, sources, main, _expected_folder(pkgbuild, trees)),
+        main=main,
         bazel=bazel,
-        variants=tuple(replace(variant, extras=extras) for variant in variants),
-        published=frozenset(info.packages),
-        components=(),
-        after=(),
-        keep=(),
-        official=(),
-        templates=Path(),
-        warnings=(),
-        is_read=True,
-        origins=Origins(),
-        target_table=None,
+        timelines=(Timeline(pkgbuild.calls, tuple(builds)),),
+        lists_all_inputs=pkgbuild.is_complete and _has_known_sources(pkgbuild),
+        is_complete=pkgbuild.is_complete,
     )
-    named = {name: locate(name) for each in info.packages for name in info.all("install", each)}
-    scriptlets = {name: file_pin(path).sha512 or "" for name, path in named.items() if path}
-    return Reading(
-        script, plan, like, sources, reader.runs, reader.packages, trees.idle, scriptlets
-    )
+    attachments = _attachments(pkgbuild, sources, locate)
+    return Reading(pkgbuild, trace, like, sources, trees, reader.runs, reader.packages, attachments)
+
+
+def _has_known_sources(pkgbuild: Pkgbuild) -> bool:
+    """Where the text computes one, the list is that of .SRCINFO, which may be stale."""
+    return is_known(*pkgbuild.written.all("source", machine=pkgbuild.machine))
+
+
+def _is_clone(source: Source) -> bool:
+    return isinstance(source, GitSource | Repository)
+
+
+def _inputs(
+    pkgbuild: Pkgbuild, sources: Mapping[str, Source], main: Source | None, top: str
+) -> tuple[Input, ...]:
+    """makepkg clones a repository under its name, and unpacks whatever else it can."""
+    noextract = set(pkgbuild.info.all("noextract"))
+    sums = {each.name: each.sums for each in pkgbuild.info.sources(pkgbuild.machine)}
+    inputs = []
+    for name, source in sources.items():
+        each = Input(source, sums[name], is_main=source is main)
+        if _is_clone(source):
+            inputs.append(replace(each, unpack_to=name))
+        else:
+            inputs.append(replace(each, unpack_to=None if name in noextract else "", top=top))
+    return tuple(inputs)
+
+
+def _expected_folder(pkgbuild: Pkgbuild, trees: Trees) -> str:
+    """Where the PKGBUILD expects its main archive to unpack."""
+    made = {copy.new for copy in trees.copies.values()}
+    for tree in trees.built:
+        if tree.names and tree.names[-1] not in made:
+            return tree.names[-1]
+    return f"{pkgbuild.info.one('pkgbase')}-{pkgbuild.info.one('pkgver')}"
+
+
+def _attachments(
+    pkgbuild: Pkgbuild, sources: Mapping[str, Source], locate: Locate
+) -> dict[str, str]:
+    info, names = pkgbuild.info, []
+    for package in info.packages:
+        names += [*info.all("install", package), *info.all("changelog", package)]
+    for call in pkgbuild.calls:
+        for folder, _, name in (call.path(word).rpartition("/") for word in call.words if word):
+            if folder == STARTDIR and name != "PKGBUILD":
+                names.append(name)
+    paths = {name: locate(name) for name in names if name not in sources}
+    return {name: file_pin(path).sha512 or "" for name, path in paths.items() if path}
 
 
 @dataclass(frozen=True)
 class _Reader:
-    script: Script
+    pkgbuild: Pkgbuild
     works: Mapping[Tree, Work]
-    like: Plan | None
-    runs: dict[tuple[str, str], Work]
-    packages: dict[str, Work]
+    bazel: Source | None
+    runs: dict[RunName, Work] = field(default_factory=dict)
+    packages: dict[str, Work] = field(default_factory=dict)
 
-    def variant(self, group: Group, bazel: Source | None) -> Variant:
-        models = self.like.variants if self.like else ()
-        model = next((variant for variant in models if variant.name == group.name), None)
-        names = _run_names([self.works[tree] for tree in group.trees], model)
-        version = re.search(r"\d+(\.\d+)+", bazel.url or "") if bazel else None
-        line = self.script.line_of("source")
-        at_bazel = self.script.origin(bazel.url or "", line) if bazel else self.script.at(line)
-        runs = zip(names, group.trees, strict=True)
-        return Variant(
-            name=group.name,
-            runs=tuple(self._run(group.name, name, tree, model) for name, tree in runs),
-            packages=tuple(self._package(name, group, model) for name in group.packages),
-            helpers=(),
-            extras=(),
-            # makepkg installs the base's depends for the build too.
-            makedepends=(*self._relations("makedepends"), *self._relations("depends")),
-            checkdepends=self._relations("checkdepends"),
-            tools=(),
-            bazel_version=version[0] if version else "",
-            wheel_libraries=(),
-            known_fixes=(),
-            waivers=model.waivers if model else (),
-            origins=Origins({"bazel.version": at_bazel}),
-            target_table=None,
-        )
+    def builds(self, group: Group, model: Variant | None) -> list[Build]:
+        """`model` is the recipe's variant of that name."""
+        packages = tuple(self._package(name, group, model) for name in group.packages)
+        installing: list[Call] = []
+        for name in group.packages:
+            installing += self.pkgbuild.calls_of(f"package_{name}")
+        works = [self.works[tree] for tree in group.trees]
+        builds = []
+        for name, work in zip(_run_names(works, model), works, strict=True):
+            self.runs[group.name, name] = work
+            compile = work.interpreter.compile
+            build = Build(
+                variant=group.name,
+                run=name,
+                folder=work.tree.name,
+                calls=(*(call for pipe in work.tree.pipes for call in pipe), *installing),
+                compile=compile[-1] if compile else None,
+                scripts=(self.pkgbuild.script,),
+                exports=work.interpreter.exports,
+                patches=work.only(Patch),
+                edits=work.only(Edit),
+                bazel=next(iter(work.only(Bazel)), None),
+                wheel=next(iter(work.only(WheelScript)), None),
+                packages=packages,
+                # makepkg installs the base's depends for the build too.
+                makedepends=(*self._relations("makedepends"), *self._relations("depends")),
+                checkdepends=self._relations("checkdepends"),
+                has_known_dependencies=self._has_known_dependencies(),
+                bazel_version=self._bazel_version(),
+                keys=_keys(model, name),
+                waivers=model.waivers if model else (),
+                origins=Origins(),
+            )
+            builds.append(build)
+        return builds
 
-    def _run(self, variant: str, name: str, tree: Tree, model: Variant | None) -> Run:
-        work = self.runs[variant, name] = self.works[tree]
-        actions = [done.action for done in work.done]
-        models = model.runs if model else ()
-        alike = [run for run in models if run.name == name] or models
-        return Run(
-            name=name,
-            actions=(Unpack(), *work.interpreter.exports(), *actions),
-            stated_bazel=next((a for a in actions if isinstance(a, Bazel)), Bazel((), (), ())),
-            check=alike[0].check if alike else Check(),
-            disk=0,
-            memory=0,
-            origins=Origins(),
-            target_table=None,
-        )
+    def _has_known_dependencies(self) -> bool:
+        written = self.pkgbuild.written
+        for fields in (written.base, *written.packages.values()):
+            if not all(is_known(*fields[key]) for key in fields if is_relation(key)):
+                return False
+        return True
+
+    def _bazel_version(self) -> Stated | None:
+        if not (self.bazel and (version := re.search(r"\d+(\.\d+)+", self.bazel.url or ""))):
+            return None
+        return Stated(version[0], self.pkgbuild.origin_of("source", entry=self.bazel.url or ""))
 
     def _package(self, name: str, group: Group, model: Variant | None) -> Package:
-        script, info = self.script, self.script.info
-        [tree, *_] = trees_of(script, name, group.trees) or group.trees
+        tree, *_ = trees_of(self.pkgbuild, name, group.trees) or group.trees
         interpreter = self.works[tree].interpreter
         work = self.packages[name] = Work(interpreter, tuple(interpreter.of_a_package(name)))
-        actions = [done.action for done in work.done]
+        splits = {package.name: package.split for package in model.packages} if model else {}
         depends = self._relations("depends", name)
         return Package(
             name=name,
-            split=next((p.split for p in model.packages if p.name == name), "") if model else "",
-            description=" ".join(info.all("pkgdesc", name)),
-            homepage=" ".join(info.all("url", name)),
-            license=" AND ".join(info.all("license", name)),
+            split=splits.get(name, ""),
             needs=tuple(each.name for each in depends if each.name in group.packages),
             depends=depends,
             optdepends=self._relations("optdepends", name),
             provides=self._relations("provides", name),
-            conflicts=self._relations("conflicts", name),
-            replaces=self._relations("replaces", name),
-            install=tuple(action for action in actions if isinstance(action, Step)),
-            patches=tuple(action for action in actions if isinstance(action, Patch)),
-            verify=Verify(),
-            smoke=(),
-            origins=Origins({"depends": script.at(script.line_of("depends", name))}),
-            target_table=None,
+            patches=work.only(Patch),
+            origin=self.pkgbuild.origin_of("depends", name),
         )
 
     def _relations(self, key: str, package: str = "") -> tuple[Relation, ...]:
-        script, near = self.script, self.script.line_of(key, package)
-        entries = filter(is_known, script.info.all(key, package, script.machine))
-        return tuple(Relation.parse(entry, script.origin(entry, near)) for entry in entries)
+        pkgbuild = self.pkgbuild
+        entries = filter(is_known, pkgbuild.info.all(key, package, pkgbuild.machine))
+        return tuple(Relation.parse(e, pkgbuild.origin_of(key, package, e)) for e in entries)
+
+
+def _keys(model: Variant | None, run: str) -> Check:
+    if not model:
+        return Check()
+    return next((each for each in model.runs if each.name == run), model.runs[0]).check
 
 
 def _run_names(works: Sequence[Work], model: Variant | None) -> list[str]:
     """The recipe's, where the targets tell which is which; or else the folders' own."""
     if len(works) == 1:
         return [""]
-    names = [name for work in works for name in _runs_like(work, model)]
-    if len(set(names)) == len(names) == len(works):
-        return names
-    return [work.interpreter.tree.name for work in works]
+    if model:
+        names = [name for work in works for name in _runs_like(work, model)]
+        if len(set(names)) == len(names) == len(works):
+            return names
+    return [work.tree.name for work in works]
 
 
-def _runs_like(work: Work, model: Variant | None) -> Iterator[str]:
-    bazels = (done.action for done in work.done if isinstance(done.action, Bazel))
-    targets = {target.text for bazel in bazels for target in bazel.targets}
-    for run in model.runs if model else ():
-        if run.name and targets.intersection(t.text for t in run.stated_bazel.targets):
-            yield run.name
+def _runs_like(work: Work, model: Variant) -> list[str]:
+    """The names of the recipe's runs that build one of the same targets."""
+    targets = {target.text for bazel in work.only(Bazel) for target in bazel.targets}
+    names = []
+    for run in model.runs:
+        if run.name and targets.intersection(each.text for each in run.stated_bazel.targets):
+            names.append(run.name)
+    return names

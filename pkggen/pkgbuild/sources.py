@@ -1,4 +1,4 @@
-"""A PKGBUILD's `source` as the sources of a Plan."""
+"""A PKGBUILD's `source` as sources of the kinds that recipes have."""
 
 import posixpath
 import re
@@ -7,27 +7,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from pkggen.bash.calls import Call
-from pkggen.bash.values import SRCDIR, STARTDIR
-from pkggen.pkgbuild import usage
-from pkggen.pkgbuild.script import Script
+from pkggen.bash.values import SRCDIR, STARTDIR, shown
+from pkggen.pkgbuild.following import Pkgbuild
 from pkggen.pkgbuild.srcinfo import PATCH_ENDINGS, Listed
 from pkggen.pkgbuild.trees import top_of
 from pkggen.plan.source import Archive, GitCommit, GitTag, PatchFile, PlainFile, Repository, Source
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.endings import archive_ending
+from pkggen.trace import arguments
 
 Locate = Callable[[str], Path | None]  # gives the file of a local source, by its name
+
+_GIT = re.compile(r"(?:git\+|(?=git:))([^#]+)#(?:tag=(.+)|commit=([0-9a-f]{40}))")
 
 
 def files_in(folder: Path) -> Locate:
     return {path.name: path for path in folder.iterdir() if path.is_file()}.get
 
 
-def sources_of(script: Script, locate: Locate) -> dict[str, Source]:
+def sources_of(pkgbuild: Pkgbuild, locate: Locate) -> dict[str, Source]:
     """By their names, and in their order."""
-    return {
-        each.name: _source(script, each, locate) for each in script.info.sources(script.machine)
-    }
+    listed = pkgbuild.info.sources(pkgbuild.machine)
+    return {each.name: _source(pkgbuild, each, locate) for each in listed}
 
 
 def source_at(path: str, sources: Mapping[str, Source]) -> Source | None:
@@ -35,37 +36,39 @@ def source_at(path: str, sources: Mapping[str, Source]) -> Source | None:
     return sources.get(name) if folder in (SRCDIR, STARTDIR) else None
 
 
-def bazel_download(script: Script, sources: Mapping[str, Source]) -> tuple[Call, Source] | None:
+def bazel_download(pkgbuild: Pkgbuild, sources: Mapping[str, Source]) -> tuple[Call, Source] | None:
     """The command that puts a download in a folder of $srcdir under the name bazel."""
-    for call in script.calls:
-        copy = usage.transfer(call)
-        if copy and call.path(copy.destination).endswith("/bazel") and not call.conditions:
-            source = source_at(call.path(copy.sources[0]), sources)
-            if source and source.url and top_of(call.path(copy.destination)):
-                return call, source
+    for call in pkgbuild.calls:
+        copy = arguments.transfer(call)
+        if not copy or call.conditions or len(copy.sources) > 1:
+            continue
+        destination = call.path(copy.destination)
+        source = source_at(call.path(copy.sources[0]), sources)
+        if source and source.url and top_of(destination) and destination.endswith("/bazel"):
+            return call, source
     return None
 
 
-def _source(script: Script, listed: Listed, locate: Locate) -> Source:
+def _source(pkgbuild: Pkgbuild, listed: Listed, locate: Locate) -> Source:
     name, url = listed.name, listed.url
-    path = None if url else locate(name)
-    origin, pin = str(script.at(_line_of(name, script))), file_pin(path) if path else listed.pin
+    origin = str(pkgbuild.origin_of(listed.key, entry=shown(name)))
     if listed.is_repository:
-        address = (url or "").replace("?signed", "")
-        if tagged := re.fullmatch(r"(?:git\+|(?=git:))([^#]+)#tag=(.+)", address):
-            return GitTag(name, tagged[1], tag=tagged[2], pin=pin, origin=origin)
-        if fixed := re.fullmatch(r"(?:git\+|(?=git:))([^#]+)#commit=([0-9a-f]{40})", address):
-            pin = replace(pin, commit=fixed[2])
-            return GitCommit(name, fixed[1], commit=fixed[2], pin=pin, origin=origin)
-        return Repository(name, url, origin=origin)
+        return _repository(listed, origin)
+    path = None if url else locate(name)
+    pin = file_pin(path) if path else listed.pin
     if archive_ending(name):
         return Archive(name, url, path=path, pin=pin, origin=origin)
-    kind = PatchFile if name.endswith(PATCH_ENDINGS) else PlainFile
-    return kind(name, url, path=path, pin=pin, origin=origin)
+    if name.endswith(PATCH_ENDINGS):
+        return PatchFile(name, url, path=path, pin=pin, origin=origin)
+    return PlainFile(name, url, path=path, pin=pin, origin=origin)
 
 
-def _line_of(name: str, script: Script) -> int:
-    """The line of `source` that has the name; its first, if the name is made of variables."""
-    first = script.line_of("source")
-    array = "\n".join(script.text.split("\n")[first - 1 :]).partition(")")[0]
-    return first + array.count("\n", 0, max(array.find(name), 0))
+def _repository(listed: Listed, origin: str) -> Source:
+    name, pin = listed.name, listed.pin
+    git = _GIT.fullmatch((listed.url or "").replace("?signed", ""))
+    if not git:
+        return Repository(name, listed.url, origin=origin)
+    url, tag, commit = git.groups()
+    if tag:
+        return GitTag(name, url, tag=tag, pin=pin, origin=origin)
+    return GitCommit(name, url, commit=commit, pin=replace(pin, commit=commit), origin=origin)

@@ -4,24 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pkggen.bash.values import is_known
+from pkggen.pkgbuild.fields import SUMS
 from pkggen.plan.source import Pin
 
 PATCH_ENDINGS = (".patch", ".diff")
-SUMS = ("ck", "md5", "sha1", "sha224", "sha256", "sha384", "sha512", "b2")
-RELATIONS = ("depends", "optdepends", "provides", "conflicts", "replaces")
-BUILD_RELATIONS = ("makedepends", "checkdepends")
-# A package's function may set these and its relations.
-ATTRIBUTES = (
-    "pkgdesc",
-    "url",
-    "arch",
-    "license",
-    "groups",
-    "backup",
-    "options",
-    "install",
-    "changelog",
-)
+_REPOSITORY = re.compile(r"(git|svn|hg|bzr|fossil)[+:]")
 
 Fields = Mapping[str, Sequence[str]]
 
@@ -30,6 +18,7 @@ Fields = Mapping[str, Sequence[str]]
 class Listed:
     """An entry of `source`."""
 
+    key: str  # It is `source`, or like `source_x86_64`.
     name: str
     url: str | None  # None for a local file
     sums: Mapping[str, str]  # by kind, without those that are SKIP
@@ -40,7 +29,7 @@ class Listed:
 
     @property
     def is_repository(self) -> bool:
-        return bool(re.match(r"(git|svn|hg|bzr|fossil)[+:]", self.url or ""))
+        return bool(_REPOSITORY.match(self.url or ""))
 
 
 @dataclass(frozen=True)
@@ -53,10 +42,11 @@ class SrcInfo:
 
     def all(self, key: str, package: str = "", machine: str = "") -> list[str]:
         """A list of the base's, or a package's in its place, with the machine's own added."""
-        fields = {**self.base, **self.packages.get(package, {})}
-        return [
-            value for name in (key, f"{key}_{machine}") for value in fields.get(name, ()) if value
-        ]
+        own = self.packages.get(package, {})
+        values: list[str] = []
+        for name in (key, f"{key}_{machine}"):
+            values += own.get(name, self.base.get(name, ()))
+        return [value for value in values if value]
 
     @property
     def version(self) -> str:
@@ -67,15 +57,18 @@ class SrcInfo:
     def sources(self, machine: str) -> list[Listed]:
         found = []
         for suffix in ("", f"_{machine}"):
-            columns = {kind: self.base.get(f"{kind}sums{suffix}", ()) for kind in SUMS}
             for at, entry in enumerate(self.base.get(f"source{suffix}", ())):
-                sums = {kind: "".join(column[at : at + 1]) for kind, column in columns.items()}
                 if entry:
-                    given = {
-                        k: text.lower() for k, text in sums.items() if text not in ("", "SKIP")
-                    }
-                    found.append(_listed(entry, given))
+                    found.append(_listed(f"source{suffix}", entry, self._sums(suffix, at)))
         return found
+
+    def _sums(self, suffix: str, at: int) -> dict[str, str]:
+        sums = {}
+        for kind in SUMS:
+            column = self.base.get(f"{kind}sums{suffix}", ())
+            if at < len(column) and column[at] not in ("", "SKIP"):
+                sums[kind] = column[at].lower()
+        return sums
 
 
 def parse_srcinfo(text: str) -> SrcInfo:
@@ -92,15 +85,21 @@ def parse_srcinfo(text: str) -> SrcInfo:
     return SrcInfo(base, packages)
 
 
-def _listed(entry: str, sums: Mapping[str, str]) -> Listed:
-    name, _, address = entry.partition("::") if "::" in entry else ("", "", entry)
-    last = address.rpartition("/")[2]
-    if "://" not in address:
-        return Listed(name or last, None, sums)
-    if Listed("", address, sums).is_repository:
-        last = re.split("[#?]", address)[0].rstrip("/").rpartition("/")[2]
-        last = last.partition(".git")[0] if address.startswith("git") else last
-    return Listed(name or last, address, sums)
+def _listed(key: str, entry: str, sums: Mapping[str, str]) -> Listed:
+    name, address = "", entry
+    if "::" in entry:
+        name, _, address = entry.partition("::")
+    # One that is computed may well be a download.
+    is_remote = "://" in address or not is_known(address.partition("/")[0])
+    url = address if is_remote else None
+    return Listed(key, name or _usual_name(address), url, sums)
+
+
+def _usual_name(address: str) -> str:
+    if not ("://" in address and _REPOSITORY.match(address)):
+        return address.rpartition("/")[2]
+    last = re.split("[#?]", address)[0].rstrip("/").rpartition("/")[2]
+    return last.partition(".git")[0] if address.startswith("git") else last
 
 
 def _checksum(text: str | None, length: int) -> str | None:

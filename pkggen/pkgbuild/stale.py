@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from pkggen.bash import syntax
 from pkggen.bash.values import is_literal
-from pkggen.pkgbuild.script import Script
+from pkggen.pkgbuild.fields import is_field, is_of_the_sources
+from pkggen.pkgbuild.following import Pkgbuild
 from pkggen.pkgbuild.srcinfo import SrcInfo
 
 _VERSION = ("pkgver", "pkgrel", "epoch")
@@ -20,69 +21,94 @@ class Stale:
     stated: Sequence[str]
 
     def __str__(self) -> str:
-        where = f" of {self.package}" if self.package else ""
-        sides = ((self.written, self.stated), (self.stated, self.written))
-        new, old = (" ".join(_short(v) for v in one if v not in other) for one, other in sides)
-        if not (new or old):
-            return f"{self.key}{where} is in another order in .SRCINFO"
+        field = f"{self.key} of {self.package}" if self.package else self.key
+        new, old = _only_in(self.written, self.stated), _only_in(self.stated, self.written)
         if new and old:
-            return f"{self.key}{where} has {new}, and .SRCINFO has {old}"
+            return f"{field} has {new}, and .SRCINFO has {old}"
         if new:
-            return f"{self.key}{where} has {new}, and .SRCINFO does not"
-        return f"{self.key}{where} does not have {old}, and .SRCINFO does"
+            return f"{field} has {new}, and .SRCINFO does not"
+        if old:
+            return f"{field} does not have {old}, and .SRCINFO does"
+        return f"{field} is in another order in .SRCINFO"
 
 
-def stale(script: Script, srcinfo: SrcInfo) -> Iterator[Stale]:
+def stale(pkgbuild: Pkgbuild, srcinfo: SrcInfo) -> list[Stale]:
     """What the text computes is not compared."""
+    found = list(_of_the_base(pkgbuild, srcinfo))
+    if not pkgbuild.is_complete:
+        return found
+    # A package's field follows from the base's, which is then said once.
+    said = {each.key for each in found if each.key in pkgbuild.written.base}
+    for name, own in pkgbuild.written.packages.items():
+        if name not in srcinfo.packages:
+            continue
+        for key in {**own, **srcinfo.packages[name]}:
+            if key not in said and _counts(key, pkgbuild, name) and _is_plain(pkgbuild, name, key):
+                found += _compare(
+                    key, name, pkgbuild.written.all(key, name), srcinfo.all(key, name)
+                )
+    return found
+
+
+def _of_the_base(pkgbuild: Pkgbuild, srcinfo: SrcInfo) -> Iterator[Stale]:
+    written = pkgbuild.written.base
     stated = {**srcinfo.base, "pkgname": list(srcinfo.packages)}
-    written, machines = script.written.base, script.written.all("arch")
-    for key in {**written, **stated} if script.is_complete else _VERSION:
-        machine = key.partition("_")[2]
-        if (script.is_complete or key in written) and (not machine or machine in machines):
+    if pkgbuild.is_complete:
+        keys = list({**written, **stated})
+    else:
+        keys = [key for key in _VERSION if key in written]
+    for key in keys:
+        if _counts(key, pkgbuild, ""):
             yield from _compare(key, "", written.get(key, ()), stated.get(key, ()))
-    for name, own in script.written.packages.items() if script.is_complete else ():
-        for key in {**own, **srcinfo.packages[name]} if name in srcinfo.packages else ():
-            if _is_plainly_set(script, name, key):
-                values = (info.all(key, name) for info in (script.written, srcinfo))
-                if key not in written or not any(
-                    _compare(key, "", written[key], stated.get(key, ()))
-                ):
-                    yield from _compare(key, name, *values)
+
+
+def _counts(key: str, pkgbuild: Pkgbuild, package: str) -> bool:
+    """makepkg leaves out the fields of a machine that `arch` lacks."""
+    machine = key.partition("_")[2]
+    return is_field(key) and (not machine or machine in pkgbuild.written.all("arch", package))
 
 
 def _compare(
     key: str, package: str, written: Sequence[str], stated: Sequence[str]
 ) -> Iterator[Stale]:
-    new, old = ([" ".join(v.split()) for v in values if v.strip()] for values in (written, stated))
-    if key == "epoch":
-        new, old = ([value for value in values if value != "0"] for values in (new, old))
+    new, old = _as_printed(key, written), _as_printed(key, stated)
+    if not is_literal(*new):
+        return
     # makepkg on another machine, or an older one, may put other lists in another order.
-    is_ordered = key.startswith("source") or "sums" in key
-    if is_literal(*new) and (new != old if is_ordered else {*new} != {*old}):
+    is_same = new == old if is_of_the_sources(key) else set(new) == set(old)
+    if not is_same:
         yield Stale(key, package, new, old)
 
 
-def _is_plainly_set(script: Script, package: str, key: str) -> bool:
+def _as_printed(key: str, values: Sequence[str]) -> list[str]:
+    printed = [" ".join(value.split()) for value in values if value.strip()]
+    return [] if key == "epoch" and printed == ["0"] else printed
+
+
+def _is_plain(pkgbuild: Pkgbuild, package: str, key: str) -> bool:
     """makepkg does not run a package's function for .SRCINFO, but picks out its assignments.
 
     The two agree only if those stand in the function itself, outside any branch, and read nothing
     that the function sets.
     """
-    definition = script.functions.get(f"package_{package}") or script.functions["package"]
+    phase = f"package_{package}"
+    function = pkgbuild.functions.get(phase) or pkgbuild.functions["package"]
     setting = re.compile(rf"\b{re.escape(key)}\+?=")
-    body = syntax.body_of(definition)
-    plain = [
-        each for each in body if isinstance(each.node, syntax.Simple) and setting.match(each.text)
-    ]
-    last = script.lines.get((f"package_{package}", key))
-    if len(plain) != len(setting.findall(definition.text)) or last not in (
-        None,
-        *(s.line for s in plain),
-    ):
+    plain = []
+    for statement in syntax.body_of(function):
+        if isinstance(statement.node, syntax.Simple) and setting.match(statement.text):
+            plain.append(statement)
+    if len(plain) != len(setting.findall(function.text)):
         return False
-    read = {name for each in plain for name in re.findall(r"\$\{?(\w+)", each.text)}
-    own = {name for phase, name in script.lines if phase == f"package_{package}"} - {key}
-    return read.isdisjoint({*own, "pkgname"})
+    last = pkgbuild.lines.get((phase, key))
+    if last and last not in [statement.line for statement in plain]:
+        return False
+    read = {name for statement in plain for name in re.findall(r"\$\{?(\w+)", statement.text)}
+    return not any(name == "pkgname" or (phase, name) in pkgbuild.lines for name in read - {key})
+
+
+def _only_in(values: Sequence[str], others: Sequence[str]) -> str:
+    return " ".join(_short(value) for value in values if value not in others)
 
 
 def _short(value: str) -> str:

@@ -80,17 +80,6 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Command(Step):
-    """Of a PKGBUILD that was read: a command that no other action expresses.
-
-    Its text has the variables filled in, and its paths start at the top of the tree.
-    """
-
-    verbatim: str
-    is_edit: bool  # whether it is `sed -i`
-
-
-@dataclass(frozen=True)
 class Bazel:
     """One `bazel build`."""
 

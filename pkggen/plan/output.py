@@ -57,7 +57,6 @@ class Plan(Part):
     keys: tuple[Key, ...] = ()  # those that may sign its sources
     packaging_license: str = ""  # of the package's repository
     spare: tuple[str, ...] = ()  # the maintainer's files for other variants and later releases
-    is_read: bool = False  # whether it comes from a PKGBUILD, and not from a recipe
     others: tuple["Plan", ...] = ()  # the same output on each of its other machines
 
     def only(self, names: Collection[str]) -> "Plan":

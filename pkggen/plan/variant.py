@@ -13,6 +13,8 @@ from pkggen.plan.actions import (
     Placement,
     Step,
     Unpack,
+    WheelFolder,
+    WheelScript,
 )
 from pkggen.plan.check import Check, Waiver
 from pkggen.plan.origin import Origin, Origins
@@ -84,6 +86,10 @@ class Run(Part):
     @property
     def bazel(self) -> Bazel | None:
         return next(iter(self._only(Bazel)), None)
+
+    @property
+    def wheel(self) -> WheelScript | WheelFolder | None:
+        return next((a for a in self.actions if isinstance(a, WheelScript | WheelFolder)), None)
 
     @property
     def env(self) -> dict[str, str]:

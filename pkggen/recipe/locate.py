@@ -1,7 +1,6 @@
 """From what a layer says of a step or a program to the file itself."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -25,7 +24,6 @@ class Locator:
 
     folders: tuple[Path, ...]  # the workspace, its own copy of the recipe, and the bundled one
     target: str
-    unwritten: Mapping[str, str]  # steps that the workspace is about to get
     own_files: dict[str, None] = field(default_factory=dict)  # those found in the workspace itself
     _steps: dict[str, Step] = field(default_factory=dict)  # by the names that recipes give
 
@@ -44,7 +42,7 @@ class Locator:
             return replace(known, phase=phase, origin=origin)
         plain = PurePosixPath(file)
         found = self.find(str(plain.with_stem(f"{plain.stem}.{self.target}")), file)
-        path = self._own(self.folders[0] / file if file in self.unwritten else found)
+        path = self._own(found)
         if path is None:
             raise PkggenError(
                 f'{origin}: there is no step "{file}"', f"put it beside {origin.file}"
@@ -52,7 +50,7 @@ class Locator:
         # Two names may lead to one file, which is then one function.
         known = next((step for step in self._steps.values() if step.path == path), None)
         function = known.function if known else self._function(file, phase, origin)
-        text = self.unwritten.get(file) or read_text(path, file)
+        text = read_text(path, file)
         self._steps[file] = Step(phase, file, function, text, path, origin)
         return self._steps[file]
 

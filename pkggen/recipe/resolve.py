@@ -64,7 +64,7 @@ def _on_machines(workspace: Workspace, jobs: Sequence[Job], named: Sequence[str]
     # What the whole output shares comes from every variant that is published, so that the build
     # of one variant makes the packages that the published files would.
     scopes = {each.machine: list(map(each.layering.scopes, job.variants(named))) for each in jobs}
-    locator = Locator(workspace.folders(job.recipe.name), target, workspace.extra_steps)
+    locator = Locator(workspace.folders(job.recipe.name), target)
     keys = _keys(scopes[job.machine], locator) if keys_of(target).takes_pkgbuild_keys else None
     sources = Sources(job.lock, locator, job.is_component, keys)
     plans: list[Plan] = []
@@ -135,7 +135,7 @@ def _plan(
         warnings=(),
         keys=sources.keys or (),
         packaging_license=recipe.last("packaging_license") or "",
-        spare=spare_files(recipe, job.version, workspace.root),
+        spare=spare_files(recipe, job.version, workspace.folder),
         origins=shared.origins_at(Level.OUTPUT),
         target_table=context.target_table(shared, Level.OUTPUT),
     )

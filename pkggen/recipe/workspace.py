@@ -1,7 +1,7 @@
 """The folder that pkggen works in, laid over the bundled recipes and locks."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,12 +26,15 @@ class Workspace:
     """Recipes are read when first needed and then kept; locks are read anew each time."""
 
     root: Path
-    # Layers, a lock and steps that lie over the files, for this process only.
-    extra: tuple[Document, ...] = ()
+    # A draft has a folder to read in place of the root, and a lock that lies over the root's.
+    mirror: Path | None = None
     extra_lock: Lock | None = None
-    extra_steps: Mapping[str, str] = field(default_factory=dict)  # their texts, by their names
-    reads_settings: bool = True  # whether pkggen.toml counts
     _read: dict[Path, Document] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def folder(self) -> Path:
+        """Where its recipes, steps and patches are read."""
+        return self.mirror or self.root
 
     @cached_property
     def has_variants(self) -> bool:
@@ -49,7 +52,7 @@ class Workspace:
     @cached_property
     def _own_names(self) -> tuple[str, ...]:
         names = [document.keys.name for document in self._flat if document.keys.name]
-        return tuple(dict.fromkeys([*names, *_recipes_in(self.root / "variants")]))
+        return tuple(dict.fromkeys([*names, *_recipes_in(self.folder / "variants")]))
 
     def recipe(self, name: str, include: Sequence[str] = (), *, as_part: bool = False) -> Recipe:
         """With the `include` files of an output. `as_part`: as a component of another recipe."""
@@ -204,11 +207,14 @@ class Workspace:
             for folder in (bundled.VARIANTS, bundled.CHECKSUMS):
                 if path.is_relative_to(folder):
                     return f"bundled {path.relative_to(folder.parent)}"
-        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+        for folder in (self.folder, self.root):
+            if path.is_relative_to(folder):
+                return str(path.relative_to(folder))
+        return str(path)
 
     def folders(self, recipe: str) -> tuple[Path, ...]:
         """Where a recipe's patches and steps are looked for, the user's first."""
-        return (self.root, self.root / "variants" / recipe, bundled.VARIANTS / recipe)
+        return (self.folder, self.folder / "variants" / recipe, bundled.VARIANTS / recipe)
 
     def _every_output(self, mentioning: str = "") -> Iterator[tuple[str, str, Output]]:
         """Each with its name and its recipe's. A recipe is parsed only when its turn comes."""
@@ -242,9 +248,11 @@ class Workspace:
 
     @cached_property
     def _flat(self) -> tuple[Document, ...]:
-        path = self.root / SETTINGS_FILE
-        own = [read_document(path, SETTINGS_FILE)] if self.reads_settings and path.exists() else []
-        return tuple(replace(each, amends=not each.keys.name) for each in (*own, *self.extra))
+        path = self.folder / SETTINGS_FILE
+        if not path.exists():
+            return ()
+        document = read_document(path, SETTINGS_FILE)
+        return (replace(document, amends=not document.keys.name),)
 
     def _document(self, path: Path) -> Document:
         if path not in self._read:

@@ -31,14 +31,14 @@ def summaries(
         # The old release may be one that the recipe no longer gives.
         with suppress(PkggenError):
             if plan.output == workspace.clone and file.is_file():
-                old, _ = read_file(file, file.name, workspace)
+                old, _ = read_file(file, file.name, workspace, on_every_machine=True)
             elif Version.parse(move.old.version) != plan.version:
                 old = read_plan(at_the_old(workspace, move, settings))
             else:
                 continue
             found = differences(old, read_plan(plan))
             if lines := summary(found):
-                heading = f"{plan.output} builds differently from {old.script.info.version}:"
+                heading = f"{plan.output} builds differently from {old.pkgbuild.info.version}:"
                 yield f"{heading} {counts(found)}" if moves[1:] else "\n  ".join([heading, *lines])
 
 
@@ -46,7 +46,7 @@ def left_behind(
     workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
 ) -> Iterator[str]:
     """All of the maintainer's own whose `when` ends at the new version."""
-    if not (workspace.extra or (workspace.root / SETTINGS_FILE).exists()):
+    if not (workspace.folder / SETTINGS_FILE).exists():
         return
     for move in moves:
         if move.old and Version.parse(move.old.version) != move.plan.version:

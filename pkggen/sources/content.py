@@ -36,7 +36,7 @@ def confirm(path: Path, source: Source, watch: Watch) -> None:
         if isinstance(source, Program) and not head.startswith(_PROGRAMS):
             raise BadContent("it is not a program")
         if isinstance(source, PatchFile):
-            lines = BytesIO(patch_text(path, source)) if source.compressor else file
+            lines = BytesIO(patch_text(path, source.compressor)) if source.compressor else file
             _confirm_patch(lines)
         if isinstance(source, Archive):
             with closing(members(file, lambda _chunk: watch.raise_if_stopped())) as listed:
@@ -44,9 +44,9 @@ def confirm(path: Path, source: Source, watch: Watch) -> None:
                     pass
 
 
-def patch_text(path: Path, source: Source) -> bytes:
-    """A patch as `patch` will get it, by way of the same program as in the build."""
-    if not (isinstance(source, PatchFile) and (program := source.compressor)):
+def patch_text(path: Path, program: str) -> bytes:
+    """A patch as `patch` will get it, by way of the same compressor as in the build, if any."""
+    if not program:
         return path.read_bytes()
     if not shutil.which(program):
         raise BadContent(f"it needs {program}, which is not installed")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
 
-# patch passes over an indent of spaces, tabs and X, which is what mail and shar add.
-_INDENT = b" \t\fX"
+from pkggen.sources.diff_headers import INDENT
+
 _NAMES = re.compile(rb"--- |\+\+\+ |\*\*\* |diff -|Index: |={60,}\s|index \w+\.\.")
 _GIT_HEADER = re.compile(
     rb"(old|new|new file|deleted file) mode |(rename|copy) (from|to) |(dis)?similarity index "
@@ -58,7 +58,7 @@ def parts_of(patch: Iterable[bytes]) -> Iterator[Hunk | bytes]:
     pending: list[bytes] = []  # These name a file if a change follows, and else are prose.
     names = b""
     while line := lines.take():
-        text = line.lstrip(_INDENT)
+        text = line.lstrip(INDENT)
         indent = line.removesuffix(text)
         if _NAMES.match(text):
             pending.append(line)

@@ -25,6 +25,7 @@ class Traits:
 
     # The same, by the name of a program that a step runs.
     tools: Mapping[str, str] = field(default_factory=dict)
+    always_installed: tuple[Relation, ...] = ()  # for every build
     # What makes a package's name of a PyPI name, if `depends` must list a wheel's requirements.
     python_prefix: str = ""
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from pkggen.build.arch import pacman
 from pkggen.build.process import run_tool
 from pkggen.build.python import system_python
+from pkggen.checks.finding import Finding
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
@@ -28,7 +29,7 @@ from pkggen.verify.contents import open_tar, read_metadata
 from pkggen.verify.installed import Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.verifier import Verifier
 
 # pacman names a folder of its database after these two, and before 6.1 takes any text for them.
@@ -116,7 +117,7 @@ def _metadata_findings(plan: Plan, name: str, path: Path) -> Iterator[Finding]:
     try:
         import pyalpm
     except ImportError:
-        yield Finding("not run", "", "install pyalpm: pkggen's extra `arch`")
+        yield Finding("unchecked", "", "install pyalpm: pkggen's extra `arch`")
         return
     expected = _expected(plan, name)
     with tempfile.TemporaryDirectory() as empty:
@@ -124,11 +125,11 @@ def _metadata_findings(plan: Plan, name: str, path: Path) -> Iterator[Finding]:
         try:
             loaded = handle.load_pkg(str(path))
         except pyalpm.error as error:
-            yield Finding("failed", "", f"pyalpm cannot read it: {error}")
+            yield Finding("error", "", f"pyalpm cannot read it: {error}")
             return
         found = {key: getattr(loaded, key) for key in expected}
     for key in expected:
-        yield from (Finding("failed", key, f) for f in _differences(key, expected[key], found[key]))
+        yield from (Finding("error", key, f) for f in _differences(key, expected[key], found[key]))
 
 
 def _expected(plan: Plan, name: str) -> dict[str, list[str]]:
@@ -169,11 +170,11 @@ def _shared_files(packages: Sequence[PackageFile]) -> Iterator[Finding]:
         try:
             files[package] = _files(package)
         except BadContent as fault:
-            yield Finding("not run", "", f"{package.path.name} cannot be read: {fault}")
+            yield Finding("unchecked", "", f"{package.path.name} cannot be read: {fault}")
             return
     for one, other in combinations(packages, 2):
         for file in () if one.excludes(other) else sorted(files[one] & files[other]):
-            yield Finding("failed", f"/{file}", f"/{file} is in both {one.name} and {other.name}")
+            yield Finding("error", f"/{file}", f"/{file} is in both {one.name} and {other.name}")
 
 
 def _files(package: PackageFile) -> set[str]:
@@ -184,7 +185,7 @@ def _files(package: PackageFile) -> set[str]:
 def _relations(packages: Sequence[PackageFile], scratch: Path) -> list[Finding]:
     start = ["pacman"] if os.geteuid() == 0 else ["fakeroot", "pacman"]
     if missing := [program for program in start if not shutil.which(program)]:
-        return [Finding("not run", "", f"install {' and '.join(missing)}")]
+        return [Finding("unchecked", "", f"install {' and '.join(missing)}")]
 
     # The root has nothing else, so other people's packages are taken as read. Its own are not.
     own = {name for package in packages for name in package.names}
@@ -198,7 +199,7 @@ def _relations(packages: Sequence[PackageFile], scratch: Path) -> list[Finding]:
     lines = done.stdout.splitlines()
     start_of_error = next((n for n, line in enumerate(lines) if "error" in line), 0)
     errors = lines[start_of_error:] or ["pacman failed"]
-    return [Finding("failed", "", line) for line in errors]
+    return [Finding("error", "", line) for line in errors]
 
 
 def _without_files(package: PackageFile, scratch: Path) -> Path:

@@ -13,6 +13,7 @@ from debian.deb822 import Deb822
 from pkggen.build.debian import is_cross, is_foreign_program
 from pkggen.build.process import output_of
 from pkggen.build.python import system_python
+from pkggen.checks.finding import Finding
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
@@ -27,7 +28,7 @@ from pkggen.verify.contents import list_members, read_metadata
 from pkggen.verify.installed import Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.verifier import Verifier
 
 _MACHINES = {name: machine for machine, name in ARCHITECTURES.items()}
@@ -142,7 +143,7 @@ def _read(path: Path) -> PackageFile:
 
 def _metadata(plan: Plan, package: Package, file: PackageFile) -> Verdict:
     faults = _field_faults(plan, package, _fields(file.path))
-    return Verdict("metadata", "control fields", (Finding("failed", *fault) for fault in faults))
+    return Verdict("metadata", "control fields", (Finding("error", *fault) for fault in faults))
 
 
 def _field_faults(plan: Plan, package: Package, fields: Deb822) -> Iterator[tuple[str, str]]:

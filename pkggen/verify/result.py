@@ -3,25 +3,23 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Literal
 
+from pkggen.checks.finding import Finding, Severity
+from pkggen.checks.remedy import AddPackage
 from pkggen.plan.verify import CheckName, VerifyWaiver
 
 Status = Literal["passed", "failed", "not run", "warning", "waived"]
 
+SEVERITIES: dict[Status, Severity] = {
+    "passed": "note",
+    "failed": "error",
+    "not run": "unchecked",
+    "warning": "warning",
+    "waived": "waived",
+}
+_STATUSES = {severity: status for status, severity in SEVERITIES.items()}
 _SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Finding:
-    """With the status "passed", it only tells something. With "waived", it gives the reason."""
-
-    status: Status
-    subject: str  # what a waiver names: a path, a SONAME, a requirement
-    message: str
-    fix: str = ""
-    lacks: tuple[str, str] | None = None  # a package, and the dependency that would mend it
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,10 @@ def results(subject: str, verdict: Verdict, waivers: Sequence[VerifyWaiver]) -> 
     for finding in dict.fromkeys(verdict.findings):
         if waiver := next((each for each in own if _covers(each, finding)), None):
             waived.setdefault(waiver.why, set()).add(finding.subject)
-        elif finding.status == "waived":
+        elif finding.severity == "waived":
             waived.setdefault(finding.message, set()).add(finding.subject)
         else:
-            by_status.setdefault(finding.status, []).append(finding)
+            by_status.setdefault(_STATUSES[finding.severity], []).append(finding)
     details = {status: _detail(findings) for status, findings in by_status.items()}
     if waived:
         reasons = [f"{some(subjects)}: {why}" for why, subjects in waived.items()]
@@ -69,8 +67,8 @@ def some(names: Collection[str], shown: int = 3) -> str:
 
 
 def _covers(waiver: VerifyWaiver, finding: Finding) -> bool:
-    is_named = finding.subject == waiver.subject or fnmatchcase(finding.subject, waiver.subject)
-    return is_named and finding.status in ("warning", waiver.severity or "failed")
+    is_as_severe = _STATUSES[finding.severity] in ("warning", waiver.severity or "failed")
+    return finding.is_about(waiver.subject) and is_as_severe
 
 
 def _detail(findings: Sequence[Finding]) -> str:
@@ -82,8 +80,9 @@ def _detail(findings: Sequence[Finding]) -> str:
 
 def _fixes(findings: Sequence[Finding]) -> Iterator[str]:
     depends: dict[str, set[str]] = {}
-    for package, dependency in (finding.lacks for finding in findings if finding.lacks):
-        depends.setdefault(package, set()).add(dependency)
+    for finding in findings:
+        if isinstance(finding.remedy, AddPackage):
+            depends.setdefault(finding.remedy.package, set()).add(finding.remedy.name)
     for package, names in depends.items():
         yield f"give {package} depends = {json.dumps(sorted(names))}"
     yield from list(dict.fromkeys(finding.fix for finding in findings if finding.fix))[:_SHOWN]

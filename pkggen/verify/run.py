@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.build.made import was_made_here
+from pkggen.checks.finding import Finding
 from pkggen.plan.output import Plan
 from pkggen.sources.catalogue import Catalogue
 from pkggen.verify.checks import CHECKS
 from pkggen.verify.groups import Group, groups
 from pkggen.verify.installed import Installed, Release, Toolchain, Trust
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Result, Verdict, results, some
+from pkggen.verify.result import Result, Verdict, results, some
 from pkggen.verify.root import Root
 from pkggen.verify.unpack import CannotUnpack, unpack
 from pkggen.verify.verifier import Verifier
@@ -62,7 +63,7 @@ def scratch_folder() -> Iterator[Path]:
 def _verdicts(job: Job, group: Group, scratch: Path) -> Iterator[Verdict]:
     verifier = job.verifier
     if absent := _absent(verifier, group):
-        remedy = Finding("not run", "", f"give {', '.join(sorted(absent))} too")
+        remedy = Finding("unchecked", "", f"give {', '.join(sorted(absent))} too")
         yield Verdict("install", verifier.install_title, [remedy])
         return
     findings, root = _install(verifier, group.packages, scratch)
@@ -79,15 +80,15 @@ def _install(
     try:
         root = unpack(packages, scratch / "root")
     except CannotUnpack as error:
-        return [Finding("failed", "", error.message)], None
+        return [Finding("error", "", error.message)], None
     (database := scratch / "database").mkdir()
     findings = verifier.relations(packages, database)
-    if any(finding.status == "failed" for finding in findings):
+    if any(finding.severity == "error" for finding in findings):
         return findings, None
     for package in packages:
         if scripts := verifier.scripts(package):
             left_out = f"verify never runs {package.name}'s {some(scripts)}"
-            findings.append(Finding("passed", package.name, left_out))
+            findings.append(Finding("note", package.name, left_out))
     return findings, root
 
 

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 
+from pkggen.checks.finding import Finding
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.plan.targets import TARGETS
@@ -15,7 +16,7 @@ from pkggen.targets.traits import traits_of
 from pkggen.verify.installed import Installed, Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 Check = Callable[[Installed], Iterator[Verdict]]
 

@@ -6,9 +6,10 @@ import re
 import pytest
 
 from pkggen.aur.adopt import adopt
+from pkggen.editing.draft import drafting
 from pkggen.errors import PkggenError
 from pkggen.recipe.resolve import resolve
-from pkggen.recipe.workspace import Workspace
+from pkggen.sources.lock import Lock
 from tests.support.aur import hand_kept
 
 ROUNDS = 20
@@ -31,17 +32,18 @@ def damaged(text, chance):
 def test_a_damaged_clone_is_adopted_or_refused(tmp_path, release):
     clone = hand_kept(tmp_path, release)
     texts = {path: path.read_text() for path in (clone / "PKGBUILD", clone / ".SRCINFO")}
-    workspace, chance, adopted = Workspace(clone), random.Random(release), 0
+    chance, adopted = random.Random(release), 0
     for _ in range(ROUNDS):
         for path, text in texts.items():
             path.write_text(damaged(text, chance))
-        try:
-            adoption = adopt(workspace, "tensorflow-rocm")
-        except PkggenError as error:
-            # It may not blame a file that the maintainer has never seen.
-            assert "pkggen.toml" not in error.message  # noqa: PT017
-            continue
-        if adoption and "does not know" not in str(adoption.account):
-            assert resolve(adoption.workspace, "tensorflow-rocm").packages
-            adopted += 1
+        with drafting(clone, Lock(1)) as draft:
+            try:
+                adoption = adopt(draft, "tensorflow-rocm")
+            except PkggenError as error:
+                # It may not blame a file that the maintainer has never seen.
+                assert "pkggen.toml" not in error.message  # noqa: PT017
+                continue
+            if adoption and "does not know" not in str(adoption.report):
+                assert resolve(adoption.workspace, "tensorflow-rocm").packages
+                adopted += 1
     assert adopted > ROUNDS // 3

@@ -79,7 +79,8 @@ def test_a_test_may_use_checkdepends(tmp_path):
 def test_a_step_that_bash_cannot_parse(tmp_path, text, line):
     found = with_step(tmp_path, text)
     assert found.brief == [("error", "syntax", "s.sh")]
-    assert f"s.sh, line {line}: bash cannot read it" in found.about("s.sh")
+    assert found.findings[0]["origin"] == f"s.sh, line {line}"
+    assert "bash cannot read it" in found.about("s.sh")
 
 
 @pytest.mark.parametrize(
@@ -98,12 +99,16 @@ def test_code_for_this_machine_alone(tmp_path, layer):
 
 
 def test_taking_the_native_flag_out_is_no_fault(tmp_path):
-    assert with_step(tmp_path, "sed -i 's/-march=native//' Makefile").brief == []
+    files, own = (
+        {"Makefile": "CFLAGS = -march=native"},
+        {"s.sh": "sed -i s/-march=native// Makefile"},
+    )
+    assert check_tiny(tmp_path, files, 'steps.prepare = ["s.sh"]', own=own).brief == []
 
 
 def test_a_submodule_that_the_source_leaves_empty(tmp_path):
     modules = "".join(f'[submodule "{n}"]\r\n\tpath = deps/{n}\r\n' for n in "abc")
-    files = {".gitmodules": modules, "deps/a/file": ""}
+    files = {".gitmodules": modules, "deps/a/file": "", "x/file": ""}
     found = check_tiny(tmp_path, files, 'steps.unpack = ["s.sh"]', own={"s.sh": "mv x deps/c"})
     assert found.brief == [("warning", "submodule", "deps/b")]
 

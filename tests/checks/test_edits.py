@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pkggen.checks.edits import edited
+from pkggen.checks.simulation.edits import edited
 from pkggen.errors import PkggenError
 from pkggen.targets.shell import actions, steps
 from tests.support.checking import check_tiny

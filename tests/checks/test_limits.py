@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from pkggen import bounded
-from pkggen.checks.pkgbuild import srcdir
+from pkggen.checks.simulation import srcdir
 from tests.support.cli import pkggen
 from tests.support.workspace import small_recipe
 from tests.support.written import prepare, written

@@ -151,7 +151,7 @@ def test_a_git_tag_is_a_folder_of_its_name(tmp_path):
     source = f"source=(it::git+file://{tmp_path}/up#tag=v$pkgver)\nsha256sums=(SKIP)\n"
     written(tmp_path / "clone", source + prepare("cd it", "sed -i s/four/4/ src/a.c"))
     found = check_written(tmp_path / "clone", mirror="")
-    assert found.brief == [("error", "edit", "src/a.c"), ("warning", "tool", "git")]
+    assert found.brief == [("error", "edit", "src/a.c"), ("error", "tool", "git")]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,8 @@ def test_a_git_tag_is_a_folder_of_its_name(tmp_path):
             ("warning", "patch-url", "1.patch"),
         ),
         ('_on=1; [ -n "$_on" ] && depends+=(a)', ("warning", "variable", "_on")),
-        ("build() { cmake -B b; }", ("warning", "tool", "cmake")),
+        ("build() { cmake -B b; }", ("error", "tool", "cmake")),
+        ("depends=(a); build() { cmake -B b; }", ("warning", "tool", "cmake")),
         ("makedepends=(python); build() { python -m build; }", ("warning", "tool", "python-build")),
         ("build() { export CC=gcc-11; make; }", ("error", "toolchain", "gcc11")),
         (
@@ -175,7 +176,7 @@ def test_a_git_tag_is_a_folder_of_its_name(tmp_path):
             ("error", "bazel-flag", "--repo-env"),
         ),
         (
-            "makedepends=(bazel); build() { cd tiny-1.2; bazel build //:a; ls bazel-ouot; }",
+            "makedepends=(bazel); build() { cd tiny-1.2; bazel build @a//:b; ls bazel-ouot; }",
             ("error", "folder", "bazel-ouot"),
         ),
         (
@@ -287,7 +288,9 @@ def test_a_recipe_with_that_pkgbase_adds_bazels_and_the_wheels_checks(tmp_path):
 def test_a_wrong_tree_bazel_or_wheel_flag_and_a_wrapped_export_are_named(tmp_path):
     new, old = (hand_kept(tmp_path / release, release) for release in ("2.20.0", "2.15.0"))
     edit(new / "PKGBUILD", '/python-$_tree-rocm"\n  python', '/$_tree-rocm"\n  python')
-    edit(new / "PKGBUILD", "export TF_NEED_KAFKA", "export\n  TF_NEED_KAFKA")
+    edit(
+        new / "PKGBUILD", "export TF_NEED_KAFKA", "export TF_NEED_ROCM=1\n  export\n  TF_NEED_KAFKA"
+    )
     assert check_written(new).brief == [
         ("error", "folder", "python-tensorflow-rocm"),
         ("warning", "variable", "TF_NEED_KAFKA"),

@@ -97,7 +97,7 @@ def test_choices(tmp_path):
         ('bazel.flags = ["--linkopt=-fuse-ld=lld"]', "", "lld"),
         ('bazel.url = "https://example.org/bazel_nojdk-6"', "", "java-environment"),
         ("", "make CC=clang", "clang"),
-        ('env.CC = "gcc"', "cd x && gcc-9 a.c # not clang", "gcc9"),
+        ('env.CC = "gcc"', "cd . && gcc-9 a.c # not clang", "gcc9"),
         ('check.compilers = { "/opt/x/*" = "x" }', "v=$(/opt/x/cc -v)", "x"),
     ],
 )

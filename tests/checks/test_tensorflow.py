@@ -158,7 +158,7 @@ def test_the_aurs_2_11_release_in_one_run_and_little_memory(tmp_path, datadir, t
         "bazel-version": {"6.1.0"},
         "wheel-flag": {"--gpu"},
         "choice": {"lmdb"},
-        "requirement": {"gast", "grpcio", "ml-dtypes", "packaging", "setuptools", "six", "wrapt"},
+        "requirement": {"grpcio", "ml-dtypes", "packaging", "setuptools", "wrapt"},
         "toolchain": {"clang", "cuda"},
     }
 

@@ -89,7 +89,7 @@ def test_each_release_keeps_its_version_people_dependencies_and_patches(tmp_path
     clone = hand_kept(tmp_path, release.partition("-")[0])
     before = {key: stated(clone, key) for key in ("pkgname", "depends", "makedepends")}
     old = (clone / "PKGBUILD").read_bytes()
-    assert f" {release}\ndiffers:" in pkggen(clone, "render").stdout
+    assert f" {release}\nneeds your decision:" in pkggen(clone, "render").stdout
     plan = plan_of(clone)
     assert f"{plan.version}-{plan.release}" == release
     assert plan.maintainers == ("A Name <name at example dot org>",)
@@ -398,7 +398,7 @@ def test_what_a_stale_srcinfo_lacks_is_taken_from_the_pkgbuild(clone):
 
 def test_with_no_pkgbuild_the_recipes_patches_stay(tmp_path):
     (hand_kept(tmp_path, "2.3.0") / "PKGBUILD").unlink()
-    assert "not carried over" not in pkggen(tmp_path, "render").stdout
+    assert "needs your decision" not in pkggen(tmp_path, "render").stdout
     assert names(plan_of(tmp_path).variants[0].patches) == RELEASES["2.3.0-7"]
 
 

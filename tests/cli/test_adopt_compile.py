@@ -46,7 +46,12 @@ def compiles(folder, pkgbuild, answers=ANSWERS):
     return [([word for word in call.argv if word != FRAMEWORK], env(call)) for call in bazels], mine
 
 
-def adopted(clone):
+def decisions(report):
+    section = re.search(r"needs your decision:\n((?:  .*\n)*)", report)
+    return section[1].splitlines() if section else []
+
+
+def adopted(clone, unproved=()):
     """The report, once bash has found no difference."""
     old, said = (clone / "PKGBUILD").read_text(), pkggen(clone, "render")
     new = (clone / "PKGBUILD").read_text()
@@ -56,6 +61,11 @@ def adopted(clone):
     differs = said.stdout.partition("differs:\n")[2].partition("the recipe adds")[0]
     for line in differs.strip().splitlines():
         assert line.endswith("the install steps need") or " comes from " in line
+    usual = re.compile("install steps replace these|^    |no command that was kept")
+    others = [
+        line.split("=")[0].strip() for line in decisions(said.stdout) if not usual.search(line)
+    ]
+    assert others == list(unproved)
     assert "to remove" not in said.stderr
     return said.stdout
 
@@ -87,7 +97,6 @@ def test_each_release_reaches_bazel_as_before(tmp_path, release):
             EXPORT,
             '  local n=$(nproc)\n  if [ -n "$n" ]; then export J=$n K=1; else export K=2; fi\n',
         ),
-        (EXPORT, "  _set() { [ -z $(uname) ] && return; export U=1; }\n  _set\n"),
         (
             "prepare() {\n",
             'export TOP=1\nprepare() {\n  export PATH="$srcdir/tools:$PATH"; export P=$(nproc)\n',
@@ -105,6 +114,22 @@ def test_each_release_reaches_bazel_as_before(tmp_path, release):
 def test_what_no_key_expresses_goes_into_steps(clone, old, new):
     edit(clone / "PKGBUILD", old, new)
     adopted(clone)
+
+
+def test_what_is_kept_but_not_proved_the_same_is_named(clone):
+    edit(
+        clone / "PKGBUILD", EXPORT, "  _set() { [ -z $(uname) ] && return; export U=1; }\n  _set\n"
+    )
+    adopted(clone, unproved=["environment: ~ U"])
+
+
+@pytest.mark.parametrize(
+    "line", ["_out=$(mine a)", 'echo "$(mine b)"', "[[ $(mine c) != no ]] || return 1"]
+)
+def test_a_statement_that_seems_idle_is_kept(clone, line):
+    edit(clone / "PKGBUILD", BAZEL, BAZEL.replace("bazel", f"{line}\n  bazel"))
+    adopted(clone)
+    assert line.removesuffix(" || return 1") in (clone / "PKGBUILD").read_text()
 
 
 def test_one_tree_or_two_and_the_systems_bazel_stay(tmp_path):
@@ -217,10 +242,10 @@ def test_real_makepkg_gets_the_same_tree_and_the_same_extra_files(tmp_path):
     assert prepared("tensorflow-cpu") == before
     assert (before["notes"], before["blob"]) == (b"4\nkept\n", b"\0\1")
 
-    quoted = said.partition("not carried over:\n")[2].partition("advice:")[0].splitlines()[1:]
+    quoted = [line for line in decisions(said) if line.startswith("    line ")]
     assert quoted == ['    line 30: cp -r extra "$pkgdir/usr/include/tensorflow"']
     steps = "srcdir=$PWD/src pkgdir=$PWD/pkg STAGE=$PWD VERSION=2.15.0; source PKGBUILD\n"
-    steps += "(cd src/tensorflow-cpu; _link_tree); _install_lib"
+    steps += "(cd src/tensorflow-cpu; source ../../link-tree.sh); _install_lib"
     subprocess.run(["bash", "-ec", steps], cwd=clone, check=True)
     assert snapshot(clone / "pkg") == {
         "usr/share/doc/tf-2.15.0/notes": b"4\nkept\n",
@@ -257,7 +282,7 @@ def test_a_step_takes_no_other_files_name(clone):
 def test_a_compile_that_cannot_be_followed_is_said_to_be_the_recipes(clone):
     edit(clone / "PKGBUILD", "bazel build", "./build-all")
     said = pkggen(clone, "render").stdout
-    assert "differs:\n  the clone's compile could not be followed to Bazel" in said
+    assert "needs your decision:\n  the clone's compile could not be followed to Bazel" in said
     assert "--config=mkl" in (clone / "PKGBUILD").read_text()
 
 
@@ -327,7 +352,7 @@ def test_a_report_that_a_kill_kept_back_is_shown_by_the_next_run(clone, monkeypa
     with monkeypatch.context() as patched:
         patched.setattr(render, "echo_report", killed)
         assert "adopted" not in pkggen(clone, "render", status=130).stdout
-    assert "adopted tensorflow-rocm 2.15.0-8\ndiffers:" in pkggen(clone, *then).stdout
+    assert "adopted tensorflow-rocm 2.15.0-8\nneeds your decision:" in pkggen(clone, *then).stdout
     assert "adopted" not in pkggen(clone, "render").stdout
 
 
@@ -365,8 +390,8 @@ def generated(tmp_path):
             {"when": "arch", "env": {"TF_ROCM_AMDGPU_TARGETS": "gfx1030"}},
         ),
         (
-            "  # Use the Bazel",
-            "  sed -i s/a/b/ BUILD\n  # Use the Bazel",
+            "  rm -f .bazelversion",
+            "  sed -i s/a/b/ BUILD\n  rm -f .bazelversion",
             {"when": "arch", "steps": {"prepare": ["prepare.sh"]}},
         ),
         (

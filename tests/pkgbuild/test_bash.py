@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pkggen.bash.script import Script
 from pkggen.bash.tokens import tokens
 from pkggen.bash.values import SRCDIR, is_known, shown, spelled
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.diff import differences
+from pkggen.pkgbuild.following import follow
 from pkggen.pkgbuild.reading import read
-from pkggen.pkgbuild.script import follow
 from pkggen.pkgbuild.srcinfo import SrcInfo
 
 FILES = ["a.patch", "b.patch", "c.diff"]
@@ -25,7 +26,7 @@ _with() { patch "$2" "$1"; [ "$3" = more ] || return 0; patch "$@"; }
 
 
 def script(text):
-    return follow(text, "PKGBUILD", SrcInfo({}, {}), "x86_64")
+    return follow(Script("PKGBUILD", text), SrcInfo({}, {}), "x86_64")
 
 
 def calls(body):
@@ -106,7 +107,7 @@ def test_a_computed_value_keeps_bash_that_gives_it_anywhere(body):
 def test_a_branch_that_is_not_decided_gives_its_commands_a_condition():
     body = "if [ $(uname) = A ]; then patch a; fi; patch b; [ -f x ] && return; patch c"
     assert [call.conditions for call in calls(body)] == [
-        ('[[ "$(uname)" = A ]]',),
+        ("[[ $(uname) = A ]]",),
         (),
         ("! [[ -f x ]]",),
     ]

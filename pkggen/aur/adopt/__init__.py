@@ -1,46 +1,45 @@
-"""Taking over a hand-kept clone: its pkggen.toml, its steps and its lock, worked out in memory.
+"""Taking over a hand-kept clone: its pkggen.toml, its steps and its lock, worked out in a draft.
 
-The PKGBUILD is read, the recipe is resolved, and their difference is written as layers.
+The PKGBUILD is read, the recipe is resolved, and their difference is written as layers. What the
+result then still does differently is in the report.
 """
 
 import datetime
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.aur.adopt import review
-from pkggen.aur.adopt.advice import advice
-from pkggen.aur.adopt.attributes import carry_attributes, carry_keys
-from pkggen.aur.adopt.building import carry_build, carry_patches
+from pkggen.aur.adopt.advice import add_advice
+from pkggen.aur.adopt.attributes import (
+    copy_attributes,
+    copy_keys,
+    copy_other_files,
+    copy_people,
+    copy_variants,
+)
+from pkggen.aur.adopt.building import copy_build, copy_patches
 from pkggen.aur.adopt.clone import epoch_of, read_clone, release_of
-from pkggen.aur.adopt.draft import Draft, Group, is_valid
-from pkggen.aur.adopt.relations import carry_relations
+from pkggen.aur.adopt.relations import copy_relations
 from pkggen.aur.adopt.selection import this_series
-from pkggen.aur.adopt.sources import carry_bazel, carry_pins, carry_tree, unconfirmed
+from pkggen.aur.adopt.settings import HEADING, Section, Settings
+from pkggen.aur.adopt.sources import copy_bazel, copy_pins, copy_tree, unconfirmed
 from pkggen.aur.readings import read_plan
-from pkggen.bash.values import shown
-from pkggen.editing.git import Git
+from pkggen.editing.draft import Draft
 from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
 from pkggen.files import File
-from pkggen.pkgbuild.people import people
+from pkggen.pkgbuild.following import Pkgbuild, is_generated
 from pkggen.pkgbuild.reading import read
-from pkggen.pkgbuild.script import Script, is_generated
 from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import Listed, SrcInfo
 from pkggen.plan.output import Plan
-from pkggen.recipe.document import parse_document
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import DRAFT_FILE, Workspace
 from pkggen.sources.lock import Lock
 from pkggen.targets.arch.target import package_files
 from pkggen.targets.output import reader
-
-_HEADING = """\
-# What {} has beyond pkggen's recipe. Commit it, with its steps and pkggen.lock.
-# After an edit, run `pkggen render`. `pkggen explain` shows where each value comes from.
-# A layer with versions in its `when` ends with them, and the recipe then takes over."""
 
 
 @dataclass(frozen=True)
@@ -49,159 +48,120 @@ class Adoption:
     files: Mapping[Path, File]
     sources: Sequence[Listed]  # the clone's, with their sums
     title: str
-    account: Mapping[str, list[str]]  # by heading; empty where there is nothing to tell
+    report: Mapping[str, list[str]]  # by heading; empty where there is nothing to tell
 
 
-def adopt(workspace: Workspace, output: str) -> Adoption | None:
-    """None if the clone states no version, and so has nothing to adopt."""
-    path = workspace.root / SETTINGS_FILE
-    if path.is_file() and path.read_bytes().startswith(_HEADING.format(output).encode()):
+def adopt(draft: Draft, output: str) -> Adoption | None:
+    """None if the clone states no version. Its workspace lasts as long as the draft."""
+    path = draft.root / SETTINGS_FILE
+    if path.is_file() and path.read_bytes().startswith(HEADING.format(output).encode()):
         # An adoption that was killed may have written it, and then goes on from there.
-        again = _adopt(replace(workspace, reads_settings=False), output)
+        draft.write(SETTINGS_FILE, b"")
+        again = _adopt(draft, output, has_settings=False)
         if again and again.files.get(path) == File(path.read_bytes()):
             return again
-    return _adopt(workspace, output)
+        draft.undo()
+    return _adopt(draft, output, has_settings=os.path.lexists(path))
 
 
-def _adopt(workspace: Workspace, output: str) -> Adoption | None:
-    name, keys = workspace.output(output)
-    if not (clone := read_clone(workspace.root, keys.machines[0])):
+def _adopt(draft: Draft, output: str, has_settings: bool) -> Adoption | None:
+    draft.lock = Lock(1)
+    unlocked = draft.workspace
+    recipe, keys = unlocked.output(output)
+    if not (clone := read_clone(draft.root, keys.machines[0])):
         return None
-    script, srcinfo = clone
-    draft, sources = Draft(workspace.root, output), script.info.sources(script.machine)
+    pkgbuild, srcinfo = clone
+    settings, sources = Settings(draft, output), pkgbuild.info.sources(pkgbuild.machine)
     release = release_of(srcinfo, datetime.datetime.now(datetime.UTC).date())
-    pins = carry_pins(sources, workspace.lock(name), draft)
-    locked = replace(workspace, extra_lock=Lock(1).updated({output: release}, pins))
+    pins = copy_pins(sources, unlocked.lock(recipe), settings.report)
+    draft.lock = Lock(1).updated({output: release}, pins)
     try:
-        plan, is_known = resolve(locked, output), True
+        plan, is_known = resolve(draft.workspace, output), True
     except PkggenError:
         # The recipe does not know this release. A bump to one that it knows must still work.
-        plan, is_known = resolve(workspace, output), False
-    carry_people(script, plan, draft)
+        plan, is_known = resolve(unlocked, output), False
+    copy_people(pkgbuild, plan, settings)
     if (epoch := epoch_of(srcinfo)) > plan.epoch:
-        draft.layer("", Group.EPOCH)["epoch"] = epoch
-    plan = carry_variants(script, plan, draft)
+        settings.layer("", Section.EPOCH)["epoch"] = epoch
+    adopted = plan = copy_variants(pkgbuild, plan, settings)
     if is_known:
-        adopted = _carry(script, srcinfo, plan, locked, draft)
+        adopted = _copy(pkgbuild, srcinfo, plan, settings)
         # The recipe's pins too, which a co-maintainer's pkggen may lack.
         pins |= {source.key: source.pin for source in adopted.sources if source.url and source.pin}
     else:
-        adopted = plan
-        draft.lost.append(
-            "patches, dependencies and the build, as the recipe does not know this release"
+        settings.report.to_decide.append(
+            "the recipe does not know this release, so its patches, dependencies and build are lost"
         )
-    _carry_files(script, package_files(adopted, reader(workspace.root)), draft)
-    after, files = _settle(locked, script, draft)
-    after = replace(after, extra_lock=Lock(1).updated({output: release}, pins))
-    lists = {
-        "differs": draft.differs,
-        "not carried over": draft.lost,
-        "advice": draft.advice,
-        "kept": draft.kept,
-    }
-    account = {heading: list(dict.fromkeys(map(shown, lines))) for heading, lines in lists.items()}
-    is_quiet = is_generated(script.text) and not files
-    return Adoption(
-        after, files, sources, f"{plan.name} {srcinfo.version}", {} if is_quiet else account
-    )
+    is_ours = is_generated(pkgbuild.text)
+    if not is_ours:
+        copy_other_files(pkgbuild, package_files(adopted, reader(draft.root)), settings)
+    files = _files(settings, is_ours, has_settings)
+    draft.lock = Lock(1).updated({output: release}, pins)
+    report = {} if is_ours and not files else settings.report.by_heading()
+    return Adoption(draft.workspace, files, sources, f"{plan.name} {srcinfo.version}", report)
 
 
-def with_draft(workspace: Workspace, draft: Draft) -> Workspace:
-    # With its heading, so that a message names the lines that the file will have.
-    document = parse_document(draft.text(_HEADING.format(workspace.clone)), SETTINGS_FILE)
-    return replace(workspace, extra=(document,), extra_steps=draft.steps)
-
-
-def carry_people(script: Script, plan: Plan, draft: Draft) -> None:
-    for key, names in zip(("maintainers", "contributors"), people(script.text), strict=True):
-        if names and names != getattr(plan, key):
-            draft.top[key] = list(names)
-            draft.kept.append(f"{key}: {', '.join(name.partition(' <')[0] for name in names)}")
-
-
-def carry_variants(script: Script, plan: Plan, draft: Draft) -> Plan:
-    """The plan with only the variants that the clone builds."""
-    built = [v for v in plan.variants if any(p.name in script.info.packages for p in v.packages)]
-    if not 0 < len(built) < len(plan.variants):
-        return plan
-    names = {variant.name for variant in built}
-    draft.top["without"] = [variant.name for variant in plan.variants if variant.name not in names]
-    draft.kept.append(f"variants left out: {', '.join(draft.top['without'])}")
-    return plan.only(names)
-
-
-def _carry(
-    script: Script, srcinfo: SrcInfo, recipes: Plan, workspace: Workspace, draft: Draft
-) -> Plan:
-    """Add the layers and the account, and give the plan that comes of them."""
-    output, locate = recipes.output, files_in(workspace.root)
-    recipe = workspace.recipe(recipes.recipe, workspace.output(output)[1].include)
-    is_written = bool(script.text.strip()) and not is_generated(script.text)
+def _copy(pkgbuild: Pkgbuild, srcinfo: SrcInfo, unchanged: Plan, settings: Settings) -> Plan:
+    """Add the layers and the report, and give the plan that comes of them."""
+    output, report, workspace = unchanged.output, settings.report, settings.draft.workspace
+    recipe = workspace.recipe(unchanged.recipe, workspace.output(output)[1].include)
+    is_ours = is_generated(pkgbuild.text)
+    is_written = bool(pkgbuild.text.strip()) and not is_ours
     if is_written:
-        _carry_trees(script, recipes, workspace, draft)
-    plan = resolve(with_draft(workspace, draft), output)
-    clone = read(script, locate, plan)
-    carry_keys(script.info, plan, draft)
-    carry_tree(clone, plan, draft)
-    if clone.plan.bazel or (is_written and clone.plan.uses_bazel):
-        carry_bazel(clone, plan, draft)
-    is_own_compile = is_written and carry_build(clone, plan, recipe.variants, draft)
-    if is_generated(script.text):
-        carry_patches(clone, plan, recipe.variants, draft)
-    before = read_plan(resolve(with_draft(workspace, draft), output)).script.info
-    if not is_generated(script.text):
-        carry_relations(script.info, before, plan, recipe, draft)
-    carry_attributes(script.info, before, plan, recipe.variants, draft)
-    adopted = resolve(with_draft(workspace, draft), output)
+        _copy_number_of_trees(pkgbuild, unchanged, settings)
+    plan = settings.resolve(output)
+    clone = read(pkgbuild, files_in(settings.draft.root), plan)
+    copy_keys(pkgbuild.info, plan, settings)
+    copy_tree(clone, plan, settings)
+    if clone.trace.bazel or (is_written and clone.trace.uses_bazel):
+        copy_bazel(clone, plan, settings)
+    is_own_compile = is_written and copy_build(clone, plan, recipe.variants, settings)
+    if is_ours:
+        copy_patches(clone, plan, recipe.variants, settings)
+    before = read_plan(settings.resolve(output)).pkgbuild.info
+    if not is_ours:
+        copy_relations(pkgbuild.info, before, plan, recipe, settings)
+    copy_attributes(pkgbuild.info, before, plan, recipe.variants, settings)
+    adopted = settings.resolve(output)
     ours = read_plan(adopted)
+    report.to_decide[:0] = review.losses(clone, ours)
     if is_own_compile:
-        draft.differs[:0] = review.in_the_compile(clone, ours)
-        draft.advice += advice(recipes, adopted)
-        steps = f", with the steps {', '.join(draft.steps)}" if draft.steps else ""
-        draft.kept.insert(
+        review.of_the_compile(clone, ours, report)
+        add_advice(unchanged, adopted, report)
+        steps = f", with the steps {', '.join(settings.steps)}" if settings.steps else ""
+        report.kept.insert(
             0, f"the compile: its patches, edits, environment and Bazel arguments{steps}"
         )
-    elif not is_generated(script.text):
+    elif not is_ours:
         cause = "the clone's compile could not be followed to Bazel"
-        draft.differs.insert(0, f"{cause}, so it is now the recipe's; `pkggen diff` compares them")
-    draft.differs += [*unconfirmed(script.info.sources(script.machine), adopted)]
-    draft.differs += review.in_the_packages(clone, srcinfo, ours)
-    draft.lost[:0] = review.losses(clone, ours)
+        report.to_decide.insert(
+            0, f"{cause}, so it is now the recipe's; `pkggen diff` compares them"
+        )
+    report.to_decide += unconfirmed(pkgbuild.info.sources(pkgbuild.machine), adopted)
+    report.differs += review.of_the_packages(clone, srcinfo, ours)
     return adopted
 
 
-def _carry_trees(script: Script, plan: Plan, workspace: Workspace, draft: Draft) -> None:
+def _copy_number_of_trees(pkgbuild: Pkgbuild, plan: Plan, settings: Settings) -> None:
     """Whether each run has a tree of its own."""
-    counts = [len(variant.runs) for variant in read(script, lambda _name: None, plan).plan.variants]
-    is_separate = any(len(variant.runs) > 1 for variant in plan.variants)
-    if is_separate != (max(counts) > 1):
-        draft.layer(this_series(plan), Group.TOOLS)["separate_runs"] = not is_separate
+    theirs = any(build.run for build in read(pkgbuild, lambda _name: None, plan).trace.builds)
+    ours = any(run.name for run in plan.runs)
+    if theirs != ours:
+        settings.layer(this_series(plan), Section.COMPILE)["separate_runs"] = theirs
 
 
-def _carry_files(script: Script, known: list[str], draft: Draft) -> None:
-    downloads = {source.name for source in script.info.sources(script.machine) if source.url}
-    tracked = (name for name in Git(draft.root).tracked() if name not in downloads)
-    others = (name for name in tracked if not any(map(Path(name).is_relative_to, known)))
-    keep = [name for name in others if name.isprintable() and is_valid({"keep": [name]})]
-    if keep and not is_generated(script.text):
-        draft.top["keep"] = keep
-        draft.kept.append(f"other tracked files: {', '.join(keep)}")
-
-
-def _settle(
-    workspace: Workspace, script: Script, draft: Draft
-) -> tuple[Workspace, dict[Path, File]]:
-    """The workspace with the draft in it, and the files that hold the draft."""
-    path = workspace.root / SETTINGS_FILE
-    settings = File(draft.text(_HEADING.format(workspace.clone)).encode())
-    steps = {workspace.root / name: File(text.encode()) for name, text in draft.steps.items()}
-    is_taken = workspace.reads_settings and os.path.lexists(path)
-    if is_generated(script.text) and (draft.empty or is_taken):
-        return workspace, {}
-    if not is_taken:
-        return with_draft(workspace, draft), {**steps, path: settings}
-    if draft.empty:
-        return workspace, {}
+def _files(settings: Settings, is_ours: bool, has_settings: bool) -> dict[Path, File]:
+    """Those to write. The draft is left as the workspace will then be."""
+    draft = settings.draft
+    path = draft.root / SETTINGS_FILE
+    text = File(settings.text(HEADING.format(settings.output)).encode())
+    steps = {draft.root / name: File(step.encode()) for name, step in settings.steps.items()}
+    if not has_settings and not (is_ours and settings.is_empty):
+        draft.write(SETTINGS_FILE, text.content)
+        return {**steps, path: text}
+    draft.undo()
+    if is_ours or settings.is_empty:
+        return {}
     fix = f"merge {DRAFT_FILE} into it, for all that is kept below"
-    draft.lost.insert(0, f"{SETTINGS_FILE} is yours, and unchanged: {fix}")
-    return workspace, {**steps, path.with_name(DRAFT_FILE): settings}
+    settings.report.to_decide.insert(0, f"{SETTINGS_FILE} is yours, and unchanged: {fix}")
+    return {**steps, path.with_name(DRAFT_FILE): text}

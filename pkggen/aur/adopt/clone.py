@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pkggen.bash.values import is_known
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.reading import script_of
-from pkggen.pkgbuild.script import Script
+from pkggen.pkgbuild.files import read_files
+from pkggen.pkgbuild.following import Pkgbuild, follow
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.sources.lock import Release
 from pkggen.version import Version
@@ -16,17 +16,18 @@ from pkggen.version import Version
 _REFRESH = "run `makepkg --printsrcinfo > .SRCINFO`, so that both say what you mean"
 
 
-def read_clone(root: Path, machine: str) -> tuple[Script, SrcInfo] | None:
+def read_clone(root: Path, machine: str) -> tuple[Pkgbuild, SrcInfo] | None:
     """None if the folder states no version, as a new package's clone does not."""
-    script, srcinfo = script_of(root / "PKGBUILD", "PKGBUILD", machine)
-    _check_in_step(script, srcinfo)
+    script, srcinfo = read_files(root / "PKGBUILD", "PKGBUILD")
+    pkgbuild = follow(script, srcinfo, machine)
+    _check_in_step(pkgbuild, srcinfo)
     if not srcinfo.one("pkgver"):
         return None
     # A local file that only .SRCINFO lists is still the package's, should a command use it.
-    listed = {source.name for source in script.info.sources(machine)}
+    listed = {source.name for source in pkgbuild.info.sources(machine)}
     local = [s.name for s in srcinfo.sources(machine) if not (s.url or s.name in listed)]
-    base = {**script.info.base, "source": [*script.info.base.get("source", ()), *local]}
-    return replace(script, info=SrcInfo(base, script.info.packages)), srcinfo
+    base = {**pkgbuild.info.base, "source": [*pkgbuild.info.base.get("source", ()), *local]}
+    return replace(pkgbuild, info=SrcInfo(base, pkgbuild.info.packages)), srcinfo
 
 
 def release_of(info: SrcInfo, today: datetime.date) -> Release:
@@ -44,15 +45,15 @@ def epoch_of(info: SrcInfo) -> int:
     return int(text or 0)
 
 
-def _check_in_step(script: Script, srcinfo: SrcInfo) -> None:
+def _check_in_step(pkgbuild: Pkgbuild, srcinfo: SrcInfo) -> None:
     """To choose between two versions, or two sums, would be to change one of them unasked."""
     for key in ("pkgver", "pkgrel", "epoch"):
-        written = script.written.one(key)
+        written = pkgbuild.written.one(key)
         if written and is_known(written) and written != (srcinfo.one(key) or "0"):
             stated = f"has {srcinfo.one(key)}" if srcinfo.one(key) else "does not"
             raise _refusal(f"{key}={written}, and .SRCINFO {stated}")
-    stated_sums = {source.name: source.sums for source in srcinfo.sources(script.machine)}
-    for source in script.written.sources(script.machine):
+    stated_sums = {source.name: source.sums for source in srcinfo.sources(pkgbuild.machine)}
+    for source in pkgbuild.written.sources(pkgbuild.machine):
         for kind, checksum in source.sums.items():
             other = stated_sums.get(source.name, {}).get(kind, checksum)
             if is_known(checksum) and other != checksum:

@@ -1,79 +1,92 @@
 """The keys that give a run the environment, the edits and the Bazel arguments that were read."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from pkggen.aur.adopt.selection import Cell, alike, shared_start
+from pkggen.aur.adopt.selection import alike, shared_start
 from pkggen.editing.toml_text import literal
-from pkggen.plan.actions import Bazel, Edit, WheelScript
-from pkggen.plan.variant import Run
+from pkggen.pkgbuild.reading import RunName
+from pkggen.plan.actions import Bazel, Edit, Export, WheelScript
 
-Keys = dict[str, Any]  # A key may be dotted.
+LISTS = ("bazel.configs", "bazel.flags", "bazel.targets", "wheel.flags")
 
 
-def amendment(ours: Sequence[str], wanted: Sequence[str]) -> tuple[list[str], list[str]]:
-    """What to keep of a list, and what to append then. A removal takes every like entry."""
+class _Amendment(NamedTuple):
+    """A layer can only remove entries from a list, and append others."""
+
+    kept: list[str]
+    added: list[str]
+
+
+def _amendment(ours: Sequence[str], wanted: Sequence[str]) -> _Amendment:
     if list(ours) == list(wanted):
-        return list(ours), []
-    left = iter(ours)
-    kept = list(takewhile(lambda entry: entry in left and ours.count(entry) == 1, wanted))
-    return kept, list(wanted[len(kept) :])
+        return _Amendment(list(ours), [])
+    kept, rest = [], list(ours)
+    for entry in wanted:
+        # A removal takes every like entry, so one that stands twice cannot be kept.
+        if entry not in rest or ours.count(entry) > 1:
+            break
+        kept.append(entry)
+        rest = rest[rest.index(entry) + 1 :]
+    return _Amendment(kept, list(wanted[len(kept) :]))
 
 
 def list_keys(
-    key: str, lists: Mapping[Cell, tuple[Sequence[str], Sequence[str]]]
-) -> Iterator[tuple[Keys, list[Cell]]]:
-    """From each run's list to the one that is wanted: first what all share, and then the rest."""
-    changes = {cell: amendment(*pair) for cell, pair in lists.items()}
-    kept = {entry for own, _ in changes.values() for entry in own}
-    shared = shared_start([added for _, added in changes.values()])
+    key: str, lists: Mapping[RunName, tuple[Sequence[str], Sequence[str]]]
+) -> Iterator[tuple[list[RunName], str, list[str]]]:
+    """From each run's list to the one that is wanted: first what all share, and then the rest.
 
-    def keys(removed: Iterable[str], added: Iterable[str]) -> Keys:
-        pairs = ((f"remove.{key}", dict.fromkeys(removed)), (key, added))
-        return {name: list(map(literal, entries)) for name, entries in pairs if entries}
+    Each has the runs that it is for, a key, and the entries for that.
+    """
+    amendments = {run: _amendment(ours, wanted) for run, (ours, wanted) in lists.items()}
+    kept_by_any = {entry for each in amendments.values() for entry in each.kept}
+    unwanted = [entry for ours, _ in lists.values() for entry in ours if entry not in kept_by_any]
+    removed = {}
+    for run, (ours, _) in lists.items():
+        removed[run] = [e for e in ours if e in kept_by_any and e not in amendments[run].kept]
+    # A later layer's removal would also take what an earlier one has added.
+    shared = shared_start([each.added for each in amendments.values()])
+    if any(set(shared).intersection(entries) for entries in removed.values()):
+        shared = []
+    yield list(lists), f"remove.{key}", _literals(list(dict.fromkeys(unwanted)))
+    yield list(lists), key, _literals(shared)
+    rests = {run: (removed[run], each.added[len(shared) :]) for run, each in amendments.items()}
+    for (gone, added), runs in alike(rests):
+        yield runs, f"remove.{key}", _literals(list(dict.fromkeys(gone)))
+        yield runs, key, _literals(added)
 
-    unwanted = (entry for ours, _ in lists.values() for entry in ours if entry not in kept)
-    for _, added in list(changes.values())[:1]:
-        yield keys(unwanted, added[:shared]), list(lists)
-    rests = {
-        cell: keys([e for e in lists[cell][0] if e in kept and e not in own], added[shared:])
-        for cell, (own, added) in changes.items()
-    }
-    yield from ((rests[first], cells) for first, cells in alike(rests))
+
+def _literals(texts: Sequence[str]) -> list[str]:
+    return [literal(text) for text in texts]
 
 
 def argument_lists(bazel: Bazel, wheel: WheelScript | None) -> dict[str, list[str]]:
-    lists = {f"bazel.{name}": getattr(bazel, name) for name in ("configs", "flags", "targets")}
-    lists["wheel.flags"] = wheel.flags if wheel else ()
-    return {key: [word.text for word in words] for key, words in lists.items()}
+    """By the keys of LISTS."""
+    lists = (bazel.configs, bazel.flags, bazel.targets, wheel.flags if wheel else ())
+    return {key: [word.text for word in words] for key, words in zip(LISTS, lists, strict=True)}
 
 
-def wheel_script(actions: Sequence[object]) -> WheelScript | None:
-    return next((action for action in actions if isinstance(action, WheelScript)), None)
-
-
-def env_keys(ours: Run, wanted: Mapping[str, str], kept: Collection[str]) -> list[tuple[str, Any]]:
+def env_keys(
+    ours: Sequence[Export], wanted: Mapping[str, str], kept: Collection[str]
+) -> Iterator[tuple[str, str]]:
     """Each key with its value, or with one entry to remove. Those in `kept` are left alone."""
-    keys: list[tuple[str, Any]] = []
-    for export in (export for export in ours.exports if export.name not in kept):
+    for export in ours:
+        if export.name in kept:
+            continue
         if export.name not in wanted:
-            keys.append(("remove.env", export.name))
+            yield "remove.env", export.name
         if export.is_tunable:
-            keys.append(("remove.tunable", export.name))
-    changed = {name: value for name, value in wanted.items() if ours.env.get(name) != value}
-    return keys + [(f"env.{name}", literal(value)) for name, value in changed.items()]
+            yield "remove.tunable", export.name
+    env = {export.name: export.value for export in ours}
+    for name, value in wanted.items():
+        if env.get(name) != value:
+            yield f"env.{name}", literal(value)
 
 
-def edit_keys(ours: Sequence[Edit], wanted: Sequence[Edit]) -> Keys:
-    old, new = ([_entry(edit) for edit in edits] for edits in (ours, wanted))
-    keys: Keys = {
-        "remove.edits": [e.get("find") or e["pattern"] for e in old if e not in new],
-        "edits": [entry for entry in new if entry not in old],
-    }
-    return {key: entries for key, entries in keys.items() if entries}
-
-
-def _entry(edit: Edit) -> dict[str, str]:
-    texts = {"file": edit.file, "pattern" if edit.is_pattern else "find": edit.find}
-    return {key: literal(text) for key, text in (texts | {"replace": edit.replace}).items()}
+def edit_entries(edits: Sequence[Edit]) -> list[dict[str, str]]:
+    entries = []
+    for edit in edits:
+        sought = "pattern" if edit.is_pattern else "find"
+        texts = {"file": edit.file, sought: edit.find, "replace": edit.replace}
+        entries.append({key: literal(text) for key, text in texts.items()})
+    return entries

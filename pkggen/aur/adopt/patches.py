@@ -1,4 +1,4 @@
-"""Carrying a clone's patches over, with no more in pkggen.toml than the recipe lacks."""
+"""Copying a clone's patches, with no more in pkggen.toml than the recipe lacks."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,20 +6,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pkggen.aur.adopt.draft import Draft, Group, is_valid, suggestion
 from pkggen.aur.adopt.runs import runs_of
-from pkggen.aur.adopt.selection import Axes, Cell, package_words, run_words, selecting, this_series
+from pkggen.aur.adopt.selection import (
+    Axes,
+    package_words,
+    run_words,
+    selecting,
+    this_series,
+)
+from pkggen.aur.adopt.settings import Section, Settings, is_valid_layer
 from pkggen.bash.values import is_literal
 from pkggen.editing.toml_text import literal
 from pkggen.pkgbuild.people import one_line
-from pkggen.pkgbuild.reading import Reading
+from pkggen.pkgbuild.reading import Reading, RunName
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Source
 
 _PLACEMENT = ("strip", "dir", "stage", "split", "run", "copy_to")
 
-Place = Cell | str  # a run, or a package's name
+Place = RunName | str  # a run, or a package's name
 
 
 @dataclass(frozen=True)
@@ -36,19 +42,24 @@ def unfit_patches(reading: Reading) -> set[Patch]:
     """Those that no entry of `patches` can express. An entry has a patch once, and in one way."""
     unfit = set()
     first: dict[str, Placement] = {}
-    for patches in applied_by(reading.plan).values():
+    for patches in applied_in(reading).values():
         names = [patch.label for patch in patches]
         for patch in patches:
             keys = _address(patch.source) | _keys(patch.placement, Placement())
-            is_held = is_literal(patch.source.key) and is_valid({"layer": [{"patches": [keys]}]})
+            is_held = is_literal(patch.source.key) and is_valid_layer({"patches": [keys]})
             placement = first.setdefault(patch.label, patch.placement)
             if not is_held or names.count(patch.label) > 1 or placement != patch.placement:
                 unfit.add(patch.label)
-    return {patch for patch in reading.plan.patches if patch.label in unfit}
+    return {patch for patch in reading.trace.patches if patch.label in unfit}
 
 
-def applied_by(plan: Plan) -> dict[Place, Sequence[Patch]]:
-    applied: dict[Place, Sequence[Patch]] = {c: run.patches for c, run in runs_of(plan).items()}
+def applied_in(reading: Reading) -> dict[Place, Sequence[Patch]]:
+    applied: dict[Place, Sequence[Patch]] = {run: b.patches for run, b in reading.builds.items()}
+    return applied | {package.name: package.patches for package in reading.trace.packages}
+
+
+def _applied_by(plan: Plan) -> dict[Place, Sequence[Patch]]:
+    applied: dict[Place, Sequence[Patch]] = {name: r.patches for name, r in runs_of(plan).items()}
     return applied | {package.name: package.patches for package in plan.packages}
 
 
@@ -56,16 +67,17 @@ def applied_by(plan: Plan) -> dict[Place, Sequence[Patch]]:
 class Patches:
     plan: Plan
     axes: Axes
-    draft: Draft
+    settings: Settings
 
-    def carry(self, applied: Mapping[Place, Sequence[Patch]], *, drop_others: bool) -> None:
+    def copy(self, applied: Mapping[Place, Sequence[Patch]], *, drop_others: bool) -> None:
         uses = [use for use in _uses(applied) if self._is_at_hand(use)]
         twins = {use.name: self._twin(use.patch.source) for use in uses}
         waiting = [use for use in self._ours if use in twins.values()]
-        for use in (use for use in self._ours if use not in waiting and drop_others):
-            self._remove(use.patch)
-            how = "take it out of remove.patches"
-            self.draft.advice.append(suggestion(f"apply {use.name}", use.patch.why, how))
+        for use in self._ours:
+            if drop_others and use not in waiting:
+                self._remove(use.patch)
+                how = "take it out of remove.patches"
+                self.settings.report.suggest(f"apply {use.name}", use.patch.why, how)
         # Layers can only append, so from the first difference on each patch is stated.
         in_step = True
         for use in uses:
@@ -75,19 +87,27 @@ class Patches:
                 waiting.pop(0)
             else:
                 self._add(use, twin.patch if twin else None)
-            theirs, ours = use.patch.source, twin.patch.source if twin else None
-            if ours and _defers(theirs, ours) and theirs.url != ours.url and not theirs.pin:
-                self.draft.differs.append(f"{use.name} comes from {ours.url}, not {theirs.url}")
+            if twin:
+                self._note_new_address(use, twin.patch.source)
         if uses:
-            self.draft.kept.append(f"patches: {', '.join(use.name for use in uses)}")
+            self.settings.report.kept.append(f"patches: {', '.join(use.name for use in uses)}")
+
+    def _note_new_address(self, use: Use, ours: Source) -> None:
+        theirs = use.patch.source
+        if _defers(theirs, ours) and theirs.url != ours.url and not theirs.pin:
+            self.settings.report.differs.append(
+                f"{use.name} comes from {ours.url}, not {theirs.url}"
+            )
 
     @cached_property
     def _ours(self) -> list[Use]:
-        return _uses(applied_by(self.plan))
+        return _uses(_applied_by(self.plan))
 
     def _is_at_hand(self, use: Use) -> bool:
         if use.patch.source.is_missing and not use.patch.source.pin.sha512:
-            self.draft.lost.append(f"{use.name} is not in the clone, and has no sha512")
+            self.settings.report.to_decide.append(
+                f"{use.name} is not in the clone, and has no sha512"
+            )
             return False
         return True
 
@@ -101,7 +121,7 @@ class Patches:
         return None
 
     def _remove(self, patch: Patch) -> None:
-        layer = self.draft.layer(this_series(self.plan), Group.PATCHES, last=True)
+        layer = self.settings.layer(this_series(self.plan), Section.PATCHES, last=True)
         layer.setdefault("remove.patches", []).append(patch.handle)
 
     def _add(self, use: Use, twin: Patch | None) -> None:
@@ -112,38 +132,42 @@ class Patches:
         fix, releases = self._known_fix(use)
         placement, whens = self._narrowed(use)
         entry |= _keys(placement, fix or Placement())
-        why = "\n".join(map(one_line, use.patch.why.splitlines())) or (twin.why if twin else "")
         entry = {k: literal(v) if isinstance(v, str) else v for k, v in entry.items()}
-        entry |= {"why": why} if why and not fix else {}
+        why = "\n".join(map(one_line, use.patch.why.splitlines()))
+        if twin and not why:
+            why = twin.why
+        if why and not fix:
+            entry["why"] = why
         if twin:
             self._remove(twin)
             releases = this_series(self.plan)
         for when in whens:
-            layer = self.draft.layer(f"{when} {releases}", Group.PATCHES, last=True)
+            layer = self.settings.layer(f"{when} {releases}", Section.PATCHES, last=True)
             layer.setdefault("patches", []).append(entry)
 
     def _narrowed(self, use: Use) -> tuple[Placement, list[str]]:
         """With its run or its split where one serves, and the `when`s that select its places."""
         placement = use.patch.placement
-        words: Mapping[Any, list[str]] = (
-            package_words(self.plan, self.axes)
-            if placement.stage == "package"
-            else run_words(self.plan, self.axes)
-        )
+        words: Mapping[Any, list[str]] = run_words(self.plan, self.axes)
+        if placement.stage == "package":
+            words = package_words(self.plan, self.axes)
         places = [place for place in words if place in use.places] or list(words)
         part, *others = {words[place][-1] for place in places}
         if others or not part:
             return placement, list(selecting(words, places))
-        key = "split" if placement.stage == "package" else "run"
         of_the_part = {place: own[:-1] for place, own in words.items() if own[-1] == part}
-        return replace(placement, **{key: part}), list(selecting(of_the_part, places))  # type: ignore[arg-type]
+        whens = list(selecting(of_the_part, places))
+        if placement.stage == "package":
+            return replace(placement, split=part), whens
+        return replace(placement, run=part), whens
 
     def _known_fix(self, use: Use) -> tuple[Placement | None, str]:
         """Where the fix of this name goes, and the terms of its `when` that are about releases."""
-        for fix in (fix for variant in self.plan.variants for fix in variant.known_fixes):
-            if fix.name == use.name:
-                terms = (term for term in fix.origin.when.split() if re.match("[<>=~]|!=", term))
-                return fix.placement, " ".join(terms)
+        for variant in self.plan.variants:
+            for fix in variant.known_fixes:
+                if fix.name == use.name:
+                    terms = [t for t in fix.origin.when.split() if re.match("[<>=~]|!=", t)]
+                    return fix.placement, " ".join(terms)
         return None, ""
 
 
@@ -177,9 +201,9 @@ def _is_same(use: Use, ours: Use) -> bool:
 def _address(source: Source) -> dict[str, Any]:
     if source.url:
         return {"url": source.url, "name": source.name}
-    return {"file": source.name} | (
-        {} if source.path or not source.pin.sha512 else {"sha512": source.pin.sha512}
-    )
+    if source.pin.sha512 and not source.path:
+        return {"file": source.name, "sha512": source.pin.sha512}
+    return {"file": source.name}
 
 
 def _keys(wanted: Placement, given: Placement) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""Carrying over the dependencies and other relations that a clone has beyond the recipe."""
+"""Copying the dependencies and other relations that a clone has beyond the recipe."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pkggen.aur.adopt.draft import Draft, Group, is_valid
 from pkggen.aur.adopt.selection import package_words, selecting, this_series
+from pkggen.aur.adopt.settings import Section, Settings, is_valid_layer
 from pkggen.bash.values import is_literal, shown
 from pkggen.editing.toml_text import literal
 from pkggen.pkgbuild.srcinfo import SrcInfo
@@ -16,29 +16,37 @@ from pkggen.targets.arch.metadata import RELATIONS
 _OF_THE_BASE = ("makedepends", "checkdepends", "options")
 
 
-def carry_relations(
-    clone: SrcInfo, ours: SrcInfo, plan: Plan, recipe: Recipe, draft: Draft
+def copy_relations(
+    clone: SrcInfo, ours: SrcInfo, plan: Plan, recipe: Recipe, settings: Settings
 ) -> None:
     """`ours` is what the recipe gives at the clone's version."""
     for key in (*RELATIONS, *_OF_THE_BASE):
-        # What the recipe uses in some release, it will add again where it is needed.
-        entries = (entry for layer in recipe.layers for entry in layer.values.get(key, ()))
-        dated = set(_names(each["name"] if isinstance(each, dict) else each for each in entries))
-        if plan.bazel:
-            dated.add("bazel")
+        dated = _in_any_release(recipe, plan, key)
         extra = _extra(clone, ours, plan, key)
         for entry in [entry for entry in extra if not _is_allowed(key, entry)]:
-            draft.lost.append(f'{key} has "{shown(entry)}", which pkggen would refuse')
+            settings.report.to_decide.append(
+                f'{key} has "{shown(entry)}", which pkggen would refuse'
+            )
             del extra[entry]
         for entry, packages in extra.items():
             value = as_entry(key, entry, clone.one("pkgver"))
             relation = Relation.parse(value if isinstance(value, str) else entry)
             ends = relation.name in dated or relation.operator in ("<", "<=", "=")
-            releases, group = (this_series(plan), Group.DATED) if ends else ("", Group.RELATIONS)
+            releases = this_series(plan) if ends else ""
+            section = Section.DATED if ends else Section.RELATIONS
             for when in selecting(package_words(plan, recipe.variants), packages):
-                draft.layer(f"{when} {releases}", group).setdefault(key, []).append(value)
+                settings.layer(f"{when} {releases}", section).setdefault(key, []).append(value)
         if extra:
-            draft.kept.append(f"{key} beyond the recipe's: {', '.join(_names(extra))}")
+            settings.report.kept.append(f"{key} beyond the recipe's: {', '.join(_names(extra))}")
+
+
+def _in_any_release(recipe: Recipe, plan: Plan, key: str) -> set[str]:
+    """What the recipe uses in some release, it will add again where that needs it."""
+    names = {"bazel"} if plan.bazel else set()
+    for layer in recipe.layers:
+        for entry in layer.values.get(key, ()):
+            names.add(Relation.parse(entry["name"] if isinstance(entry, dict) else entry).name)
+    return names
 
 
 def as_entry(key: str, entry: str, pkgver: str) -> str | dict[str, object]:
@@ -53,8 +61,11 @@ def compare_relations(clone: SrcInfo, ours: SrcInfo, machine: str) -> Iterator[s
     for key in (*RELATIONS, *_OF_THE_BASE):
         added: dict[str, None] = {}
         dropped: dict[str, None] = {}
-        for package in (name for name in ours.packages if name in clone.packages):
-            old, new = (_names(info.all(key, package, machine)) for info in (clone, ours))
+        for package in ours.packages:
+            if package not in clone.packages:
+                continue
+            old = _names(clone.all(key, package, machine))
+            new = _names(ours.all(key, package, machine))
             added |= dict.fromkeys(name for name in new if name not in old)
             covered = [*new, package, *_names(_implied(ours, key))]
             dropped |= dict.fromkeys(name for name in old if name not in covered)
@@ -83,7 +94,7 @@ def _extra(clone: SrcInfo, ours: SrcInfo, plan: Plan, key: str) -> dict[str, lis
 
 def _is_allowed(key: str, entry: str) -> bool:
     """Whether a layer can hold the entry, and the Arch target would then take it."""
-    return is_literal(entry) and is_valid({"layer": [{key: [entry]}]}) and is_entry(key, entry)
+    return is_literal(entry) and is_valid_layer({key: [entry]}) and is_entry(key, entry)
 
 
 def _implied(ours: SrcInfo, key: str) -> Sequence[str]:

@@ -1,16 +1,17 @@
 """Choosing a layer's `when`, so that it holds for just some runs or packages."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import product, takewhile
+from itertools import combinations
 from typing import TypeVar
 
+from pkggen.pkgbuild.reading import RunName
 from pkggen.plan.output import Plan
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 Axes = Mapping[str, Mapping[str, str]]  # by variant
-Cell = tuple[str, str]  # a variant's name, and one of its runs'
-Words = Mapping[T, list[str]]  # those that hold for each
+Words = Mapping[K, list[str]]  # those that hold for each run or package
 
 
 def this_series(plan: Plan) -> str:
@@ -20,37 +21,58 @@ def this_series(plan: Plan) -> str:
 
 
 def package_words(plan: Plan, axes: Axes) -> Words[str]:
-    return {p.name: [*axes[v.name].values(), p.split] for v in plan.variants for p in v.packages}
+    words = {}
+    for variant in plan.variants:
+        for package in variant.packages:
+            words[package.name] = [*axes[variant.name].values(), package.split]
+    return words
 
 
-def run_words(plan: Plan, axes: Axes) -> Words[Cell]:
-    return {
-        (v.name, r.name): [*axes[v.name].values(), r.name] for v in plan.variants for r in v.runs
-    }
+def run_words(plan: Plan, axes: Axes) -> Words[RunName]:
+    words = {}
+    for variant in plan.variants:
+        for run in variant.runs:
+            words[variant.name, run.name] = [*axes[variant.name].values(), run.name]
+    return words
 
 
-def selecting(words: Words[T], wanted: Collection[T]) -> Iterator[str]:
+def selecting(words: Words[K], wanted: Collection[K]) -> Iterator[str]:
     """The fewest and shortest `when`s that hold for just these, and for none of them twice."""
     left = set(wanted)
-    for name in (name for name in words if name in wanted):
-        choices = (set(choice) - {""} for choice in product(*(("", word) for word in words[name])))
-        for terms in sorted(choices, key=len) if name in left else ():
-            holds = {other for other in words if terms <= set(words[other])}
-            if holds <= left:
-                left -= holds
-                yield " ".join(word for word in words[name] if word in terms)
+    for name in words:
+        if name not in left:
+            continue
+        for terms in _shortest_first(words[name]):
+            selected = {other for other in words if set(terms) <= set(words[other])}
+            if selected <= left:
+                left -= selected
+                yield " ".join(terms)
                 break
 
 
-def shared_start(lists: Collection[Sequence[object]]) -> int:
-    """How many entries all the lists begin with."""
-    columns = zip(*lists, strict=False)
-    return len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+def _shortest_first(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """Every choice among the words. Of two as short, the one with a later word is first."""
+    real = [word for word in words if word]
+    for count in range(len(real) + 1):
+        yield from reversed(list(combinations(real, count)))
 
 
-def alike(values: Mapping[T, object]) -> Iterator[tuple[T, list[T]]]:
-    """Those that have the same value, each group after its first member."""
-    groups: dict[str, list[T]] = {}
+def shared_start(lists: Collection[Sequence[T]]) -> list[T]:
+    """The entries that all the lists begin with."""
+    shared = []
+    for column in zip(*lists, strict=False):
+        if len(set(column)) > 1:
+            break
+        shared.append(column[0])
+    return shared
+
+
+def alike(values: Mapping[K, T]) -> list[tuple[T, list[K]]]:
+    """Each value once, with the keys that have it."""
+    groups: list[tuple[T, list[K]]] = []
     for key, value in values.items():
-        groups.setdefault(repr(value), []).append(key)
-    return ((group[0], group) for group in groups.values())
+        if group := next((keys for other, keys in groups if other == value), None):
+            group.append(key)
+        else:
+            groups.append((value, [key]))
+    return groups

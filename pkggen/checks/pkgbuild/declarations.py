@@ -3,62 +3,79 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pkggen.bash.complaints import complaint_about
 from pkggen.bash.values import is_known
-from pkggen.checks.finding import Finding, Result, Unchecked
-from pkggen.errors import PkggenError
-from pkggen.pkgbuild.script import Script
-from pkggen.pkgbuild.srcinfo import SUMS, SrcInfo
+from pkggen.checks.finding import Finding, unchecked
+from pkggen.pkgbuild.fields import SUMS
+from pkggen.pkgbuild.following import Pkgbuild
+from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.pkgbuild.stale import stale
+from pkggen.trace.arguments import may_make_any_file
 
 
-def check(script: Script, srcinfo: SrcInfo, path: Path) -> Iterator[Result]:
-    yield from _syntax(script)
-    if not script.is_complete:
-        yield Unchecked("syntax", "what `source` or `eval` declares was not read")
-    yield from _counts(script)
-    yield from _files(script, path.parent)
-    if srcinfo.base and (found := list(stale(script, srcinfo))):
-        origin = str(script.at(script.line_of(found[0].key, found[0].package)))
+def check(pkgbuild: Pkgbuild, srcinfo: SrcInfo, folder: Path) -> Iterator[Finding]:
+    yield from _not_read(pkgbuild)
+    if pkgbuild.is_complete:
+        for suffix in ("", f"_{pkgbuild.machine}"):
+            yield from _counts(pkgbuild, suffix)
+    for key in ("install", "changelog"):
+        yield from _files(pkgbuild, key, folder)
+    if srcinfo.base:
+        yield from _srcinfo(pkgbuild, srcinfo)
+
+
+def _not_read(pkgbuild: Pkgbuild) -> Iterator[Finding]:
+    if not pkgbuild.is_complete:
+        yield unchecked("what `source` or `eval` declares was not read", "syntax")
+    if computed := [key for key, values in pkgbuild.info.base.items() if not is_known(*values)]:
+        yield unchecked(f"only running the file would tell its {', '.join(computed)}", "syntax")
+
+
+def _counts(pkgbuild: Pkgbuild, suffix: str) -> Iterator[Finding]:
+    """Each list of sums goes with `source` entry by entry."""
+    base, key = pkgbuild.written.base, f"source{suffix}"
+    sources = base.get(key, ())
+    lists = {name: base[name] for kind in SUMS if base.get(name := f"{kind}sums{suffix}")}
+    if not is_known(*sources, *(entry for sums in lists.values() for entry in sums)):
+        return
+    if sources and not lists:
+        yield _about_sums(pkgbuild, key, f"{key} has no sums")
+    for name, sums in lists.items():
+        if sources and len(sums) != len(sources):
+            message = f"{key} has {len(sources)} entries, and {name} has {len(sums)}"
+            yield _about_sums(pkgbuild, name, message)
+
+
+def _about_sums(pkgbuild: Pkgbuild, key: str, message: str) -> Finding:
+    origin = str(pkgbuild.origin_of(key))
+    return Finding("error", key, message, "run `updpkgsums`", check="source", origin=origin)
+
+
+def _files(pkgbuild: Pkgbuild, key: str, folder: Path) -> Iterator[Finding]:
+    present = {path.name for path in folder.iterdir()}
+    for package in pkgbuild.written.packages:
+        for name in filter(is_known, pkgbuild.written.all(key, package)):
+            if name in present or "/" in name:
+                continue
+            message, origin = f'there is no file "{name}"', str(pkgbuild.origin_of(key, package))
+            if maker := _may_make(pkgbuild, name):
+                yield unchecked(f"{message}, but {maker} may make it", "source")
+            else:
+                fix = "put it beside the PKGBUILD"
+                yield Finding("error", name, message, fix, check="source", origin=origin)
+
+
+def _may_make(pkgbuild: Pkgbuild, name: str) -> str:
+    """Where a command stands that may write the file."""
+    for call in pkgbuild.calls:
+        is_named = any(word.endswith(name) for word in call.words)
+        if is_named or (not call.phase and may_make_any_file(call)):
+            return str(call.origin)
+    return ""
+
+
+def _srcinfo(pkgbuild: Pkgbuild, srcinfo: SrcInfo) -> Iterator[Finding]:
+    if found := stale(pkgbuild, srcinfo):
+        origin = str(pkgbuild.origin_of(found[0].key, found[0].package))
         message = "\n".join([".SRCINFO is stale", *dict.fromkeys(map(str, found))])
         fix = "run `makepkg --printsrcinfo > .SRCINFO`"
-        yield Finding("srcinfo", "error", ".SRCINFO", origin, message, fix)
-
-
-def _syntax(script: Script) -> Iterator[Result]:
-    try:
-        complaint = complaint_about(script.text)
-    except PkggenError as error:
-        yield Unchecked("syntax", error.message)
-        return
-    if complaint:
-        origin, message = str(script.at(complaint.line)), f"bash cannot read it: {complaint.text}"
-        yield Finding("syntax", "error", "PKGBUILD", origin, message, "correct that line")
-
-
-def _counts(script: Script) -> Iterator[Finding]:
-    """Each list of sums goes with `source` entry by entry."""
-    base = script.written.base
-    for suffix in ("", f"_{script.machine}") if script.is_complete else ():
-        sources = base.get(f"source{suffix}", ())
-        lists = {key: base[key] for kind in SUMS if base.get(key := f"{kind}sums{suffix}")}
-        if not is_known(*sources, *(entry for sums in lists.values() for entry in sums)):
-            continue
-        if sources and not lists:
-            origin = str(script.at(script.line_of(f"source{suffix}")))
-            message = f"source{suffix} has no sums"
-            yield Finding("source", "error", f"source{suffix}", origin, message, "run `updpkgsums`")
-        for key in (key for key, sums in lists.items() if len(sums) != len(sources)):
-            message = f"source{suffix} has {len(sources)} entries, and {key} has {len(lists[key])}"
-            origin = str(script.at(script.line_of(key)))
-            yield Finding("source", "error", key, origin, message, "run `updpkgsums`")
-
-
-def _files(script: Script, folder: Path) -> Iterator[Finding]:
-    for key in ("install", "changelog"):
-        for package in script.written.packages:
-            for name in filter(is_known, script.written.all(key, package)):
-                if name not in {path.name for path in folder.iterdir()} and "/" not in name:
-                    origin = str(script.at(script.line_of(key, package)))
-                    message, fix = f'there is no file "{name}"', "put it beside the PKGBUILD"
-                    yield Finding("source", "error", name, origin, message, fix)
+        yield Finding("error", ".SRCINFO", message, fix, check="srcinfo", origin=origin)

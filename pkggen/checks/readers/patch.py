@@ -1,7 +1,5 @@
 """Trying a patch as the build will: with GNU patch, on copies of just the files that it names."""
 
-import codecs
-import os
 import posixpath
 import re
 import shutil
@@ -14,22 +12,16 @@ from typing import NamedTuple
 
 from pkggen.bounded import OverLimit, run_bounded
 from pkggen.checks.effect import doubt_by_hunks
-from pkggen.checks.finding import Outcome
-from pkggen.checks.tree import Tree
+from pkggen.checks.report import Outcome
+from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.errors import PkggenError
+from pkggen.sources.content import patch_text
+from pkggen.sources.diff_headers import binary_files, files_of, has_unseen_changes, renamed_files
 from pkggen.sources.diffs import Hunk, commits_of, hunks_of
+from pkggen.sources.faults import BadContent
 from pkggen.sources.network import MIB
 
 _ROOM = 256 * MIB
-_HEADER = re.compile(
-    rb"(?m)^[ \tX]*(?:---|\+\+\+|\*\*\*|Index:|diff --git|(rename|copy) (?:from|to)) +([^\r\n]+)"
-)
-_QUOTED = re.compile(rb'"((?:\\.|[^"\\])*)"')
-_UNSEEN = re.compile(
-    rb"(?m)^[ \tX]*(?:old mode 100755|(?:(?:new|deleted) file mode|index \S+) 120000)"
-)
-_RENAMED = re.compile(rb"(?m)^[ \tX]*rename from .*")
-_BINARY = re.compile(rb"(?m)^Binary files (.+) differ\r?$")
 _LEVELS = range(8)
 _AS_THE_BUILD = ("-N", "--batch")
 _BACKWARDS = ("-R", "--force", "--fuzz=0")
@@ -48,6 +40,7 @@ class Trial:
     details: tuple[str, ...] = ()  # These name the files and hunks that failed or needed fuzz.
     changes: Mapping[str, bytes | None] = field(default_factory=dict)
     fix: str = ""  # It is set if the patch is at fault, so that no other version would take it.
+    strip: int | None = None  # It fails, and would apply at this strip level.
     skipped: tuple[str, ...] = ()  # patch passes over these binary files in silence.
     executables: frozenset[str] = frozenset()  # It gives these changed files the run bit.
     doubt: str = ""  # It fails and comes off in reverse, but this is why it may not be merged.
@@ -68,14 +61,27 @@ class _Step(NamedTuple):
     after: Tree
 
 
+def read_patch(file: Path, compressor: str) -> bytes:
+    if file.stat().st_size > MAX_FILE:
+        raise PkggenError(f"it is over the limit of {MAX_FILE // MIB} MiB")
+    try:
+        return patch_text(file, compressor)
+    except BadContent as error:
+        raise PkggenError(str(error), "supply it as plain text") from None
+
+
 def try_patch(
     tree: Tree, patch: bytes, strip: int, folder: str, options: Sequence[str] = ()
 ) -> Trial:
+    real = tree.resolve(folder.rstrip("/"))
+    if real is None or not tree.holds(real):
+        return Trial("fails", (f"the tree has no folder {folder.rstrip('/')}",))
+    folder = real
     status, log, changes, executables = _run(tree, folder, patch, strip, (*_AS_THE_BUILD, *options))
     details = tuple(dict.fromkeys(_details(log, tree, strip, folder)))
     if status == 0:
         fuzz = tuple(line for line in details if "needs fuzz" in line)
-        skipped = tuple(os.fsdecode(names) for names in _BINARY.findall(patch))
+        skipped = tuple(binary_files(patch))
         outcome: Outcome = "applies with fuzz" if fuzz else "applies"
         return Trial(outcome, fuzz, changes, skipped=skipped, executables=executables)
     problems = tuple(line for line in details if "needs fuzz" not in line)
@@ -86,14 +92,9 @@ def try_patch(
     for other in (level for level in _LEVELS if level != strip):
         if _files(tree, folder, patch, other) and _run(tree, folder, patch, other).status == 0:
             reason = f"it is made for patch -p{other}, not -p{strip}"
-            return Trial("fails", (reason,), fix=f"give it strip = {other}")
+            return Trial("fails", (reason,), strip=other)
     fix = next((fix for words, fix in _FIXES.items() if re.search(words, log)), "")
     return Trial("fails", problems or tuple(log.splitlines()[-1:]), fix=fix, doubt=doubt)
-
-
-def has_unseen_changes(patch: bytes) -> bool:
-    """Whether it changes a link or takes a run bit away. A trial shows neither."""
-    return bool(_UNSEEN.search(patch))
 
 
 def _taken_off(tree: Tree, patch: bytes, strip: int, folder: str) -> list[_Step]:
@@ -111,7 +112,7 @@ def _taken_off(tree: Tree, patch: bytes, strip: int, folder: str) -> list[_Step]
 def _doubt(step: _Step, strip: int, folder: str) -> str:
     """Why the tree may lack the effect of a commit that came off it."""
     commit, before, after = step
-    if has_unseen_changes(commit) or _BINARY.search(commit):
+    if has_unseen_changes(commit) or binary_files(commit):
         return "it changes a link, a run bit or a binary file"
     again = _run(before, folder, commit, strip)
     if again.status or any(after.read(path) != made for path, made in again.changes.items()):
@@ -126,7 +127,7 @@ def _doubt(step: _Step, strip: int, folder: str) -> str:
             hunks[max(sorted(paths), key=after.has)].append(hunk)
         elif b"diff --git " not in hunk.names:
             return "it is no unified diff, so its places are not known"
-    renamed = files_of(b"\n".join(_RENAMED.findall(commit)), strip, folder)
+    renamed = renamed_files(commit, strip, folder)
     return doubt_by_hunks({p: found for p, found in hunks.items() if p not in renamed}, after)
 
 
@@ -137,35 +138,9 @@ def merge_patch(tree: Tree, patch: bytes, strip: int, folder: str) -> Trial:
     return Trial("fails", details, done.changes, executables=done.executables)
 
 
-def files_of(patch: bytes, strip: int, folder: str) -> set[str]:
-    """Every path that it may touch, and perhaps a few more."""
-    return {posixpath.normpath(posixpath.join(folder, name)) for name in _names(patch, strip)}
-
-
 def _files(tree: Tree, folder: str, patch: bytes, strip: int) -> set[str]:
     paths = files_of(patch, strip, folder)
     return {path for path in paths if tree.has(path) and not path.startswith("../")}
-
-
-def _names(patch: bytes, strip: int) -> Iterator[str]:
-    """Every file that patch could take the headers to mean. One too many does no harm."""
-    for renamed, rest in _HEADER.findall(patch):
-        names = [rest.partition(b"\t")[0].rstrip(), *rest.split()]
-        names += re.split(rb" (?=b/)", rest)
-        names += [_unescaped(name) for name in _QUOTED.findall(rest)]
-        for name in names:
-            parts = re.split("/+", os.fsdecode(name))
-            # git writes its rename and copy lines without its a/ and b/.
-            dropped = max(0, strip - 1) if renamed else strip
-            yield "/".join(parts[dropped:])
-
-
-def _unescaped(name: bytes) -> bytes:
-    return re.sub(
-        rb'\\([0-3][0-7]{2}|[abfnrtv"\\])',
-        lambda match: codecs.decode(match[0], "unicode_escape").encode("latin-1"),
-        name,
-    )
 
 
 def _run(

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pkggen.bash import parser, syntax
+from pkggen.bash.script import Script
 from pkggen.checks.readers.python import parse
 
 _ANOTHER_SYSTEM = re.compile(r"(?i)(is_?)?(windows|macos|darwin)")
@@ -45,7 +46,7 @@ def programs_of(file: str, text: str) -> dict[str, bool]:
     calls = _Calls()
     try:
         if not file.endswith(".py"):
-            _read_bash(parser.parse(text), calls, _TOP, is_sure=True)
+            _read_bash(parser.parse(Script(file, text)), calls, _TOP, is_sure=True)
         elif module := parse(text):
             _read_python(module.body, calls, _TOP, is_sure=True)
     except RecursionError:
@@ -68,7 +69,7 @@ def _read_bash(node: syntax.Node, calls: _Calls, function: str, is_sure: bool) -
         case syntax.Group(statements) | syntax.Pipeline(statements):
             for statement in statements:
                 read(statement.node)
-        case syntax.Redirected(body) | syntax.Subshell(body):
+        case syntax.Redirected(body) | syntax.Subshell(body) | syntax.Unmodelled(body):
             read(body)
         case syntax.If(test, then, otherwise):
             holds = _bash_test(test)

@@ -17,7 +17,7 @@ from typing import IO
 import msgspec
 from isal import igzip_lib
 
-from pkggen.checks.tree.listing import MAX_NAMES, listing_of
+from pkggen.checks.tree.listing import MAX_NAMES, Listing, listing_of
 from pkggen.files import exclusive
 from pkggen.sources.archive import members
 
@@ -34,6 +34,7 @@ class _Contents(msgspec.Struct, array_like=True):
     files: list[tuple[bytes, int, int]]  # Each has its name, offset and size.
     links: list[tuple[bytes, bytes]]
     executables: list[bytes]
+    folders: list[bytes]
 
 
 class _Damaged(Exception):
@@ -95,6 +96,7 @@ class Index:
         self._offsets = {os.fsdecode(name): offset for name, offset, _ in contents.files}
         self.sizes = {os.fsdecode(name): size for name, _, size in contents.files}
         self.links = {os.fsdecode(name): os.fsdecode(target) for name, target in contents.links}
+        self.folders = [os.fsdecode(name) for name in contents.folders]
         self._executables = set(map(os.fsdecode, contents.executables))
 
     def _make(self) -> IO[bytes]:
@@ -125,16 +127,7 @@ class Index:
             with self._archive() as archive, closing(members(archive, blocks.add)) as listed:
                 listing = listing_of(listed, self._strip)
             blocks.flush()
-            contents = _Contents(
-                blocks.ends,
-                [(os.fsencode(name), at.offset, at.size) for name, at in listing.files.items()],
-                [(os.fsencode(name), os.fsencode(to)) for name, to in listing.links.items()],
-                [
-                    os.fsencode(name)
-                    for name, at in listing.files.items()
-                    if at.header.is_executable
-                ],
-            )
+            contents = _contents_of(listing, blocks.ends)
             start = file.tell()
             file.write(_deflated(msgspec.msgpack.encode(contents)) + start.to_bytes(8))
             file.flush()
@@ -143,6 +136,17 @@ class Index:
                 file.close()
             raise
         return file
+
+
+def _contents_of(listing: Listing, block_ends: list[int]) -> _Contents:
+    contents = _Contents(block_ends, [], [], [], [os.fsencode(name) for name in listing.folders])
+    for name, member in listing.files.items():
+        contents.files.append((os.fsencode(name), member.offset, member.size))
+        if member.header.is_executable:
+            contents.executables.append(os.fsencode(name))
+    for name, target in listing.links.items():
+        contents.links.append((os.fsencode(name), os.fsencode(target)))
+    return contents
 
 
 class _Blocks:

@@ -1,6 +1,7 @@
 """From an archive's members to the files and links that unpacking it would leave."""
 
 import posixpath
+import stat
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -20,6 +21,7 @@ _T = TypeVar("_T")
 class Listing:
     files: Mapping[str, Member]  # Each path has the member that holds its content.
     links: Mapping[str, str]  # A link may point anywhere, since a Tree follows none out of itself.
+    folders: list[str]
 
 
 def listing_of(members: Iterable[Member], strip: int | None) -> Listing:
@@ -27,6 +29,7 @@ def listing_of(members: Iterable[Member], strip: int | None) -> Listing:
     inodes: list[Member] = []
     numbers: dict[str, int] = {}  # Hard links share their place in `inodes`.
     links: dict[str, str] = {}
+    folders: dict[str, None] = {}
     for member in _limited(members):
         header, name = member.header, _inside(member.header.name)
         if header.kind == "symlink":
@@ -40,10 +43,13 @@ def listing_of(members: Iterable[Member], strip: int | None) -> Listing:
             numbers[name] = numbers[first]
             if member.size:  # cpio puts the content with the last of the links.
                 inodes[numbers[first]] = member
+        elif stat.S_ISDIR(header.mode):
+            folders[name] = None
     files = {name: inodes[number] for name, number in numbers.items()}
     if strip is None:
         strip = top_depth([*files, *links])
-    return Listing(_stripped(files, strip), _stripped(links, strip))
+    below_the_top = [name for name in _stripped(folders, strip) if name != "."]
+    return Listing(_stripped(files, strip), _stripped(links, strip), below_the_top)
 
 
 def top_depth(names: Iterable[str]) -> int:

@@ -18,7 +18,7 @@ from pkggen.sources.git import export
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 
-_FORMAT = 4
+_FORMAT = 5
 
 
 def local_tree(path: Path, network: Network, strip: int | None) -> Tree:

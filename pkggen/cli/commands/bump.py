@@ -143,7 +143,7 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
         _echo_fixing(app, fixing, settings, dry_run)
     _echo_files(outcome, dry_run)
     if fixing:
-        echo_advice(fixing.fixed.after, outcome.plans)
+        echo_advice(fixing.fixed.after)
     elif not opts.no_check:
         advise(outcome.plans, app.network)
     for text in outcome.summaries:

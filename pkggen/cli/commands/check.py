@@ -1,19 +1,22 @@
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from pkggen.aur.readings import pkgbuild_in, read_file
-from pkggen.checks.finding import Report
+from pkggen.checks.finding import Finding
 from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings, options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.options import EXISTING, FOLDER
-from pkggen.cli.report import echo_json, shown, warn
+from pkggen.cli.report import echo_json, refuse, shown, warn
 from pkggen.editing.draft import drafting
+from pkggen.errors import PkggenError
 from pkggen.files import exclusive, write_together
 from pkggen.plan.output import Plan
 from pkggen.release.bump import pin_files
@@ -27,7 +30,12 @@ from pkggen.version import Version
 @options.at_option
 @options.set_option
 @options.source_option
-@click.option("--pkgbuild", type=EXISTING, help="Check this PKGBUILD as it is, with no recipe.")
+@click.option(
+    "--pkgbuild",
+    type=EXISTING,
+    multiple=True,
+    help="Check this PKGBUILD as it is, with no recipe. More paths may follow.",
+)
 @click.option(
     "--dbpath", metavar="DIR", type=FOLDER, help="Read pacman's databases from this folder."
 )
@@ -41,7 +49,7 @@ def command(
     at: Version | None,
     settings: Mapping[str, str],
     source: Path | None,
-    pkgbuild: Path | None,
+    pkgbuild: tuple[Path, ...],
     dbpath: Path | None,
     fix: bool,
     dry_run: bool,
@@ -56,21 +64,21 @@ def command(
     \b
     Examples:
       pkggen check --pkgbuild PKGBUILD
+      pkggen check --pkgbuild */PKGBUILD
       pkggen check tensorflow-rocm
       pkggen check --fix --dry-run
       pkggen check tensorflow-cpu --at 2.14.1 --source ~/src/tensorflow
     """
-    if pkgbuild and (outputs or at or settings):
-        raise click.UsageError("--pkgbuild judges a file as it is: give no OUTPUT, --at or --set")
+    more = [Path(word).absolute() for word in outputs if pkgbuild]
+    if pkgbuild and (at or settings or not all(path.exists() for path in more)):
+        raise click.UsageError("--pkgbuild judges files as they are: give no OUTPUT, --at or --set")
     if dry_run and not fix:
         raise click.UsageError("--dry-run goes with --fix, since nothing else is written")
     if pkgbuild or (app.is_foreign and not (outputs or at or settings)):
         if fix:
             raise click.UsageError("--fix changes a recipe, and never a hand-written PKGBUILD")
-        file = pkgbuild_in(pkgbuild or app.root)
-        reading, srcinfo = read_file(file, shown(file), app.on_disk)
-        found = check_pkgbuild(reading, srcinfo, file, app.network, source=source, dbpath=dbpath)
-        _echo(found, [reading.plan], as_json)
+        checker = Checker(app.network, Repositories(dbpath, app.network), source)
+        has_errors = _check_files(app, [*pkgbuild, *more] or [app.root], checker, as_json)
     else:
         plans = app.plans(outputs, at, settings)
         warn(warning for plan in plans for warning in plan.warnings)
@@ -79,11 +87,36 @@ def command(
             found = _fix(app, plans, at, settings, checker, dry_run, as_json)
         else:
             found = checker.report(plans)
-            _echo(found, plans, as_json)
+            _echo(found, as_json)
             if not (as_json or app.adoption):
                 findings.offer_fix(found)
-    if found.errors:
+        has_errors = bool(found.errors)
+    if has_errors:
         raise click.exceptions.Exit(1)
+
+
+def _check_files(app: App, paths: Sequence[Path], checker: Checker, as_json: bool) -> bool:
+    """Give whether any has an error. One that cannot be read does not stop the others."""
+    found: list[Finding] = []
+    refusals = []
+    for path in paths:
+        try:
+            file = pkgbuild_in(path)
+            reading, srcinfo = read_file(file, shown(file), app.on_disk)
+            # A checker keeps the trees that it has read, and the next file has no use for them.
+            report = check_pkgbuild(reading, srcinfo, file.parent, replace(checker))
+        except PkggenError as error:
+            refusals.append(error)
+            continue
+        found += report.findings
+        if as_json:
+            findings.echo_unchecked(report)
+        else:
+            _echo(report, as_json=False)
+    if as_json and len(refusals) < len(paths):
+        echo_json([finding.as_json() for finding in found])
+    refuse(refusals)
+    return any(finding.severity == "error" for finding in found)
 
 
 def _fix(
@@ -98,7 +131,7 @@ def _fix(
     """Give the findings of the files as they are afterwards."""
     app.refuse_unadopted()
     workspace, versions = app.workspace, {plan.output: plan.version for plan in plans}
-    with drafting(app.root, Lock(1), {}) as draft:
+    with drafting(app.root, Lock(1)) as draft:
         fixed = fix_outputs(draft, workspace, versions, settings, checker)
         with exclusive(app.root):
             draft.refuse_if_outdated({})
@@ -110,19 +143,19 @@ def _fix(
             o: edit_options(o, workspace.clone, at, settings, checker.source) for o in versions
         }
         echo_fixes(fixed, draft, dry_run, words, err=as_json)
-    _echo(fixed.after, fixed.plans, as_json)
+    _echo(fixed.after, as_json)
     if files and not (dry_run or as_json):
         named = "" if list(versions) == [workspace.clone] else f" {' '.join(versions)}"
         click.echo(f"next: pkggen render{named}")
     return fixed.before if dry_run else fixed.after
 
 
-def _echo(found: Report, plans: Sequence[Plan], as_json: bool) -> None:
+def _echo(found: Report, as_json: bool) -> None:
     if as_json:
         echo_json([finding.as_json() for finding in found.findings])
         findings.echo_unchecked(found)
     else:
-        findings.echo_verdicts(found, plans)
-        findings.echo_findings(found, plans)
+        findings.echo_verdicts(found)
+        findings.echo_findings(found)
         findings.echo_unchecked(found)
-        click.echo(findings.summary(found, plans))
+        click.echo(findings.summary(found))

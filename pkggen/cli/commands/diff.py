@@ -11,7 +11,7 @@ from pkggen.cli.report import echo_json, paint, plain, shown
 from pkggen.editing.git import Git
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.diff import differences
-from pkggen.pkgbuild.diff.wording import line
+from pkggen.pkgbuild.diff.wording import lines
 from pkggen.pkgbuild.reading import Reading
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
@@ -41,8 +41,9 @@ def command(app: App, old: str | None, new: str | None, as_json: bool) -> None:
     else:
         for topic, alike in groupby(found, lambda difference: difference.topic):
             click.echo(paint(f"{topic}:", bold=True))
-            for text in map(line, alike):
-                click.echo(f"  {paint(plain(text), _COLOURS[text[0]])}")
+            for texts in map(lines, alike):
+                for text in texts:
+                    click.echo(f"  {paint(plain(text), _COLOURS[texts[0][0]])}")
         if not found:
             click.echo("they build alike")
     if found:
@@ -54,7 +55,7 @@ def _read(app: App, name: str) -> Reading:
     for path in (Path(name), app.root / name):
         if path.exists():
             file = pkgbuild_in(path.absolute())
-            return read_file(file, shown(file), app.on_disk)[0]
+            return read_file(file, shown(file), app.on_disk, on_every_machine=True)[0]
     git = Git(app.root)
     if name.startswith("-") or not (commit := git.commit_of(name)):
         raise PkggenError(f'"{name}" is no file, folder or git revision', "correct it")
@@ -74,7 +75,7 @@ def _last(app: App) -> Reading:
 
 def _now(app: App, old: Reading) -> Reading:
     """What the recipe gives; where none covers the package, the file as it is."""
-    output = app.on_disk.clone or app.on_disk.output_for(old.plan.name)
+    output = app.on_disk.clone or app.on_disk.output_for(old.trace.name)
     if app.is_foreign or not output:
         return _read(app, str(app.root))
     return read_plan(app.plans([output])[0])

@@ -102,7 +102,7 @@ def planned_update(app: App, plan: Plan, folder: Path) -> Update:
     # This import keeps subprocess out of a render that finds no edit.
     from pkggen.aur.adopt.contribution import as_layers
 
-    note = as_layers(app.workspace, plan.output, update.edited_main_file)
+    note = as_layers(app.workspace, plan, update.edited_main_file)
     return replace(update, notes=(note,)) if note else update
 
 

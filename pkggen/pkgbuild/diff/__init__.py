@@ -1,98 +1,183 @@
-"""How two PKGBUILDs build differently."""
+"""How two PKGBUILDs build differently.
 
+Nothing is left out unless a rule here shows it to be harmless. Every field, every other variable,
+every command, every statement that was not followed and every function that was not entered is
+compared: by its meaning where that is known, and otherwise as text.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from pkggen.bash.values import spelled
-from pkggen.pkgbuild.diff import bazel, declared
+from pkggen.pkgbuild.diff import bazel, declared, remainder, sources
+from pkggen.pkgbuild.diff.commands import commands_of_a_package, commands_of_a_run
 from pkggen.pkgbuild.diff.difference import Difference, Pair, Topic, changed
-from pkggen.pkgbuild.diff.work import of_work
-from pkggen.pkgbuild.reading import Reading, Work
-from pkggen.plan.variant import Run, Variant
+from pkggen.pkgbuild.diff.sequences import compare
+from pkggen.pkgbuild.reading import Reading, RunName
+from pkggen.pkgbuild.trees import tops
+from pkggen.trace.model import Build
 
-__all__ = ["Difference", "differences"]
+__all__ = ["Difference", "differences", "substitution_in"]
+
+_SUBSTITUTION = re.compile(
+    r"(?:\w+\(\): )?(?:if .*; then )?\$\((?:cd \S+ && )?(.*?)(?: \|\| true)?\)(?:; fi)?", re.DOTALL
+)
 
 
 def differences(old: Reading, new: Reading) -> list[Difference]:
-    pair = Pair(old, new)
-    in_runs = {}
-    for was, now in _variants(pair):
-        for before, after in _runs(was, now):
-            name = "/".join(filter(None, [now.name, after.name or before.name]))
-            in_runs[name] = list(_of_a_run(pair, (was, before), (now, after)))
-    in_packages = {n: list(_of_a_package(pair, n)) for n in new.packages if n in old.packages}
-    found = [
-        *declared.of_the_base(pair),
-        *(replace(each, variants=names) for each, names in _gathered(in_runs)),
-        *(replace(each, packages=names) for each, names in _gathered(in_packages)),
-    ]
+    found = _on_one_machine(Pair(old, new))
+    on_the_first = set(found)
+    by_machine: dict[Difference, list[str]] = {}
+    for machine in {**old.others, **new.others}:
+        pair = Pair(old.others.get(machine, old), new.others.get(machine, new))
+        for difference in _on_one_machine(pair):
+            if difference not in on_the_first:
+                by_machine.setdefault(difference, []).append(machine or "another machine")
+    found += [replace(each, machines=tuple(machines)) for each, machines in by_machine.items()]
     return sorted(found, key=lambda difference: get_args(Topic).index(difference.topic))
 
 
-def _variants(pair: Pair) -> Iterator[tuple[Variant, Variant]]:
-    """Each old one beside the new one that makes the same packages."""
-    olds, news = (each.plan.variants for each in pair)
+def _on_one_machine(pair: Pair) -> list[Difference]:
+    in_runs = {}
+    for olds, news in _variants(pair):
+        for old, new in _runs(olds, news):
+            name = "/".join(filter(None, [new.variant, new.run or (old.run if old else "")]))
+            in_runs[name] = list(_of_a_run(pair, old, new))
+            in_runs[name] += bazel.of_targets(olds, news, old, new)
+    in_packages = {}
+    for old_name, name in _packages(pair):
+        in_packages[name] = list(_of_a_package(pair, old_name, name))
+    found = [*declared.of_the_base(pair), *sources.of_sources(pair)]
+    found += [replace(each, variants=names) for each, names in _gathered(in_runs)]
+    found += [replace(each, packages=names) for each, names in _gathered(in_packages)]
+    said = {(each.old, each.new) for each in found}
+    found += [each for each in remainder.of_the_rest(pair) if (each.old, each.new) not in said]
+    return _without_repeated_output(list(dict.fromkeys(found)))
+
+
+def _variants(pair: Pair) -> Iterator[tuple[list[Build], list[Build]]]:
+    """The builds of each new variant, after those of the old one that makes the same packages."""
+    olds, news = _by_variant(pair.old), _by_variant(pair.new)
+    if len(olds) == len(news) == 1:
+        yield olds[0], news[0]
+        return
+    making = {package.name: old for old in reversed(olds) for package in old[0].packages}
     for new in news:
-        names = {package.name for package in new.packages}
-        alike = [old for old in olds if names.intersection(p.name for p in old.packages)]
-        for old in olds if len(olds) == len(news) == 1 else alike[:1]:
-            yield old, new
+        alike = [making[package.name] for package in new[0].packages if package.name in making]
+        yield (alike[0] if alike else []), new
 
 
-def _runs(old: Variant, new: Variant) -> Iterator[tuple[Run, Run]]:
+def _by_variant(reading: Reading) -> list[list[Build]]:
+    found: dict[str, list[Build]] = {}
+    for build in reading.trace.builds:
+        found.setdefault(build.variant, []).append(build)
+    return list(found.values())
+
+
+def _runs(olds: Sequence[Build], news: Sequence[Build]) -> Iterator[tuple[Build | None, Build]]:
     """By their names, or else in their order. The last one stands in for any that a side lacks."""
-    by_name = {run.name: run for run in old.runs}
-    for at in range(max(len(old.runs), len(new.runs))):
-        before, after = (each.runs[min(at, len(each.runs) - 1)] for each in (old, new))
-        yield by_name.get(after.name, before), after
+    if not olds:
+        yield from ((None, new) for new in news)
+        return
+    by_name = {build.run: build for build in olds}
+    has_same_names = by_name.keys() == {build.run for build in news}
+    for at in range(max(len(olds), len(news))):
+        old, new = olds[min(at, len(olds) - 1)], news[min(at, len(news) - 1)]
+        yield (by_name[new.run] if has_same_names else old), new
 
 
-def _of_a_run(
-    pair: Pair, old: tuple[Variant, Run], new: tuple[Variant, Run]
-) -> Iterator[Difference]:
-    (was, before), (now, after) = old, new
-    works = pair.old.runs[was.name, before.name], pair.new.runs[now.name, after.name]
-    yield from of_work(pair, *works)
-    old_env, new_env = _env(pair, before, works[0]), _env(pair, after, works[1])
-    for name in {**old_env, **new_env}:
-        yield from changed("environment", name, old_env.get(name), new_env.get(name))
-    yield from bazel.of_options(before, after)
-    if len(was.runs) == len(now.runs):
-        yield from bazel.of_targets([before], [after])
+def _packages(pair: Pair) -> Iterator[tuple[str | None, str]]:
+    """The name of each new package, after that of the old one that it is compared with."""
+    olds, news = list(pair.old.packages), list(pair.new.packages)
+    if len(olds) == len(news) == 1:
+        yield olds[0], news[0]
+        return
+    for name in news:
+        yield (name if name in pair.old.packages else None), name
+
+
+def _of_a_run(pair: Pair, old: Build | None, new: Build) -> Iterator[Difference]:
+    after = commands_of_a_run(pair, pair.new, new)
+    if old is None:
+        yield from compare(None, after)
     else:
-        yield from changed("commands", "trees", str(len(was.runs)), str(len(now.runs)))
-        yield from bazel.of_targets(was.runs, now.runs)
+        yield from compare(commands_of_a_run(pair, pair.old, old), after)
+        yield from remainder.of_the_tree(pair, _name(old), _name(new))
+    yield from bazel.of_options(old.bazel if old else None, new.bazel)
 
 
-def _env(pair: Pair, run: Run, work: Work) -> dict[str, str]:
-    rooted = work.interpreter.mover.rooted
-    return {name: pair.unversioned(rooted(spelled(value))) for name, value in run.env.items()}
+def _name(build: Build) -> RunName:
+    return build.variant, build.run
 
 
-def _of_a_package(pair: Pair, name: str) -> Iterator[Difference]:
-    yield from declared.of_a_package(pair, name)
-    yield from of_work(pair, *(each.packages[name] for each in pair))
-    old, new = (_run_entered(each, name) for each in pair)
-    if old and new:
-        yield from changed("install", "tree", pair.unversioned(old), pair.unversioned(new))
+def _of_a_package(pair: Pair, old: str | None, new: str) -> Iterator[Difference]:
+    yield from declared.of_a_package(pair, old, new)
+    after = commands_of_a_package(pair, pair.new, new)
+    if old is None:
+        yield from compare(None, after)
+        return
+    yield from compare(commands_of_a_package(pair, pair.old, old), after)
+    before, now = _run_entered(pair.old, old), _run_entered(pair.new, new)
+    if before and now:
+        yield from changed("install", "tree", pair.unversioned(before), pair.unversioned(now))
 
 
 def _run_entered(reading: Reading, package: str) -> str:
-    """The name of the run in whose tree the package's function works, if there are several."""
-    work = reading.packages[package]
-    tree = work.interpreter.tree
-    if not any(tree.inside(done.pipe[0].folder) for done in work.done):
+    """The name of the run whose tree the package's function uses, if its variant has several."""
+    tree = reading.packages[package].tree
+    if tree.name not in tops(reading.pkgbuild.calls_of(f"package_{package}")):
         return ""
-    return next(run for (_, run), each in reading.runs.items() if each.interpreter.tree == tree)
+    return next(run for (_, run), work in reading.runs.items() if work.tree is tree)
 
 
 def _gathered(
     by_place: Mapping[str, Sequence[Difference]],
 ) -> Iterator[tuple[Difference, tuple[str, ...]]]:
     """Each difference once, with the fewest names that say where it is."""
-    for difference in dict.fromkeys(each for found in by_place.values() for each in found):
-        places = [place for place, found in by_place.items() if difference in found]
-        lacking = {place.partition("/")[0] for place in by_place if place not in places}
-        names = (p if p.partition("/")[0] in lacking else p.partition("/")[0] for p in places)
-        yield difference, tuple(dict.fromkeys(names)) if lacking else ()
+    places_of: dict[Difference, dict[str, None]] = {}
+    for place, found in by_place.items():
+        for difference in found:
+            places_of.setdefault(difference, {})[place] = None
+    runs_of = Counter(_variant(place) for place in by_place)
+    for difference, places in places_of.items():
+        if len(places) == len(by_place):
+            yield difference, ()
+            continue
+        having = Counter(map(_variant, places))
+        names = []
+        for place in places:
+            variant = _variant(place)
+            names.append(variant if having[variant] == runs_of[variant] else place)
+        yield difference, tuple(dict.fromkeys(names))
+
+
+def _variant(place: str) -> str:
+    return place.partition("/")[0]
+
+
+def _without_repeated_output(found: list[Difference]) -> list[Difference]:
+    """A $( ) needs no entry of its own where one that is shown has it in its text."""
+    others = [each for each in found if not _inner_command(each)]
+    olds = "\n".join(each.old or "" for each in others)
+    news = "\n".join(each.new or "" for each in others)
+    kept = []
+    for each in found:
+        inner = _inner_command(each)
+        if not (inner and inner in (news if each.old is None else olds)):
+            kept.append(each)
+    return kept
+
+
+def _inner_command(difference: Difference) -> str:
+    """The command, if the difference is just that a $( ) has come or gone."""
+    if difference.subject or (difference.old is None) == (difference.new is None):
+        return ""
+    return substitution_in(difference.old or difference.new or "")
+
+
+def substitution_in(text: str) -> str:
+    """The command, if the text of a difference is just a $( )."""
+    found = _SUBSTITUTION.fullmatch(text)
+    return found[1] if found else ""

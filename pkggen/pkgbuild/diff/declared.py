@@ -1,94 +1,126 @@
-"""Differences in what two PKGBUILDs declare: packages, sources, relations and other fields."""
+"""Differences in the fields that two PKGBUILDs declare, apart from their sources."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from pkggen.bash.tokens import tokens
-from pkggen.pkgbuild import usage
+from pkggen.bash.values import is_known, spelled
 from pkggen.pkgbuild.diff.difference import Difference, Pair, changed, listed
+from pkggen.pkgbuild.fields import ATTRIBUTES, BUILD_RELATIONS, RELATIONS, is_relation
 from pkggen.pkgbuild.reading import Reading
-from pkggen.pkgbuild.srcinfo import ATTRIBUTES, BUILD_RELATIONS, RELATIONS
+from pkggen.pkgbuild.srcinfo import Fields
 from pkggen.plan.relation import Relation
-from pkggen.plan.source import Source
 
 
 def of_the_base(pair: Pair) -> Iterator[Difference]:
-    before, after = (each.script.info for each in pair)
-    yield from changed("version", "", before.version, after.version)
-    yield from changed("metadata", "pkgbase", before.one("pkgbase"), after.one("pkgbase"))
-    yield from listed("packages", "", *({name: name for name in each.packages} for each in pair))
-    base = list(_entries(pair, "depends"))
+    old, new = pair.old.pkgbuild, pair.new.pkgbuild
+    yield from changed("version", "", old.info.version, new.info.version)
+    yield from changed("metadata", "pkgbase", old.info.one("pkgbase"), new.info.one("pkgbase"))
+    yield from listed("packages", "", _package_names(pair.old), _package_names(pair.new))
     for key in BUILD_RELATIONS:
-        # makepkg installs the base's depends for the build too.
-        old, new = ({**each, **own} for each, own in zip(base, _entries(pair, key), strict=True))
-        moved = {name for name in {**old, **new} if old.get(name) == new.get(name)}
-        sides = ({n: e for n, e in own.items() if n not in moved} for own in _entries(pair, key))
-        yield from listed("relations", key, *sides)
-    yield from listed("metadata", "validpgpkeys", *_entries(pair, "validpgpkeys"))
-    yield from listed("commands", "", *map(_not_followed, pair))
-    yield from _of_sources(pair)
+        yield from _of_the_build(pair, key)
+    for key in ("validpgpkeys", "noextract"):
+        before, after = _entries(pair, pair.old, key), _entries(pair, pair.new, key)
+        yield from listed("metadata", key, before, after)
+    for key in (*RELATIONS, *ATTRIBUTES):
+        # A package that keeps the base's value shows a change of it.
+        if not (_is_inherited(pair.old, key) and _is_inherited(pair.new, key)):
+            yield from _of_a_field(pair, key, "", "")
+    yield from _computed(pair, old.written.base, new.written.base)
+    for name in {**pair.old.attachments, **pair.new.attachments}:
+        yield from _of_an_attachment(pair, name)
 
 
-def of_a_package(pair: Pair, name: str) -> Iterator[Difference]:
-    for key in RELATIONS:
-        yield from listed("relations", key, *_entries(pair, key, name))
-    for key in ATTRIBUTES:
-        before, after = (" ".join(sorted(e.values())) or None for e in _entries(pair, key, name))
-        yield from changed("metadata", key, before, after)
-        if before and key == "install" and before == after:
-            sums = (each.scriptlets.get(before, "missing")[:12] for each in pair)
-            yield from changed("install", before, *(f"sha512 {each}" for each in sums))
+def of_a_package(pair: Pair, old: str | None, new: str) -> Iterator[Difference]:
+    """A package that is new is compared with the old base."""
+    for key in (*RELATIONS, *ATTRIBUTES):
+        yield from _of_a_field(pair, key, old or "", new)
+    before, after = pair.old.pkgbuild.written.packages, pair.new.pkgbuild.written.packages
+    yield from _computed(pair, before.get(old or "", {}), after.get(new, {}))
+    if old is not None and (old in before) != (new in after):
+        yield from listed("install", "", _function(old in before), _function(new in after))
 
 
-def sums_of(source: Source, reading: Reading) -> Mapping[str, str]:
-    if source.path and source.pin.sha512:
-        return {"sha512": source.pin.sha512}
-    stated = reading.script.info.sources(reading.script.machine)
-    return next((each.sums for each in stated if each.name == source.name), {})
+def _function(is_there: bool) -> dict[str, str]:
+    return {"": "the package's function"} if is_there else {}
 
 
-def _entries(pair: Pair, key: str, package: str = "") -> Iterator[dict[str, str]]:
-    for script in (each.script for each in pair):
-        entries = list(map(pair.unversioned, script.info.all(key, package, script.machine)))
-        is_relation = key in (*RELATIONS, *BUILD_RELATIONS)
-        names = [Relation.parse(entry).name if is_relation else entry for entry in entries]
-        yield {n if names.count(n) == 1 else e: e for n, e in zip(names, entries, strict=True)}
+def _package_names(reading: Reading) -> dict[str, str]:
+    names = reading.pkgbuild.info.base.get("pkgname") or list(reading.packages)
+    twice = [f"{name} again" for name, count in Counter(names).items() if count > 1]
+    return {name: name for name in (*names, *twice)}
 
 
-def _not_followed(reading: Reading) -> dict[str, str]:
-    """The commands outside any function, and the functions that no build runs."""
-    script = reading.script
-    outside = usage.pipes(call for call in script.calls if not call.phase)
-    texts = [str(p[0]) for p in outside if not (usage.is_quiet(p) or usage.is_export(p[0]))]
-    for name in ("pkgver", "verify"):
-        if name in script.functions:
-            code = (t for t in tokens(script.functions[name].text) if t.kind != "comment")
-            texts.append(" ".join(token.text for token in code if token.text not in "\n;"))
-    return {text: text for text in texts}
+def _is_inherited(reading: Reading, key: str) -> bool:
+    return any(key not in own for own in reading.pkgbuild.info.packages.values())
 
 
-def _of_sources(pair: Pair) -> Iterator[Difference]:
-    """The patches that are applied are left to their runs."""
-    left = [source for source in pair.old.plan.inputs if source.name]
-    for source in (source for source in pair.new.plan.inputs if source.name):
-        twin = next((each for each in left if _is_twin(pair, each, source)), None)
-        yield from changed("sources", "", twin.key if twin else None, source.key)
-        if twin:
-            left.remove(twin)
-        if twin and twin.key == source.key:
-            old, new = sums_of(twin, pair.old), sums_of(source, pair.new)
-            for kind in [kind for kind in old if kind in new][:1]:
-                yield from changed(
-                    "sources", source.name, *(f"{kind} {s[kind]}" for s in (old, new))
-                )
-    for source in left:
-        yield from changed("sources", "", source.key, None)
+def _of_the_build(pair: Pair, key: str) -> Iterator[Difference]:
+    """makepkg installs the base's depends for the build too, so an entry may move there."""
+    before, after = _entries(pair, pair.old, key), _entries(pair, pair.new, key)
+    all_before = _entries(pair, pair.old, "depends") | before
+    all_after = _entries(pair, pair.new, "depends") | after
+    for name in {**before, **after}:
+        if all_before.get(name) != all_after.get(name):
+            yield from changed("relations", key, before.get(name), after.get(name))
 
 
-def _is_twin(pair: Pair, old: Source, new: Source) -> bool:
-    roles = [
-        (pair.old.plan.source, pair.new.plan.source),
-        (pair.old.plan.bazel, pair.new.plan.bazel),
-    ]
-    if any(old == first or new == second for first, second in roles):
-        return (old, new) in roles
-    return old.name == new.name or pair.unversioned(old.key) == pair.unversioned(new.key)
+def _of_a_field(pair: Pair, key: str, old: str, new: str) -> Iterator[Difference]:
+    before, after = _entries(pair, pair.old, key, old), _entries(pair, pair.new, key, new)
+    if is_relation(key):
+        yield from listed("relations", key, before, after)
+    elif before != after:
+        texts = " ".join(sorted(before)), " ".join(sorted(after))
+        if texts[0] == texts[1]:  # Only the quotes tell them apart.
+            texts = _as_bash(sorted(before)), _as_bash(sorted(after))
+        yield from changed("metadata", key, texts[0] or None, texts[1] or None)
+
+
+def _entries(pair: Pair, reading: Reading, key: str, package: str = "") -> dict[str, str]:
+    """A relation stands under its package's name, so that a new bound is one difference."""
+    entries = reading.pkgbuild.info.all(key, package, reading.pkgbuild.machine)
+    if key == "noextract":
+        entries = [_role(reading, entry) for entry in entries]
+    entries = [pair.unversioned(entry) for entry in entries]
+    if not is_relation(key):
+        return {entry: entry for entry in entries}
+    names = [Relation.parse(entry).name for entry in entries]
+    counts = Counter(names)
+    found = {}
+    for name, entry in zip(names, entries, strict=True):
+        found[name if counts[name] == 1 else entry] = entry
+    return found
+
+
+def _role(reading: Reading, name: str) -> str:
+    """The names of these two change with each of their releases."""
+    source = reading.sources.get(name)
+    if source and source == reading.trace.bazel:
+        return "Bazel"
+    if source and source == reading.trace.main:
+        return "the main source"
+    return name
+
+
+def _computed(pair: Pair, old: Fields, new: Fields) -> Iterator[Difference]:
+    """For these, .SRCINFO has supplied the values so far, and it may be stale."""
+    for key in {**old, **new}:
+        before, after = old.get(key, ()), new.get(key, ())
+        if not is_known(*before, *after):
+            texts = pair.unversioned(_as_bash(before)), pair.unversioned(_as_bash(after))
+            yield from changed("metadata", key, texts[0] or None, texts[1] or None)
+
+
+def _as_bash(values: Sequence[str]) -> str:
+    return " ".join(map(spelled, values))
+
+
+def _of_an_attachment(pair: Pair, name: str) -> Iterator[Difference]:
+    """One that only one side names shows in the field or the command that names it."""
+    texts = []
+    for reading in (pair.old, pair.new):
+        if name in reading.attachments:
+            texts.append(f"sha512 {reading.attachments[name][:12]}")
+        elif name in reading.pkgbuild.text:
+            texts.append("missing")
+    if len(texts) == 2:
+        yield from changed("install", name, *texts)

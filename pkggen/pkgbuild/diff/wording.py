@@ -1,13 +1,14 @@
 """Differences in words: one by one, and in short."""
 
+import textwrap
 from collections.abc import Sequence
 
 from pkggen.pkgbuild.diff.difference import Difference
 from pkggen.plan.relation import Relation
 
 COUNTED = ("sources", "edits", "commands", "install")  # Their entries are too long to be named.
-_LONGEST = 160
 _WIDTH = 96
+_JOINTS = {"environment": "=", "patches": " "}
 _PARTICIPLES = {"Add": "new", "Drop": "gone", "Change": "changed"}
 
 Changes = dict[str, dict[str, list[str]]]
@@ -15,57 +16,80 @@ Changes = dict[str, dict[str, list[str]]]
 
 def sentence(difference: Difference) -> str:
     """With its topic, for where there is no heading."""
-    return f"{difference.topic}: {line(difference)}"
+    return f"{difference.topic}: " + "\n".join(lines(difference))
 
 
-def line(difference: Difference) -> str:
-    old, new, subject = difference.old, difference.new, difference.subject
-    where = ", ".join([*difference.variants, *difference.packages])
-    joint = {"environment": "=", "patches": " "}.get(difference.topic, ": ")
-    head = subject + joint if subject else ""
-    if old is None or new is None:
-        text = f"{'+' if old is None else '-'} {head}{old or new or ''}"
-    else:
-        same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
-        text = f"~ {head}{_around(old, same)} -> {_around(new, same)}"
-    return f"{text}  ({where})" if where else text
+def lines(difference: Difference) -> list[str]:
+    """The first starts with +, - or ~. Nothing is cut off, since a reviewer must see it all."""
+    old, new = difference.old, difference.new
+    head = ""
+    if difference.subject:
+        head = difference.subject + _JOINTS.get(difference.topic, ": ")
+    places = ", ".join([*difference.variants, *difference.packages, *difference.machines])
+    tail = f"  ({places})" if places else ""
+    if old is None:
+        return _wrapped(f"+ {head}{new}{tail}")
+    if new is None:
+        return _wrapped(f"- {head}{old}{tail}")
+    whole = f"~ {head}{old} -> {new}{tail}"
+    if len(whole) <= _WIDTH and "\n" not in whole:
+        return [whole]
+    return [*_wrapped(f"~ {head}{old}"), *_wrapped(f"  -> {new}{tail}")]
 
 
-def _around(text: str, at: int) -> str:
-    """Long bash is shown from a little before the place where it starts to differ."""
-    start = max(0, at - 40) if len(text) > _LONGEST else 0
-    more = "..." if len(text) > start + _LONGEST else ""
-    return f"{'...' if start else ''}{text[start : start + _LONGEST]}{more}"
+def _wrapped(text: str) -> list[str]:
+    indent = " " * 6
+    first, *others = text.split("\n")
+    wrapped = []
+    for line in (first, *(indent + other for other in others)):
+        wrapped += textwrap.wrap(line, _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return wrapped
 
 
 def changes(differences: Sequence[Difference]) -> Changes:
     """By a kind like "depends", and then by Add, Drop or Change: the names of what changed so."""
     found: Changes = {}
-    for each in (each for each in differences if each.topic != "version"):
-        verb = "Add" if each.old is None else "Drop" if each.new is None else "Change"
-        entry = each.new or each.old or ""
-        is_relation = each.topic == "relations"
-        if is_relation and verb == "Change":
-            entry = Relation.parse(entry).name
-        kind, name = (each.subject, entry) if is_relation else (each.topic, each.subject or entry)
-        names = found.setdefault(kind, {}).setdefault(verb, [])
+    for each in differences:
+        if each.topic == "version":
+            continue
+        kind, name = _kind_and_name(each)
+        names = found.setdefault(kind, {}).setdefault(_verb(each), [])
         if name not in names:
             names.append(name)
     return found
 
 
+def _verb(difference: Difference) -> str:
+    if difference.old is None:
+        return "Add"
+    if difference.new is None:
+        return "Drop"
+    return "Change"
+
+
+def _kind_and_name(difference: Difference) -> tuple[str, str]:
+    entry = difference.new or difference.old or ""
+    if difference.topic != "relations":
+        return difference.topic, difference.subject or entry
+    if _verb(difference) == "Change":
+        return difference.subject, Relation.parse(entry).name
+    return difference.subject, entry
+
+
 def summary(differences: Sequence[Difference]) -> list[str]:
     """A line for each kind. What does not fit on it is counted."""
-    lines = []
+    found = []
     for kind, by_verb in changes(differences).items():
         named = "; ".join(f"{verb.lower()}s {', '.join(names)}" for verb, names in by_verb.items())
         counted = ", ".join(f"{len(names)} {_PARTICIPLES[verb]}" for verb, names in by_verb.items())
         fits = kind not in COUNTED and len(f"{kind}: {named}") <= _WIDTH
-        lines.append(f"{kind}: {named if fits else counted}")
-    return lines
+        found.append(f"{kind}: {named if fits else counted}")
+    return found
 
 
 def counts(differences: Sequence[Difference]) -> str:
     """All of them on one line."""
-    totals = {kind: sum(map(len, by.values())) for kind, by in changes(differences).items()}
-    return ", ".join(f"{kind} {total}" for kind, total in totals.items())
+    totals = []
+    for kind, by_verb in changes(differences).items():
+        totals.append(f"{kind} {sum(map(len, by_verb.values()))}")
+    return ", ".join(totals)

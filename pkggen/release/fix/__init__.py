@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pkggen.checks.finding import Report
+from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.checks.tree import Tree
 from pkggen.editing.draft import Draft

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pkggen.checks.patches import Downloads, file_of, try_on
+from pkggen.checks.inputs import Downloads
+from pkggen.checks.patches import file_of, try_on
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch

@@ -10,11 +10,12 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from pkggen.checks.effect import Change
-from pkggen.checks.readers.patch import Trial, has_unseen_changes
+from pkggen.checks.readers.patch import Trial
 from pkggen.checks.tree import MAX_FILE, Tree
 from pkggen.editing.git import FILE, PROGRAM, Blob
 from pkggen.errors import PkggenError
 from pkggen.release.fix.git import DIFF, git, names_in
+from pkggen.sources.diff_headers import has_unseen_changes
 
 _CANDIDATES = 200  # git looks for a moved file among this many, by their content.
 _RENAME = re.compile(r"R\d+\0[^\0]+\0([^\0]+)")

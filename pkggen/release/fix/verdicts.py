@@ -6,7 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
-from pkggen.checks.patches import Downloads, file_of, files_touched, text_of, try_on
+from pkggen.checks.inputs import Downloads
+from pkggen.checks.patches import file_of, files_touched, text_of, try_on
 from pkggen.checks.readers.patch import Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.plan.actions import Patch

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pkggen.checks.readers.patch import Trial, files_of, has_unseen_changes, try_patch
+from pkggen.checks.readers.patch import Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.editing.git import FILE, PROGRAM, Blob
 from pkggen.plan.actions import Placement
@@ -13,6 +13,7 @@ from pkggen.release.fix.earlier import APPLIES
 from pkggen.release.fix.git import names_in
 from pkggen.release.patch.guarded import Guarded, guarded
 from pkggen.release.patch.worktree import BASE, Worktree
+from pkggen.sources.diff_headers import files_of, has_unseen_changes
 
 _REGULAR = re.compile(r"(100\d+) blob (\w+)\t([^\0]+)")
 
@@ -30,6 +31,7 @@ class _Blobs:
     """A store of a few files."""
 
     files: Mapping[str, Blob]
+    folders: tuple[str, ...] = ()
 
     @property
     def sizes(self) -> Mapping[str, int]:

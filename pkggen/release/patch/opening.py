@@ -8,8 +8,9 @@ from pathlib import Path
 import msgspec
 
 from pkggen.bash.writing import quote
-from pkggen.checks.patches import Downloads, file_of, text_of, try_on
-from pkggen.checks.readers.patch import Trial, has_unseen_changes, merge_patch
+from pkggen.checks.inputs import Downloads
+from pkggen.checks.patches import file_of, text_of, try_on
+from pkggen.checks.readers.patch import Trial, merge_patch
 from pkggen.checks.run import Checker
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError, nearest
@@ -21,6 +22,7 @@ from pkggen.release.fix.fate import fate_of
 from pkggen.release.fix.naming import find_patch, is_called, undeclared
 from pkggen.release.patch.unpacking import Unpacking, unpacking
 from pkggen.release.patch.worktree import State, Worktree, free_path, open_trees
+from pkggen.sources.diff_headers import has_unseen_changes
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def own_tools(plan: Plan) -> list[str]:
 def _more_makedepends(plan: Plan) -> set[Relation]:
     """For the build, makepkg installs only the `depends` that all the packages share."""
     shared = set.intersection(*(set(package.depends) for package in plan.packages))
-    return shared if plan.is_read else shared | set(map(Relation.parse, own_tools(plan)))
+    return shared | set(map(Relation.parse, own_tools(plan)))
 
 
 TRAITS = Traits(
@@ -52,10 +52,13 @@ TRAITS = Traits(
         r"clang(?:\+\+)?-(\d+)": r"clang\1 clang",
         r"/usr/lib/llvm(\d+)/bin/clang.*": r"clang\1",
         r"-fuse-ld=(lld|mold)": r"\1 \1[0-9]*",
-        r"/usr/lib/jvm/java-(\d+)-openjdk.*": r"jdk\1-openjdk",
+        r"/usr/lib/jvm/java-(\d+)-openjdk.*": (
+            r"jdk\1-openjdk jre\1-openjdk* java-environment*=\1 java-runtime*=\1"
+        ),
         r"bazel_nojdk-.*": "java-environment jdk* java-environment* bazel",
     },
     tools=TOOLS,
+    always_installed=(Relation.parse("base-devel"),),
     python_prefix="python-",
     more_makedepends=_more_makedepends,
 )

@@ -10,7 +10,7 @@ from pkggen.plan.output import Plan
 from pkggen.targets.shell.helpers import functions_in
 
 # These exist to set things for what follows. Any other step keeps its variables and its folder.
-_SHARING_THE_SHELL = ("helpers", "configure")
+SHARING_THE_SHELL = ("helpers", "configure")
 
 
 def definitions(plans: Iterable[Plan], taken: Collection[str] = ()) -> dict[str, str]:
@@ -36,7 +36,7 @@ def _definitions(plan: Plan, taken: Collection[str]) -> dict[str, str]:
     edits = {"_edit_pattern" if e.is_pattern else "_edit" for run in plan.runs for e in run.edits}
     found = {name: text for name, text in functions_in("shell/edits.sh").items() if name in edits}
     reserved = {"_edit", *edits, *taken}
-    sharing = {step.function for step in plan.steps if step.phase in _SHARING_THE_SHELL}
+    sharing = {step.function for step in plan.steps if step.phase in SHARING_THE_SHELL}
     for step in plan.steps:
         if step.function in reserved:
             raise PkggenError(

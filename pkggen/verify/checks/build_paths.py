@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from posixpath import dirname
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
 from pkggen.verify.loader import ORIGIN
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 _OF_THE_SYSTEM = re.compile(r"/(usr|opt|lib|lib64|bin|sbin|etc|run|var(?!/tmp))(/(?!src/)|$)")
 
@@ -14,7 +15,7 @@ _OF_THE_SYSTEM = re.compile(r"/(usr|opt|lib|lib64|bin|sbin|etc|run|var(?!/tmp))(
 def check(installed: Installed) -> Iterator[Verdict]:
     places = (*_in_search_paths(installed), *_in_pkgconfig(installed))
     findings = (
-        Finding("failed", path, f"{path} names {place or 'the current folder'}")
+        Finding("error", path, f"{path} names {place or 'the current folder'}")
         for path, place in places
     )
     yield Verdict("build-path", "no build path", findings)

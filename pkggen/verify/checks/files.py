@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -22,9 +23,9 @@ def _findings(installed: Installed) -> Iterator[Finding]:
     for package in installed.planned:
         for glob in (*map(placed, package.verify.files), layout.licence.format(name=package.name)):
             if not any(folder.glob(glob[1:])):
-                yield Finding("failed", glob, f"{glob} is missing")
+                yield Finding("error", glob, f"{glob} is missing")
         for path in (f"/{name}" for name in package.backup if not (folder / name).is_file()):
-            yield Finding("failed", path, f"{path} is in `backup`, and not in the package")
+            yield Finding("error", path, f"{path} is in `backup`, and not in the package")
         for glob in map(placed, package.verify.absent):
             for path in (f"/{found.relative_to(folder)}" for found in folder.glob(glob[1:])):
-                yield Finding("failed", path, f"{path} should not be there")
+                yield Finding("error", path, f"{path} should not be there")

@@ -4,9 +4,10 @@ import stat
 from collections.abc import Iterator
 from fnmatch import filter as matching
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
 from pkggen.verify.layout import FORBIDDEN
-from pkggen.verify.result import Finding, Verdict, some
+from pkggen.verify.result import Verdict, some
 
 _USUAL = ("/bin", "/boot", "/etc", "/lib", "/opt", "/sbin", "/srv", "/usr", "/var")
 
@@ -20,10 +21,10 @@ def _findings(installed: Installed) -> Iterator[Finding]:
     for folder, target in layout.links.items():
         if folder in entries and folder not in installed.root.links:
             message = f"{folder} is a link of the base system{_holding(installed, folder)}"
-            yield Finding("failed", folder, message, f"install into {target}")
+            yield Finding("error", folder, message, f"install into {target}")
     for folder, reason in FORBIDDEN.items():
         if holding := _holding(installed, folder):
-            yield Finding("failed", folder, f"{folder} {reason}{holding}")
+            yield Finding("error", folder, f"{folder} {reason}{holding}")
     for glob, right in layout.unsearched.items():
         for folder in matching(entries, glob):
             message = f"nothing looks in {folder}{_holding(installed, folder)}"

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from pkggen.build.elf import Elf
+from pkggen.checks.finding import Finding
+from pkggen.checks.remedy import AddPackage
 from pkggen.verify.installed import Installed
 from pkggen.verify.package import PackageFile
 from pkggen.verify.placement import place
-from pkggen.verify.result import Finding, Verdict, some
+from pkggen.verify.result import Verdict, some
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -39,7 +41,7 @@ def _of_a_sibling(
         needs, owner = _needs(list(found_by), name), min(owners)
         message = f"{needs}, and {package.name} does not depend on {owner}"
         yield Finding(
-            "failed", name, message, f"give {package.name} the split of {owner} in `needs`"
+            "error", name, message, f"give {package.name} the split of {owner} in `needs`"
         )
 
 
@@ -53,14 +55,19 @@ def _from_outside(
         copy = installed.root.path_of(copies[0])
         is_doubt = all(installed.is_plug_in(path) for path in users)
         message = f"{needs}, and no search path leads to {copy}"
-        yield Finding("warning" if is_doubt else "failed", name, message, "mend the RUNPATH")
+        yield Finding("warning" if is_doubt else "error", name, message, "mend the RUNPATH")
     elif placement.kind == "optional":
         yield Finding("warning", name, f"{needs}, which only an optional dependency brings")
     elif placement.kind == "undeclared":
         message = f"{needs}, which is in {some(placement.owners)}, and depends lacks that"
-        yield Finding("failed", name, message, lacks=(package.name, placement.owners[0]))
+        yield Finding(
+            "error",
+            name,
+            message,
+            remedy=AddPackage("depends", placement.owners[0], package=package.name),
+        )
     elif placement.kind == "nowhere":
-        yield Finding("failed", name, f"{needs}, which none of its dependencies has")
+        yield Finding("error", name, f"{needs}, which none of its dependencies has")
     else:
         fix = f'if a dependency brings it, say so: verify.owners = {{ PACKAGE = ["{name}"] }}'
         message = f"{needs}, which no dependency is known to bring"

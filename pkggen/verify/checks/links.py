@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -20,7 +21,7 @@ def _findings(installed: Installed) -> Iterator[Finding]:
             # It may lead into a package of the same build that was not given.
             yield Finding("warning", path, f"{path} points to {target}, outside these packages")
         else:
-            yield Finding("failed", path, f"{path} points to {target}, which is not there")
+            yield Finding("error", path, f"{path} points to {target}, which is not there")
 
 
 def _is_brought(installed: Installed, link: str, end: str) -> bool:

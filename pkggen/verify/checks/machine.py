@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -13,10 +14,10 @@ def check(installed: Installed) -> Iterator[Verdict]:
 
 def _findings(installed: Installed) -> Iterator[Finding]:
     for path, reason in installed.root.damaged.items():
-        yield Finding("failed", path, f"{path} is a damaged ELF file: {reason}")
+        yield Finding("error", path, f"{path} is a damaged ELF file: {reason}")
     for path, elf in installed.root.elves.items():
         package = installed.release.owner(path)
         is_multilib = elf.bits == 32 and "/lib32/" in path and package.machine != "any"
         if elf.machine != package.machine and not is_multilib:
             message = f"{path} is for {elf.machine}, and {package.name} for {package.machine}"
-            yield Finding("failed", path, message)
+            yield Finding("error", path, message)

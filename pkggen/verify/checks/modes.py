@@ -4,8 +4,9 @@ import stat
 from collections.abc import Iterator
 from posixpath import dirname
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 _PROGRAMS = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
 
@@ -21,12 +22,12 @@ def _findings(installed: Installed) -> Iterator[Finding]:
             continue
         has = f"{path} has mode {stat.S_IMODE(mode):o}"
         if mode & stat.S_IWOTH and not (stat.S_ISDIR(mode) and mode & stat.S_ISVTX):
-            yield Finding("failed", path, f"{has}, so anyone can write to it")
+            yield Finding("error", path, f"{has}, so anyone can write to it")
         elif verb := _denied(path, mode):
             # Secrets, a service's state and set-ID programs are often closed on purpose.
             is_meant = path.startswith(("/etc/", "/var/")) or mode & (stat.S_ISUID | stat.S_ISGID)
             yield Finding(
-                "warning" if is_meant else "failed", path, f"{has}, so users cannot {verb} it"
+                "warning" if is_meant else "error", path, f"{has}, so users cannot {verb} it"
             )
 
 

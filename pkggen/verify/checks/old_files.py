@@ -4,8 +4,9 @@ import re
 import stat
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.root import Root
 
 # A release renames libz.so.1.3, zlib-1.3.dist-info, python3.11 and a.cpython-311.pyc.

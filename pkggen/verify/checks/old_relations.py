@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed, Release
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 _KEYS = ("depends", "optdepends", "provides", "conflicts", "replaces")
 
@@ -25,7 +26,7 @@ def _findings(earlier: Release, release: Release) -> Iterator[Finding]:
                 changes = [f"-{text}" for each, text in before.items() if each not in after]
                 changes += [f"+{text}" for each, text in after.items() if each not in before]
                 if changes:
-                    yield Finding("passed", new.name, f"{new.name} {key}: {', '.join(changes)}")
+                    yield Finding("note", new.name, f"{new.name} {key}: {', '.join(changes)}")
 
 
 def _entries(package: PackageFile, key: str) -> dict[str, str]:

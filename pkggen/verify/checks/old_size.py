@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.root import Root
 
 _MIB = 1024**2
@@ -15,7 +16,7 @@ def check(installed: Installed) -> Iterator[Verdict]:
         old, new = _size(earlier.root), _size(installed.root)
         is_far = max(old, new) > _FACTOR * min(old, new) and abs(new - old) > _MIB
         message = f"{_shown(old)} in {earlier.packages[0].version}, and {_shown(new)} now"
-        finding = Finding("warning" if is_far else "passed", "size", message)
+        finding = Finding("warning" if is_far else "note", "size", message)
         yield Verdict("old-size", "installed size", [finding])
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict, some
+from pkggen.verify.result import Verdict, some
 
 
 def check(installed: Installed) -> Iterator[Verdict]:

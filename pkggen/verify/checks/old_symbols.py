@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from pkggen.build.elf import DamagedElf, Elf
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.symbols import exports
 
 # Old linkers export these from every library.
@@ -31,11 +32,11 @@ def _findings(soname: str, old: Elf, new: Elf) -> Iterator[Finding]:
     try:
         names, more = _gone(old, new)
     except DamagedElf as error:
-        yield Finding("not run", soname, f"the symbols of {soname} cannot be read: {error}")
+        yield Finding("unchecked", soname, f"the symbols of {soname} cannot be read: {error}")
         return
     if names:
         message = f"{soname} has lost {', '.join(names)}{f' and {more} more' if more else ''}"
-        yield Finding("failed", soname, message, "restore them, or raise the SONAME")
+        yield Finding("error", soname, message, "restore them, or raise the SONAME")
 
 
 def _gone(old: Elf, new: Elf) -> tuple[list[str], int]:

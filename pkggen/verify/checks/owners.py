@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.plan.relation import Relation
 from pkggen.sources.catalogue import Catalogue, Listed
 from pkggen.verify.installed import Installed
 from pkggen.verify.package import PackageFile, names_in, with_dependencies
-from pkggen.verify.result import Finding, Verdict, some
+from pkggen.verify.result import Verdict, some
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -25,7 +26,7 @@ def _findings(installed: Installed, catalogue: Catalogue) -> Iterator[Finding]:
                 shared.setdefault((own, other.name), []).append(path)
     for (own, name), paths in shared.items():
         fix = f'leave that out of {own.name}, or give it conflicts = ["{name}"]'
-        yield Finding("failed", name, f"{name} also has {some(paths)}", fix)
+        yield Finding("error", name, f"{name} also has {some(paths)}", fix)
 
 
 def _excludes(package: PackageFile, other: Listed) -> bool:

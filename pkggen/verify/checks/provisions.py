@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.plan.relation import Relation
 from pkggen.verify.installed import Installed
 from pkggen.verify.package import PackageFile
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -33,4 +34,4 @@ def _findings(installed: Installed, package: PackageFile, entry: Relation) -> It
         if not entry.version:
             # pacman's own releases have dropped this, and Arch's package puts it back.
             fix = "build it with Arch's makepkg, which adds the version; others may not"
-        yield Finding("failed", entry.name, message, fix)
+        yield Finding("error", entry.name, message, fix)

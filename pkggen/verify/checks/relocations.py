@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
     if installed.loadable:
         findings = (
-            Finding("failed", path, f"{path} has text relocations", "compile it with -fPIC")
+            Finding("error", path, f"{path} has text relocations", "compile it with -fPIC")
             for path, elf in installed.loadable.items()
             if elf.has_text_relocations
         )

@@ -9,8 +9,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from pkggen.checks.finding import Finding, Severity
+from pkggen.checks.remedy import AddPackage
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Status, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.wheels import Wheel, check_keys, names_of, wheels
 
 
@@ -43,9 +45,11 @@ def _findings(installed: Installed, wheel: Wheel, every: list[Wheel]) -> Iterato
         else:
             is_stated = check_keys(installed).requirements.prefix or pypi in names.stated
             is_certain = is_stated or not spare
-            status: Status = "failed" if is_certain else "warning"
+            severity: Severity = "error" if is_certain else "warning"
             message = f"{says}, and depends lacks {name}"
-            yield Finding(status, pypi, message, lacks=(package.name, name))
+            yield Finding(
+                severity, pypi, message, remedy=AddPackage("depends", name, package=package.name)
+            )
 
 
 def _bounds(

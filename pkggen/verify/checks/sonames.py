@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -14,7 +15,7 @@ def check(installed: Installed) -> Iterator[Verdict]:
     }
     if sonames:
         faults = ((name, fault) for name in sonames for fault in _faults(installed, name, sonames))
-        findings = (Finding("failed", name, fault) for name, fault in faults)
+        findings = (Finding("error", name, fault) for name, fault in faults)
         yield Verdict("soname", "SONAMEs and their links", findings)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 
 _FIX = "link with -Wl,-z,noexecstack"
 
@@ -19,4 +20,4 @@ def _findings(installed: Installed) -> Iterator[Finding]:
             yield Finding("warning", path, f"{path} runs with an executable stack", _FIX)
         elif elf.has_executable_stack:
             message = f"{path} asks for an executable stack; from glibc 2.41, dlopen refuses it"
-            yield Finding("failed", path, message, _FIX)
+            yield Finding("error", path, message, _FIX)

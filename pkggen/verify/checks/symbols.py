@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from pkggen.build.elf import DamagedElf, Elf
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
 from pkggen.verify.loader import Scope
 from pkggen.verify.placement import is_lacking, is_runtime
-from pkggen.verify.result import Finding, Verdict, some
+from pkggen.verify.result import Verdict, some
 from pkggen.verify.root import SITE_PACKAGES
 from pkggen.verify.symbols import Symbol, exports, imports
 
@@ -23,7 +24,7 @@ def check(installed: Installed) -> Iterator[Verdict]:
         try:
             findings = list(_findings(installed))
         except DamagedElf as error:
-            findings = [Finding("failed", "", f"a table of symbols is damaged: {error}")]
+            findings = [Finding("error", "", f"a table of symbols is damaged: {error}")]
         yield Verdict("symbol", "symbols resolve", findings)
 
 
@@ -107,7 +108,7 @@ def _unchecked(installed: Installed, absent: frozenset[str], symbols: set[str]) 
     for soname in sorted(absent):
         if not (is_runtime(soname) or is_lacking(installed, soname)):
             return Finding("warning", soname, message)
-    return Finding("not run", "", message, "install the packages' dependencies, or newer ones")
+    return Finding("unchecked", "", message, "install the packages' dependencies, or newer ones")
 
 
 def _undefined(installed: Installed, path: str, scope: Scope, symbols: list[str]) -> Finding:
@@ -117,4 +118,4 @@ def _undefined(installed: Installed, path: str, scope: Scope, symbols: list[str]
         return Finding("warning", path, f"{message}, going by this machine's {some(others)}")
     if installed.is_plug_in(path) and not (installed.variant or SITE_PACKAGES.match(path)):
         return Finding("warning", path, f"{message}, so its host must")
-    return Finding("failed", path, message)
+    return Finding("error", path, message)

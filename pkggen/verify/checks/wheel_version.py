@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_version
 
+from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.result import Finding, Verdict
+from pkggen.verify.result import Verdict
 from pkggen.verify.wheels import Wheel, wheels
 
 
@@ -29,4 +30,4 @@ def _findings(installed: Installed, found: list[Wheel]) -> Iterator[Finding]:
             # With no recipe, the package may follow another project's version, or a commit.
             is_doubt = canonicalize_version(release) == wanted or not installed.variant
             message = f"{wheel.name} is {wheel.version}, and {package.name} is {package.version}"
-            yield Finding("warning" if is_doubt else "failed", wheel.name, message)
+            yield Finding("warning" if is_doubt else "error", wheel.name, message)

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from pkggen.bounded import FILE_MIB, OverLimit, run_bounded
-from pkggen.checks.case import did_you_mean, quoted
+from pkggen.checks.advice import did_you_mean, quoted
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Edit
 from pkggen.sources.network import MIB
@@ -47,7 +47,7 @@ class BadPattern(Exception):
     """sed refuses the pattern, so the build would stop. The text is sed's own."""
 
 
-def how_to_mend(content: bytes, edit: Edit, drop: str) -> str:
+def how_to_fix(content: bytes, edit: Edit, drop: str) -> str:
     """The fix for an edit that finds nothing. `drop` says how to be rid of it."""
     text, find, new = content.decode(errors="replace"), edit.find, edit.replace
     if edit.is_pattern:
@@ -56,6 +56,7 @@ def how_to_mend(content: bytes, edit: Edit, drop: str) -> str:
         return r"the file's lines end in \r\n: write that in `find`"
     if len(new.strip()) > 3 and new in text:
         return f"it has {quoted(new)} already: {drop}"
-    words = set(text.split()) if len(find.split()) == 1 else set()
-    pieces = {line.strip() for line in text.splitlines()} | words
+    pieces = {line.strip() for line in text.splitlines()}
+    if len(find.split()) == 1:
+        pieces.update(text.split())
     return did_you_mean(find[:200], {p for p in pieces if len(p) <= 200}, drop)

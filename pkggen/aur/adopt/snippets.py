@@ -8,17 +8,18 @@ import textwrap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from pkggen.bash import writing
 from pkggen.bash.calls import Block
 from pkggen.bash.needs import Needs, assignment
 from pkggen.bash.shell import Value, join
 from pkggen.bash.values import SRCDIR, computed, shown, spelled, with_version
-from pkggen.pkgbuild import usage
 from pkggen.pkgbuild.moving import Mover
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.trees import Tree
 from pkggen.plan.source import Archive, GitSource, Source
+from pkggen.trace import arguments, usage
 
 # The generated PKGBUILD has these too.
 _DECLARED = ("pkgbase", "pkgname", "pkgver", "pkgrel", "epoch")
@@ -31,16 +32,21 @@ class Snippet:
 
     text: str
     comment: str = ""
-    # Those that it reads, each with its value, and with the snippet that computes that, if any.
-    variables: tuple[tuple[str, Value, "Snippet | None"], ...] = ()
+    variables: tuple["Variable", ...] = ()  # those that it reads
     computes: tuple[tuple[str, Value], ...] = ()
     exports: bool = False
     functions: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()  # those that it names
 
 
+class Variable(NamedTuple):
+    name: str
+    value: Value
+    setter: Snippet | None  # the lines that compute the value, if any
+
+
 @dataclass(frozen=True)
-class Carrier:
+class Copier:
     """Makes snippets of the blocks that reach one tree."""
 
     reading: Reading
@@ -55,19 +61,23 @@ class Carrier:
         text = _replaced(_dedented(block.statement.text), moved)
         text = _BAZEL_BUILD.sub(lambda start: " ".join([start[0], *targets]), text, count=1)
         text = _in_folder(text, folder, block)
+        if block.is_in_a_helper and re.search(r"\breturn\b", text):
+            # It ended the helper, and must not end the whole step.
+            text = f'_part() {{\n{text}\n}}\n_part "$@"'
         if block.conditions:
             text = f"if {self._mover.rooted(' && '.join(block.conditions))}; then\n{text}\nfi"
-        needs = Needs.of(text, block.variables, self.reading.script.functions)
+        needs = Needs.of(text, block.variables, self.reading.pkgbuild.functions)
+        variables = []
+        for name, value in needs.variables.items():
+            if name not in (*_DECLARED, *exported):
+                setter = self._setter(block, name, exported)
+                variables.append(Variable(name, self._value(value), setter))
         # A comment above a `cd` or a function's call has gone to the first command after it.
         comments = [block.statement.comment, *(call.comment for call in block.calls[:1])]
         return Snippet(
             text=text,
             comment=next(filter(None, comments), ""),
-            variables=tuple(
-                (name, self._value(value), self._setter(block, name, exported))
-                for name, value in needs.variables.items()
-                if name not in (*_DECLARED, *exported)
-            ),
+            variables=tuple(variables),
             computes=tuple((name, self._value(v)) for name, v in sorted(block.computes.items())),
             exports=any(map(usage.is_export, block.calls)),
             functions=tuple(_replaced(_dedented(each), moved) for each in needs.functions),
@@ -80,21 +90,23 @@ class Carrier:
 
     def _value(self, value: Value) -> Value:
         """A step may outlast this release."""
-        version, variable = str(self.reading.plan.version), computed("$VERSION")
+        version, variable = str(self.reading.trace.version), computed("$VERSION")
         return tuple(with_version(self._mover.rooted_value(v), version, variable) for v in value)
 
     def _setter(self, block: Block, name: str, exported: Collection[str]) -> Snippet | None:
         """The lines that compute a variable, if they do nothing else."""
         setter = block.setters.get((name, block.variables[name]))
-        if not setter or not all(map(usage.is_quiet, usage.pipes(setter.calls))):
+        if not setter:
+            return None
+        if not usage.is_quiet(tuple(call for call in setter.calls if not call.depth)):
             return None
         return self.snippet(setter, exported)
 
     def _sources(self, block: Block) -> Iterator[Source]:
-        plan, words = self.reading.plan, " ".join(shown(value) for _, value, _ in block.arguments)
+        trace, words = self.reading.trace, " ".join(shown(each.value) for each in block.arguments)
         for name, source in self.reading.sources.items():
             is_named = re.search(rf"(^|[/ =]){re.escape(name)}($|[/ ])", words)
-            if is_named and source not in (plan.source, plan.bazel):
+            if is_named and source not in (trace.main, trace.bazel):
                 yield source
 
     def _folder(self, block: Block) -> str:
@@ -104,26 +116,28 @@ class Carrier:
         if any(self.tree.inside(join(at, value)) for _, value, at in block.arguments):
             return "."
         # What a $( ) prints for a variable seldom depends on the folder.
-        named = [usage.files_named(call) for call in block.calls if not call.depth]
+        named = [arguments.files_named(call) for call in block.calls if not call.depth]
         if all(names is not None and all(n.startswith("/") for n in names) for names in named):
             return "."
         return block.folder
 
     def _moved_words(self, block: Block, folder: str) -> dict[str, str]:
         """The words to replace, each with its new spelling."""
-        files = {name for call in block.calls for name in usage.files_named(call) or ()}
+        files = {name for call in block.calls for name in arguments.files_named(call) or ()}
         pairs: dict[str, dict[str, str]] = {}
         for word, value, at in block.arguments:
-            new = folder if at == block.folder else self.tree.inside(at) or at
+            new = folder
+            if at != block.folder:  # The block has changed its folder.
+                new = self.tree.inside(at) or at
             moved = self._mover.word(value, at, new, is_file=value in files)
             pairs.setdefault(word, {})[value] = moved
-        return {
-            word: " ".join(map(spelled, values.values()))
-            for word, values in pairs.items()
-            if any(old != new for old, new in values.items())
+        moved_words = {}
+        for word, values in pairs.items():
             # A loop's variable has several values too, but one at a time.
-            if len(values) == 1 or re.search(r"\{[^}]*,|\[@\]|[*?]", word)
-        }
+            has_one_meaning = len(values) == 1 or re.search(r"\{[^}]*,|\[@\]|[*?]", word)
+            if has_one_meaning and any(old != new for old, new in values.items()):
+                moved_words[word] = " ".join(map(spelled, values.values()))
+        return moved_words
 
 
 def unpacking(source: Archive) -> Snippet:
@@ -131,7 +145,7 @@ def unpacking(source: Archive) -> Snippet:
     return Snippet(f'bsdtar -xf {spelled(_place(source))} -C "$srcdir"', sources=(source,))
 
 
-def step_text(about: str, snippets: Iterable[Snippet]) -> str:
+def step_text(snippets: Iterable[Snippet], about: str = "") -> str:
     known: dict[str, Value] = {}
     functions: list[str] = []
     paragraphs: list[list[str]] = [[]]
@@ -139,10 +153,14 @@ def step_text(about: str, snippets: Iterable[Snippet]) -> str:
     def add(snippet: Snippet) -> None:
         declared = []
         for name, value, setter in snippet.variables:
-            if known.get(name) != value and setter:
+            if known.get(name) == value:
+                continue
+            if setter:
                 add(setter)
-            elif known.get(name) != value:
-                declared.append(("" if name == "@" else "local ") + assignment(name, value))
+            elif name == "@":
+                declared.append(assignment(name, value))
+            else:
+                declared.append(f"local {assignment(name, value)}")
             known[name] = value
         defined = [function for function in snippet.functions if function not in functions]
         if snippet.comment or defined:
@@ -153,7 +171,7 @@ def step_text(about: str, snippets: Iterable[Snippet]) -> str:
 
     for each in snippets:
         add(each)
-    return "\n".join([*writing.comment(about), "", *writing.paragraphs(*paragraphs)]) + "\n"
+    return "\n".join(writing.paragraphs(writing.comment(about), *paragraphs)) + "\n"
 
 
 def _place(source: Source) -> str:
@@ -183,7 +201,6 @@ def _dedented(text: str) -> str:
     first, *rest = text.split("\n")
     if not (rest and writing.can_indent([first, *rest])):
         return text
-    margin = (
-        "  " if first.endswith("\\") or not re.match(r"\s*(fi|done|esac|[})])", rest[-1]) else ""
-    )
+    ends_a_compound = re.match(r"\s*(fi|done|esac|[})])", rest[-1])
+    margin = "" if ends_a_compound and not first.endswith("\\") else "  "
     return "\n".join([first, textwrap.indent(textwrap.dedent("\n".join(rest)), margin)])

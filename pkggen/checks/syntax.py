@@ -1,0 +1,41 @@
+"""Bash must be able to parse each script, and no `export` may have lost its variable."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from pkggen.bash.complaints import complaint_about
+from pkggen.bash.script import Script
+from pkggen.bash.syntax import ASSIGNMENT
+from pkggen.bash.tokens import tokens
+from pkggen.checks.case import Case
+from pkggen.checks.finding import Finding, unchecked
+
+NAME = "syntax"
+_ENDS_WITH_EXPORT = re.compile(r"(?m)\bexport[ \t]*$")
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if not case.trace.is_complete:
+        yield unchecked("what `source` or `eval` declares was not read")
+    for script in case.build.scripts:
+        yield from _bare_exports(script)
+        if complaint := complaint_about(script.text):
+            name = script.name.removeprefix("bundled ")
+            subject = "PKGBUILD" if posixpath.basename(name) == "PKGBUILD" else name
+            message = f"bash cannot read it: {complaint.text}"
+            fix = "correct it; a line at its end means that something is never closed"
+            yield Finding("error", subject, message, fix, origin=str(script.origin(complaint.line)))
+
+
+def _bare_exports(script: Script) -> Iterator[Finding]:
+    """An editor that wraps long lines leaves this."""
+    if not _ENDS_WITH_EXPORT.search(script.code):
+        return
+    code = [token for token in tokens(script.text) if token.kind != "comment"]
+    for word, end, below in zip(code, code[1:], code[2:], strict=False):
+        assignment = ASSIGNMENT.match(below.text)
+        if (word.text, end.text) == ("export", "\n") and assignment:
+            name, origin = assignment[1], str(script.origin(below.line))
+            message = f"{name} is not exported: `export` ends the line above"
+            yield Finding("warning", name, message, "join them", check="variable", origin=origin)
