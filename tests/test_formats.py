@@ -22,7 +22,7 @@ def test_format_1(datadir):
     text = (out / "PKGBUILD").read_text()
     for line in (
         "# Contributor: Another Name <other at example dot org>",
-        "export MINE=2.11.0",
+        " MINE=2.11.0",
         "_default_tf_rocm_amdgpu_targets=gfx1030",
         "# A reason",
         "-d tensorflow",

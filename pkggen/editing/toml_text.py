@@ -7,6 +7,8 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array, Item
 
+from pkggen.bash.writing import rows
+
 _WIDTH = 100
 
 
@@ -27,15 +29,26 @@ def layer_text(when: str, given: Mapping[str, Any]) -> str:
 
 
 def assignments(values: Mapping[str, object]) -> str:
-    """Tables stay inline. A list of tables, or one too long for a line, gets a line an entry."""
+    """Tables stay inline. A list of tables, or one too long for a line, gets several lines."""
     document = tomlkit.document()
     for key, value in values.items():
         item = _inline(value)
         if isinstance(item, Array):
-            too_long = len(f"{key} = {item.as_string()}") > _WIDTH
-            item.multiline(too_long or any(isinstance(entry, dict) for entry in item))
+            if any(isinstance(entry, dict) for entry in item):
+                item.multiline(True)
+            elif len(f"{key} = {item.as_string()}") > _WIDTH:
+                item = _filled(item)
         document.add(tomlkit.key(key.split(".")), item)
     return document.as_string().strip()
+
+
+def _filled(array: Array) -> Item:
+    """Words share a line. Entries with spaces, like people's names, get one each."""
+    entries = [f"{tomlkit.item(entry).as_string()}," for entry in array]
+    if any(" " in entry for entry in entries):
+        return array.multiline(True)
+    lines = "".join(f"    {row}\n" for row in rows(entries, _WIDTH - 4))
+    return tomlkit.value(f"[\n{lines}]")
 
 
 def _inline(value: Any) -> Item:

@@ -8,7 +8,7 @@ from itertools import combinations, filterfalse
 from typing import NamedTuple
 
 from pkggen.bash import writing
-from pkggen.bash.branching import branched
+from pkggen.bash.branching import branched, merged
 from pkggen.bash.writing import quote
 from pkggen.plan.actions import Action, Bazel, Export, Step, Unpack
 from pkggen.plan.output import Plan
@@ -17,6 +17,7 @@ from pkggen.plan.variant import Run
 from pkggen.targets.arch.places import Places, stage_name
 from pkggen.targets.shell import actions
 from pkggen.targets.shell.actions import Dialect
+from pkggen.targets.shell.helpers import called
 
 
 class Tree(NamedTuple):
@@ -146,7 +147,14 @@ class Trees:
         return len(self.plan.runs) == 1 and not needs_a_subshell
 
     def inlines(self, step: Step) -> bool:
-        return _configures(step) or (self.is_simple and writing.is_self_contained(step.text))
+        """With several trees, a split's install steps stay functions, which read as a list."""
+        if _configures(step):
+            return True
+        stands_once = self.is_simple or step.phase in ("unpack", "prepare", "build")
+        # A helper that it calls could change the folder, or a variable.
+        helpers = {each.function: each.text for each in self.places.whole.steps}
+        is_plain = writing.is_self_contained(step.text) and not called(step.text, helpers)
+        return stands_once and is_plain
 
     @property
     def has_tests(self) -> bool:
@@ -171,7 +179,7 @@ class Trees:
 
     def environment(self) -> list[str]:
         """What is exported for every tree."""
-        return actions.script(self.shared_exports.values(), self._dialects[self.plan.machine])
+        return actions.exports(self.shared_exports.values(), self._dialects[self.plan.machine])
 
     def preparation(self) -> list[str]:
         def wanted(action: Action) -> bool:
@@ -184,7 +192,7 @@ class Trees:
     def compilation(self) -> list[str]:
         configure = self._per_tree(lambda run: filter(_configures, run.compilation))
         rest = self._per_tree(lambda run: filterfalse(_configures, run.compilation))
-        return writing.paragraphs(self._own_exports(), configure, self._flags(), rest)
+        return writing.paragraphs(self._own_exports() + configure, self._flags(), rest)
 
     def tests(self) -> list[str]:
         return writing.paragraphs(self._own_exports(), self._per_tree(lambda run: run.tests))
@@ -237,11 +245,10 @@ class Trees:
         if not self._has_flags:
             return []
         flags = {tree: run.bazel.options if run.bazel else [] for tree, run in self.runs.items()}
-        lines = branched(
-            flags,
-            lambda some: condition(some, list(self.runs)),
-            lambda stretch: writing.filled_array("_flags+=", [quote(flag) for flag in stretch]),
-        )
+        lines = []
+        for some, stretch in merged(flags):
+            test = "" if len(some) == len(flags) else f"{condition(some, list(flags))} && "
+            lines += writing.filled_array(f"{test}_flags+=", [quote(flag) for flag in stretch])
         if lines and lines[0].startswith("_flags+=") and lines[0].endswith(")"):
             return [lines[0].replace("_flags+=", "local _flags=", 1), *lines[1:]]
         return ["local _flags=()", *lines]

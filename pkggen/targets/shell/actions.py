@@ -51,8 +51,7 @@ def lines(action: Action, dialect: Dialect) -> list[str]:
         case Edit():
             return [*writing.comment(action.why), *_edit(action)]
         case Export():
-            word = dialect.defaults.get(action.name, quote(action.value))
-            return [f"export {assignment(action, word)}"]
+            return exports([action], dialect)
         case Step():
             inlined = writing.inlined(action.text) if dialect.inlines(action) else None
             return inlined or [action.function]
@@ -66,6 +65,17 @@ def lines(action: Action, dialect: Dialect) -> list[str]:
             return ['mkdir -p "$STAGE/wheel"', f'cp {quote(action.folder)}/*.whl "$STAGE/wheel"']
         case _:
             assert_never(action)
+
+
+def exports(given: Iterable[Export], dialect: Dialect) -> list[str]:
+    """By name, and several to a line but for the tunable ones. No value reads another."""
+    words = {}
+    for each in sorted(given, key=lambda export: export.name):
+        words[each] = assignment(each, dialect.defaults.get(each.name, quote(each.value)))
+    fixed = [word for export, word in words.items() if not export.is_tunable]
+    tunable = [word for export, word in words.items() if export.is_tunable]
+    rows = writing.rows(fixed, writing.WRAP - len("export "))
+    return [f"export {row}" for row in (*rows, *tunable)]
 
 
 def assignment(export: Export, word: str) -> str:

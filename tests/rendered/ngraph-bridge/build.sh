@@ -41,7 +41,7 @@ main() {
   _preflight ngraph 9cba39ae163f
 
   # Each recipe, a checksum of how it is built, and the recipes that it needs.
-  _once tensorflow 65a15128ed48
+  _once tensorflow 959cf3696d7e
   _once ngraph 9cba39ae163f tensorflow
   _once ngraph-bridge "b1b3550402a5 $_checkouts_of_ngraph_bridge" tensorflow ngraph
 
@@ -246,10 +246,7 @@ _edit() {
 # Print the path of the staged wheel.
 _find_wheel() {
   set -- "$STAGE"/wheel/*.whl
-  if [[ $# -ne 1 || ! -f $1 ]]; then
-    echo "error: expected exactly one wheel in $STAGE/wheel" >&2
-    return 1
-  fi
+  [[ $# -eq 1 && -f $1 ]] || { echo "error: expected exactly one wheel in $STAGE/wheel" >&2; return 1; }
   echo "$1"
 }
 

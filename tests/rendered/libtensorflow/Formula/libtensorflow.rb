@@ -212,10 +212,7 @@ class Libtensorflow < Formula
       # Print the path of the staged wheel.
       _find_wheel() {
         set -- "$STAGE"/wheel/*.whl
-        if [[ $# -ne 1 || ! -f $1 ]]; then
-          echo "error: expected exactly one wheel in $STAGE/wheel" >&2
-          return 1
-        fi
+        [[ $# -eq 1 && -f $1 ]] || { echo "error: expected exactly one wheel in $STAGE/wheel" >&2; return 1; }
         echo "$1"
       }
 
@@ -295,17 +292,11 @@ class Libtensorflow < Formula
       _install_pkgconfig() (
         mkdir -p "$DESTDIR$LIBDIR/pkgconfig"
         for name in tensorflow tensorflow_cc; do
-          printf '%s\n' \
-            "prefix=$PREFIX" \
-            "libdir=\${prefix}${LIBDIR#"$PREFIX"}" \
-            "includedir=\${prefix}/include/tensorflow" \
-            "" \
-            "Name: $name" \
-            "Description: Machine learning with data flow graphs" \
-            "Version: $VERSION" \
-            "Libs: -L\${libdir} -l$name -ltensorflow_framework" \
-            "Cflags: -I\${includedir}" \
-            >"$DESTDIR$LIBDIR/pkgconfig/$name.pc"
+          printf '%s\n' >"$DESTDIR$LIBDIR/pkgconfig/$name.pc" \
+            "prefix=$PREFIX" "libdir=\${prefix}${LIBDIR#"$PREFIX"}" \
+            "includedir=\${prefix}/include/tensorflow" "" \
+            "Name: $name" "Description: Machine learning with data flow graphs" "Version: $VERSION" \
+            "Libs: -L\${libdir} -l$name -ltensorflow_framework" "Cflags: -I\${includedir}"
         done
       )
 
