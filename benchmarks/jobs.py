@@ -7,19 +7,20 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from benchmarks import checks
 from benchmarks.timing import Command, makepkg, pkggen, race
 from tests.support import real
 from tests.support.building import build
-from tests.support.checking import write_files
+from tests.support.checking import diff, write_files
 from tests.support.cli import ROOT
 from tests.support.packages import pacman_package
 from tests.support.server import Server
 from tests.support.tools import make_writable
 from tests.support.workspace import configure, tarball
+from tests.support.written import prepare, written
 
 # It was never released, so it has no pin, and its layers are 2.14.1's.
 VERSION = "2.14.2"
@@ -151,6 +152,32 @@ def tenfold_recipes(folder, rounds):
         yield Row(f"render, {10 * few} {what}", f"{few} {what}", many.seconds, some.seconds, 10)
 
 
+def pkgbuilds(folder, rounds):
+    body = prepare("cd tiny-$pkgver", "patch -Np1 -i ../a.patch", "sed -i s/local// Makefile")
+    body += "build() { cd tiny-$pkgver; ./configure --prefix=/usr; make; }\n"
+    patch = {"a.patch": diff("src/a.c", "one\ntwo\nthree\n", "1\ntwo\nthree\n")}
+    files = [written(folder / f"p{n}", f"_n={n}\n{body}", patch) for n in range(200)]
+    [many] = race([pkggen(folder, "--offline", "check", "--pkgbuild", *files)], rounds)
+    yield Row("check --pkgbuild, 200 files", "25 files a second", many.seconds, 200 / 25, 1)
+
+    def pair(times):
+        """Two files with `times` the usual count of commands. A tenth of their lines differ."""
+        lines = [
+            f"export V{n}={n}; patch -Np1 -i ../{n}.patch; sed -i s/a/b/ f{n}; mine --part $V{n}"
+            for n in range(50 * times)
+        ]
+        changed = [line if n % 10 else f"{line} --more" for n, line in enumerate(lines)]
+        patches = {f"{n}.patch": _new_file(n) for n in range(len(lines))}
+        sides = [
+            written(folder / f"{name}{times}", prepare("cd tiny-1.2", *each), patches)
+            for name, each in (("old", lines), ("new", changed))
+        ]
+        return replace(pkggen(folder, "--offline", "diff", *sides), status=1)
+
+    large, usual = race([pair(10), pair(1)], rounds)
+    yield Row("diff, 2,000 commands", "200 commands", large.seconds, usual.seconds, 10)
+
+
 def tenfold_archives(folder, rounds):
     def bumping(serve, name, mib):
         place = folder / name
@@ -217,4 +244,5 @@ def _new_file(number):
     return f"--- /dev/null\n+++ b/added-{number}\n@@ -0,0 +1 @@\n+new\n".encode()
 
 
-JOBS = (render, bump, check, rebase, verify, tenfold_recipes, tenfold_archives, tenfold_libraries)
+JOBS = (render, bump, check, rebase, pkgbuilds, verify)
+JOBS += (tenfold_recipes, tenfold_archives, tenfold_libraries)

@@ -18,6 +18,7 @@ class Command:
     folder: Path
     env: dict = field(default_factory=dict)
     before: Callable[[], object] = lambda: None  # not timed
+    status: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,6 @@ def _run(command):
         argv, cwd=command.folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
     seconds = time.perf_counter() - start
-    if done.returncode:
+    if done.returncode != command.status:
         sys.exit(f"{command.argv} failed:\n{done.stderr.decode()}")
     return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
