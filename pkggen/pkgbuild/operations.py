@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from pkggen.bash.calls import Call, joined
 from pkggen.bash.values import PKGDIR, SRCDIR, computed, is_known
@@ -70,7 +70,8 @@ class Interpreter:
         env = dict(call.env)
         if "PATH" in env:
             env["PATH"] = self.without_bazel(env["PATH"])
-        return {name: value for name, value in env.items() if value != computed(f"${name}")}
+        # `export NAME` alone hands on what makepkg's own environment has.
+        return {name: value for name, value in env.items() if value != _inherited(name)}
 
     def without_bazel(self, path: str) -> str:
         if not (self.installs_bazel and (copy := arguments.transfer(self.installs_bazel))):
@@ -287,3 +288,8 @@ def _patch(call: Call, source: Source, placement: Placement) -> Patch:
 def _is_text_patch(source: Source) -> bool:
     """Whether GNU patch will do with it what git does."""
     return bool(source.path and not needs_git(source.path.read_bytes()))
+
+
+@cache
+def _inherited(name: str) -> str:
+    return computed(f"${name}")
