@@ -18,7 +18,7 @@ from tests.support.checking import diff, write_files
 from tests.support.cli import ROOT
 from tests.support.packages import pacman_package
 from tests.support.server import Server
-from tests.support.tools import make_writable
+from tests.support.tools import as_user, make_writable
 from tests.support.workspace import configure, tarball
 from tests.support.written import prepare, written
 
@@ -82,6 +82,30 @@ def bump(folder, rounds):
             peer = makepkg(theirs, "-g", "--config", "makepkg.conf", before=before)
             mine, other = race([pkggen(work, *args, *flags, before=before), peer], rounds)
             yield Row(job, "makepkg -g", mine.seconds, other.seconds, bar)
+
+
+def handwritten(folder, rounds):
+    ours, theirs = folder / "ours", folder / "theirs"
+    with Server(latency=LATENCY) as serve:
+        url = serve.add(ARCHIVE, real.tensorflow_tar_gz()).replace(VERSION, "$pkgver")
+        text = f"pkgname=peer\npkgver=1\npkgrel=2\narch=(any)\nsource=({url})\n"
+        text += f"sha512sums=({'0' * 128})\npackage() {{ :; }}\n"
+
+        def start_anew():
+            for each in (ours, theirs):
+                shutil.rmtree(each, ignore_errors=True)
+            write_files(ours, {"PKGBUILD": text})
+            write_files(theirs, {"PKGBUILD": text.replace("pkgver=1", f"pkgver={VERSION}")})
+            make_writable(theirs)
+
+        args = ("bump", VERSION, "--pkgbuild", ours, "--no-check")
+        # Debian lacks updpkgsums, which runs `makepkg -g` and then edits the file.
+        script = as_user(["sh", "-c", "makepkg -g && makepkg --printsrcinfo >.SRCINFO"])
+        path = {"HOME": theirs}
+        pair = [pkggen(ours, *args, before=start_anew), Command(script, theirs, path, start_anew)]
+        mine, peer = race(pair, rounds)
+    job, other = "bump --no-check of a PKGBUILD", "makepkg -g, then --printsrcinfo"
+    yield Row(job, other, mine.seconds, peer.seconds, 1)
 
 
 def check(folder, rounds):
@@ -244,5 +268,5 @@ def _new_file(number):
     return f"--- /dev/null\n+++ b/added-{number}\n@@ -0,0 +1 @@\n+new\n".encode()
 
 
-JOBS = (render, bump, check, rebase, pkgbuilds, verify)
+JOBS = (render, bump, handwritten, check, rebase, pkgbuilds, verify)
 JOBS += (tenfold_recipes, tenfold_archives, tenfold_libraries)

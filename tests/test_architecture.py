@@ -32,7 +32,8 @@ MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen")
 
 
 # These exist for the AUR alone.
-OF_THE_AUR = ("aur/", "pkgbuild/", "checks/pkgbuild/")
+OF_THE_AUR = ("aur/", "pkgbuild/", "checks/pkgbuild/", "release/handwritten/")
+OF_THE_AUR += ("release/queries/",)  # A key of nvchecker's has the target's name.
 
 
 def nodes(path):

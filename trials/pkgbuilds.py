@@ -1,15 +1,17 @@
 """Try the reader on a folder of other people's PKGBUILDs.
 
 Usage: scripts/try-pkgbuilds check FOLDER
-       scripts/try-pkgbuilds fields FOLDER
+       scripts/try-pkgbuilds fields|srcinfo FOLDER
        scripts/try-pkgbuilds mutate FOLDER [MUTANTS-OF-EACH [SEED]]
 
 `check` prints every finding. Among them is each field that is not as the .SRCINFO says.
 `fields` prints each field that is read as known, and to which real bash gives another value.
+`srcinfo` prints each .SRCINFO that is current, and that `render` would write differently.
 `mutate` prints each mutant that `diff` calls alike, though real bash runs it differently.
-None uses the network. The last two run the files, in a sandbox with no programs.
+None uses the network. `fields` and `mutate` run the files, in a sandbox with no programs.
 """
 
+import difflib
 import random
 import sys
 import tempfile
@@ -24,6 +26,9 @@ from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import Checker
 from pkggen.errors import PkggenError
+from pkggen.pkgbuild.handwritten import open_handwritten
+from pkggen.pkgbuild.printing import srcinfo_of
+from pkggen.pkgbuild.stale import stale
 from pkggen.recipe.workspace import Workspace
 from pkggen.sources.network import Network
 from tests.support import mutations
@@ -74,6 +79,27 @@ def fields(files, scratch):
     return counts
 
 
+def srcinfo(files, scratch):
+    counts = Counter()
+    for file in (file for file in files if file.with_name(".SRCINFO").is_file()):
+        try:
+            handwritten = open_handwritten(file, str(file))
+            ours = srcinfo_of(handwritten).decode(errors="replace")
+        except PkggenError:
+            counts["refused"] += 1
+            continue
+        theirs = file.with_name(".SRCINFO").read_text(errors="replace")
+        if ours.strip() == theirs.strip():
+            counts["the same"] += 1
+        elif stale(handwritten.pkgbuild, handwritten.stated):
+            counts["stale"] += 1
+        else:
+            counts["different"] += 1
+            lines = difflib.unified_diff(theirs.split("\n"), ours.split("\n"), n=0, lineterm="")
+            print(f"different: {file}: {[line for line in lines if line[1:2] not in '-+@']}")
+    return counts
+
+
 def mutate(files, scratch, each="5", seed="0"):
     counts = Counter()
     for file in files:
@@ -117,7 +143,7 @@ if __name__ == "__main__":
     job, folder, *options = sys.argv[1:]
     found = sorted(path for path in Path(folder).rglob("PKGBUILD") if path.is_file())
     with tempfile.TemporaryDirectory() as temporary:
-        totals = {"check": check, "fields": fields, "mutate": mutate}[job](
+        totals = {"check": check, "fields": fields, "srcinfo": srcinfo, "mutate": mutate}[job](
             found, Path(temporary), *options
         )
     print(f"{len(found)} files: " + ", ".join(f"{n} {name}" for name, n in sorted(totals.items())))

@@ -10,14 +10,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import SimpleNamespace
 
 from pkggen.checks.readers.patch import try_patch
 from pkggen.checks.tree import Folder, Tree
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.origin import Origin
 from pkggen.plan.source import PatchFile
-from pkggen.release.fix.earlier import Base
+from pkggen.release.fix.patched import Base, Patched
 from pkggen.release.fix.verdicts import Merged, Rebased, verdicts
 from pkggen.version import Version
 from trials.trees import export
@@ -55,9 +54,8 @@ def answers(case: Case, others: Mapping[str, bytes]) -> Answers:
         Path(file.name).write_bytes(case.patch)
         source = PatchFile("a", path=Path(file.name))
         patch = Patch(source, "a", "a", "", Placement(), Origin("a", 0))
-        plan = SimpleNamespace(version=Version("2"), runs=[SimpleNamespace(patches=(patch,))])
-        earlier = SimpleNamespace(base_of=lambda *_: base)
-        verdict = next(verdicts(plan, new, {"a"}, {}, earlier), None)
+        package = Patched("a", "a", Version("2"), source, ((patch,),), (patch,), lambda *_: base)
+        verdict = next(verdicts(package, new, {"a"}, {}), None)
     if isinstance(verdict, Rebased):
         return Answers(is_applied, "rebased", try_patch(new, verdict.text, 1, "").changes)
     if isinstance(verdict, Merged):

@@ -9,7 +9,13 @@ from pkggen.bash.script import Script
 from pkggen.editing.git import FILE, PROGRAM, Tree
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.files import read_files
-from pkggen.pkgbuild.following import Pkgbuild, follow, other_machines
+from pkggen.pkgbuild.following import (
+    USUAL_MACHINE,
+    Pkgbuild,
+    follow,
+    on_its_first_machine,
+    other_machines,
+)
 from pkggen.pkgbuild.reading import Reading, read, version_of
 from pkggen.pkgbuild.sources import Locate, files_in
 from pkggen.pkgbuild.srcinfo import SrcInfo
@@ -18,8 +24,6 @@ from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.targets.arch import pkgbuild as rendering
 from pkggen.targets.arch.metadata import metadata
-
-_USUAL_MACHINE = "x86_64"
 
 
 def pkgbuild_in(path: Path) -> Path:
@@ -34,12 +38,9 @@ def read_file(
 ) -> tuple[Reading, SrcInfo]:
     """With the .SRCINFO that lies beside it."""
     script, srcinfo = read_files(file, label)
-    pkgbuild = follow(script, srcinfo, _USUAL_MACHINE)
+    pkgbuild = on_its_first_machine(script, srcinfo)
     if pkgbuild.is_complete and not (pkgbuild.info.packages or pkgbuild.written.one("pkgver")):
         raise PkggenError(f"{label} sets no pkgname and no pkgver", "name a PKGBUILD")
-    arch = [machine for machine in pkgbuild.info.all("arch") if machine.isidentifier()]
-    if arch and not {_USUAL_MACHINE, "any"}.intersection(arch):
-        pkgbuild = follow(script, srcinfo, arch[0])
     locate = files_in(file.parent)
     reading = read(pkgbuild, locate, _like(pkgbuild, workspace))
     if on_every_machine:
@@ -51,7 +52,7 @@ def read_plan(plan: Plan) -> Reading:
     """The PKGBUILD that the plan renders to. Its sources need no pins yet."""
     script = Script("PKGBUILD", rendering.pkgbuild(plan, metadata(plan)))
     paths = {source.name: source.path for source in plan.sources}
-    machine = _USUAL_MACHINE if plan.machine == "any" else plan.machine
+    machine = USUAL_MACHINE if plan.machine == "any" else plan.machine
     reading = read(follow(script, SrcInfo({}, {}), machine), paths.get, plan)
     return _with_others(reading, SrcInfo({}, {}), paths.get)
 

@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 
 from pkggen.bash import syntax
+from pkggen.bash.parser import parse
+from pkggen.bash.script import Script
 from pkggen.bash.shell import Shell, Value
-from pkggen.bash.values import computed, is_known, shown
+from pkggen.bash.tables import table_of
+from pkggen.bash.values import computed, is_known, is_literal, shown
 from pkggen.bash.words import Expander
 
 DECLARERS = ("export", "local", "declare", "readonly", "typeset")
@@ -33,7 +36,10 @@ def assign(word: Word, expander: Expander) -> str:
     old = shell.get(name) if appends else ()
     if old is None:
         old = (computed(f"${name}"),)
-    if index or _has_indexes(word):
+    if index and not appends and (at := _place_in(name, index, shell)) is not None:
+        items = shell.variables[name]
+        shell.set(name, [*items[:at], expander.text(value), *items[at + 1 :]])
+    elif index or _has_indexes(word):
         # Its words may run commands.
         expander.fields(word.items if isinstance(word, syntax.Array) else [value])
         expander.give_up()
@@ -43,6 +49,14 @@ def assign(word: Word, expander: Expander) -> str:
     else:
         shell.set(name, ["".join(old[:1]) + expander.text(value), *old[1:]])
     return name
+
+
+def _place_in(name: str, index: str, shell: Shell) -> int | None:
+    """For name[2]=value, where the array is known to have such an item."""
+    items = shell.variables.get(name, ())
+    if re.fullmatch(r"\[(0|[1-9]\d{0,2})\]", index) and is_known(*items):
+        return int(index[1:-1]) if int(index[1:-1]) < len(items) else None
+    return None
 
 
 def _text_of(word: Word) -> str:
@@ -84,9 +98,27 @@ def _declare_one(word: Word, options: set[str], expander: Expander, frame: Frame
     assign(word, expander)
     if options & _CHANGE_THE_VALUE:
         shell.forget(name)
+    if options & _CHANGE_THE_VALUE == {"A"} and frame is None and (pairs := _pairs(word, expander)):
+        shell.tables[name] = table_of(pairs)
     if "x" in options:
         shell.exported |= {name}
     return name
+
+
+def _pairs(word: Word, expander: Expander) -> list[tuple[str, str]]:
+    """Of name=([key]=value) and name=(key value). There are none if a command computes a part."""
+    if not isinstance(word, syntax.Array) or "+" in word.assignment:
+        return []
+    if re.search(r"\$\(|`|[<>]\(", " ".join(word.items)):
+        return []
+    keyed = [re.fullmatch(r"\[([^]]+)\]=(.*)", item, re.DOTALL) for item in word.items]
+    words = [part for found in keyed if found for part in found.groups()]
+    if not all(keyed):
+        words = [] if any(keyed) else list(word.items)
+    texts = [expander.text(each) for each in words]
+    if len(texts) % 2 or not all(key and key.isascii() for key in texts[::2]):
+        return []
+    return list(zip(texts[::2], texts[1::2], strict=True))
 
 
 def _declared_by(word: Word, expander: Expander) -> Sequence[Word]:
@@ -158,3 +190,11 @@ def may_change_anything(argv: Sequence[str]) -> bool:
         case ["set", *words]:  # to export every variable, or to take wildcards as they are
             return any(re.fullmatch(r"-\w*[afk]\w*|allexport|noglob", word) for word in words)
     return False
+
+
+def defines_a_function(argv: Sequence[str]) -> bool:
+    """Whether it is an `eval` of just one definition, as a kernel has for each package."""
+    if argv[0] != "eval" or len(argv) != 2 or not is_literal(argv[1]):
+        return False
+    body = parse(Script("", argv[1])).body
+    return len(body) == 1 and isinstance(body[0].node, syntax.Function)

@@ -23,7 +23,7 @@ def complaint_about(text: str) -> Complaint | None:
     if not (bash := shutil.which("bash")):
         raise PkggenError("bash is not installed", "install bash")
     argv = [bash, "-O", "extglob", "-n"]  # makepkg turns extglob on.
-    done = run_bounded(argv, {}, text.encode())
+    done = run_bounded(argv, {}, text.encode(errors="replace"))
     said = _COMPLAINT.search(done.stderr.decode(errors="replace"))
     if not said:
         return None

@@ -2,6 +2,7 @@
 
 import glob
 import operator
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -30,6 +31,9 @@ def decide(words: Sequence[str], expander: Expander) -> bool | str:
     if {"-v", "-R", *_NUMERIC}.intersection(operands) and _names_a_variable(operands):
         expander.give_up()
     outcome = _holds(operands)
+    if words[0] == "[[" and len(words) == 5 and words[2] == "=~" and is_known(*operands):
+        expander.shell.forget("BASH_REMATCH")
+        outcome = _is_found(words[3], operands[0])
     if outcome is not None:
         return outcome
     if "=~" in words:
@@ -93,6 +97,13 @@ def _holds(operands: Sequence[str]) -> bool | None:
         case [left, sign, right] if sign in _NUMERIC and f"{left}{right}".isdecimal():
             return bool(_NUMERIC[sign](int(left[:18] or 0), int(right[:18] or 0)))
     return None
+
+
+def _is_found(regex: str, text: str) -> bool | None:
+    """Only for the simplest of regular expressions, which mean the same to bash and to Python."""
+    if not re.fullmatch(r"\^?(?:\.\*)?[\w.-]+(?:\.\*)?\$?", regex, re.ASCII) or "\n" in text:
+        return None
+    return re.search(regex, text) is not None
 
 
 def _matches(text: str, pattern: str) -> bool | None:

@@ -1,7 +1,7 @@
 """Parameter expansion: $name, ${name%pattern}, ${name:-default} and the rest."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pkggen.bash import patterns
@@ -30,6 +30,9 @@ class _Parameter(NamedTuple):
 
 def expand_parameter(text: str, expander: "Expander") -> Sequence[str]:
     """`text` is what stands between the braces. An array gives several values, or none."""
+    if (keys := re.fullmatch(r"!(\w+)\[@\]", text)) and keys[1] in expander.shell.tables:
+        expander.shell.get(keys[1])  # It counts as read.
+        return list(expander.shell.tables[keys[1]])
     try:
         return _expand(_parse(text), expander)
     except Undecided:
@@ -94,12 +97,25 @@ def _expand(parameter: _Parameter, expander: "Expander") -> Sequence[str]:
 def _items(parameter: _Parameter, expander: "Expander") -> Sequence[str] | None:
     """None if the text does not tell what the variable holds."""
     items = expander.shell.get(parameter.name)
+    if table := expander.shell.tables.get(parameter.name):
+        return _of_a_table(table, parameter, expander)
     if items is None or parameter.is_array:
         return items
     number = expander.number(parameter.subscript)
     if number is None or (number != 0 and not is_known(*items)):
         return None  # What is computed may stand for any number of items.
     return items[number:][:1]
+
+
+def _of_a_table(
+    table: Mapping[str, str], parameter: _Parameter, expander: "Expander"
+) -> Sequence[str] | None:
+    if parameter.is_array:
+        return list(table.values())
+    key = expander.text(parameter.subscript)
+    if not is_known(key):
+        return None
+    return [table[key]] if key in table else []
 
 
 def _with_default(
@@ -147,9 +163,11 @@ def _changed(item: str, operation: str, expander: "Expander") -> str:
         return patterns.trimmed(item, trim[1], expander.pattern(trim[2]))
     if replace := _REPLACE.fullmatch(operation):
         new = expander.text(replace[3] or "")
-        if "&" in new:  # From bash 5.2 it stands for the match, unless it is quoted.
-            raise Undecided
-        return bounded(patterns.replaced(item, replace[1], expander.pattern(replace[2]), new))
+        if "&" not in new:
+            return bounded(patterns.replaced(item, replace[1], expander.pattern(replace[2]), new))
+        if new != replace[3] or replace[1]:
+            raise Undecided  # What a quote or a variable does to the & is not followed.
+        return _with_the_match(item, expander.pattern(replace[2]), new)
     match operation:
         case "^^":
             return item.upper()
@@ -160,3 +178,10 @@ def _changed(item: str, operation: str, expander: "Expander") -> str:
         case ",":
             return item[:1].lower() + item[1:]
     raise Undecided
+
+
+def _with_the_match(item: str, pattern: str, new: str) -> str:
+    """From bash 5.2, an & in the replacement stands for what has matched."""
+    before, found, after = patterns.replaced(item, "", pattern, "\0").partition("\0")
+    match = item[len(before) : len(item) - len(after)]
+    return bounded(before + new.replace("&", match) + after) if found else item

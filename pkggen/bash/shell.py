@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -25,9 +25,11 @@ class Shell:
     previous_folder: str = SRCDIR
     is_open: bool = False  # whether `source` or `eval` may have set any variable
     read: set[str] = field(default_factory=set)  # Copies share this.
+    # The associative arrays that are still as they were declared. As variables they are not known.
+    tables: dict[str, Mapping[str, str]] = field(default_factory=dict)
 
     def copy(self) -> Self:
-        return replace(self, variables=dict(self.variables))
+        return replace(self, variables=dict(self.variables), tables=dict(self.tables))
 
     @property
     def folder(self) -> str:
@@ -67,10 +69,11 @@ class Shell:
         if name == "PATH":  # A folder that stands on it twice counts once.
             value = [":".join(dict.fromkeys(each.split(":"))) for each in value]
         self.variables[name] = tuple(map(bounded, at_most(value)))
+        self.tables.pop(name, None)
 
     def forget(self, name: str) -> None:
         """It has been set in a way that cannot be followed."""
-        self.variables[name] = (computed(f"${name}"),)
+        self.set(name, [computed(f"${name}")])
 
     def change_folder(self, verb: str, target: str) -> None:
         here = self.folder
@@ -95,6 +98,7 @@ def after_branch(condition: str, then: Shell, otherwise: Shell) -> Shell:
         return after_branch(condition.removeprefix("! "), otherwise, then)
     shell = replace(then.copy(), exported=then.exported | otherwise.exported)
     shell.is_open |= otherwise.is_open
+    shell.tables = {k: v for k, v in then.tables.items() if otherwise.tables.get(k) == v}
     for name in {**then.variables, **otherwise.variables}:
         if then.variables.get(name) != otherwise.variables.get(name):
             first, second = _echo(name, then), _echo(name, otherwise)

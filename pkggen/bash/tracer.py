@@ -382,6 +382,10 @@ class Tracer:
             with self._redirected(given, is_one_block=bool(leading)):
                 return self._function(argv, leading)
         redirections = self._redirections(given)
+        if builtins.defines_a_function(argv) and not (given or leading):
+            self._give_up()
+            context = self._context
+            return self._walk(parse_part(argv[1], context.script, context.line))
         if builtins.may_change_anything(argv):
             self._give_up(needs_everything=True)
             self.is_lost = True

@@ -27,6 +27,7 @@ _NAME = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
 _PLAIN = re.compile(r"""[^"'\\$`<>]+""")
 _HOME = re.compile(r"~[\w+-]*(?=/|$)")
 _WILDCARD = re.compile(r"[@?*+!]\([^)]*\)|[*?]|\[[^]/]+\]")
+_ADDRESS = re.compile(r"[\w.+:-]+://")
 _ANSI_ESCAPE = re.compile(
     r"\\(?:[0-3]?[0-7]{1,2}|u[0-9a-cA-C][0-9a-fA-F]{3}|x[0-9a-fA-F]{2}|[abeEfnrtv\\'\"])"
 )
@@ -104,8 +105,11 @@ class Expander:
         return [unquoted(computed(f"$(echo {spelled(' '.join(items))})"))]
 
     def _with_wildcards_expanded(self, parts: Sequence[_Part]) -> list[str]:
+        plain = "".join(part.text for part in parts)
+        if _ADDRESS.match(plain):  # No file has such a name, so bash leaves its ? as it is.
+            return [bounded(plain)]
         value = "".join(map(_with_wildcards_computed, parts))
-        has_wildcards = value != "".join(part.text for part in parts)
+        has_wildcards = value != plain
         if has_wildcards and (files := self.matches(_as_pattern(parts))):
             return files
         return [bounded(value)]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,31 @@ from pkggen.build.request import Built, Request
 from pkggen.build.tally import Tally
 from pkggen.files import File, copy_whole, exclusive, write_together
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Pin
+from pkggen.plan.source import Pin, Source
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.network import redact
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What was built."""
+
+    output: str
+    version: str
+    release: str
+    sources: Sequence[Source]
+    variants: Sequence[str] = ()
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+
+def subject_of(plan: Plan) -> Subject:
+    variants = [variant.name for variant in plan.variants]
+    settings = {key: choice.text for key, choice in plan.settings.items()}
+    return Subject(plan.output, str(plan.version), plan.release, plan.sources, variants, settings)
+
+
 def deliver(
-    plan: Plan,
+    subject: Subject,
     request: Request,
     built: Built,
     local: Mapping[str, Path | None],
@@ -35,11 +54,11 @@ def deliver(
     manifest = {
         "format": 1,
         "pkggen": __version__,
-        "output": plan.output,
-        "version": str(plan.version),
-        "release": plan.release,
-        "variants": [variant.name for variant in plan.variants],
-        "settings": {key: choice.text for key, choice in plan.settings.items()},
+        "output": subject.output,
+        "version": subject.version,
+        "release": subject.release,
+        "variants": list(subject.variants),
+        "settings": dict(subject.settings),
         "checksum": checksum,
         "local": {option: str(path) for option, path in local.items() if path},
         "remote_cache": request.remote_cache and redact(request.remote_cache),
@@ -50,14 +69,14 @@ def deliver(
         "tools": dict(built.tools),
         "sources": [
             {"name": source.name, "url": source.url and source.key, **_known(source.pin)}
-            for source in plan.sources
+            for source in subject.sources
         ],
         "files": [{"name": name, **_known(file_pin(path))} for name, path in files.items()],
         "linked": msgspec.to_builtins(linked),
         "verify": results,
     }
     request.folder.mkdir(parents=True, exist_ok=True)
-    place = manifest_path(request.folder, plan.output)
+    place = manifest_path(request.folder, subject.output)
     with exclusive(request.folder):
         for name, path in files.items():
             (request.folder / name).parent.mkdir(exist_ok=True)

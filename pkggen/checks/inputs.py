@@ -11,7 +11,6 @@ from pkggen.errors import PkggenError
 from pkggen.pkgbuild.sums import wrong_sums
 from pkggen.plan.source import Archive, Checkout, GitSource, Source
 from pkggen.sources.fetch import Fetched, Unavailable, fetch_all
-from pkggen.sources.git import export
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
 from pkggen.trace.model import Input, Trace
@@ -85,7 +84,7 @@ class Inputs:
         if not isinstance(got, Fetched):
             return Obtained(each, error=got)
         try:
-            wrong = _wrong_sum(each, got)
+            wrong = next(wrong_sums(source, got, _sums_left(each)), None)
         except PkggenError as error:
             return Obtained(each, error=error)
         if isinstance(source, GitSource):
@@ -120,12 +119,3 @@ def _sums_left(each: Input) -> dict[str, str]:
     """A download has to meet its pin in any case, and that holds two kinds of sum."""
     pinned = () if each.source.path else (each.source.pin.sha256, each.source.pin.sha512)
     return {kind: v for kind, v in each.sums.items() if v not in pinned and is_known(v)}
-
-
-def _wrong_sum(each: Input, got: Fetched) -> tuple[str, str] | None:
-    source, sums = each.source, _sums_left(each)
-    if not sums:
-        return None
-    opened = export(got.path, source.ref) if isinstance(source, GitSource) else got.path.open("rb")
-    with opened as stream:
-        return next(wrong_sums(stream, sums), None)

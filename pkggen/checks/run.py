@@ -39,7 +39,9 @@ from pkggen.checks.report import Checked, Placed, Report, Result, Verdict
 from pkggen.checks.simulation import simulate
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
+from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
+from pkggen.plan.source import Source
 from pkggen.sources.network import Network
 from pkggen.trace.model import Trace
 from pkggen.trace.of_plan import trace_of
@@ -96,16 +98,17 @@ class Checker:
     def _inputs(self) -> Inputs:
         return Inputs(self.network)
 
-    def downloads(self, plans: Sequence[Plan]) -> Downloads:
-        """Every remote patch so far, those of these plans among them."""
-        return self._inputs.download(patch.source for plan in plans for patch in plan.patches)
+    def downloads(self, patches: Iterable[Patch]) -> Downloads:
+        """Every remote patch so far, and these among them."""
+        return self._inputs.download(patch.source for patch in patches)
 
-    def tree(self, plan: Plan, stand_in: Path | None) -> Tree | PkggenError:
-        return self._inputs.tree(plan.source, stand_in)
+    def tree(self, source: Source, stand_in: Path | None) -> Tree | PkggenError:
+        return self._inputs.tree(source, stand_in)
 
     def report(self, plans: Sequence[Plan]) -> Report:
         every = [each for plan in plans for each in plan.per_machine]
-        self.downloads([part for plan in every for part in (plan, *plan.components)])
+        parts = [part for plan in every for part in (plan, *plan.components)]
+        self.downloads(patch for part in parts for patch in part.patches)
         report = Report()
         for plan in plans:
             by_machine = {str(each.machine): self._of_a_machine(each) for each in plan.per_machine}

@@ -1,12 +1,13 @@
 """What the global options give every command."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from pkggen.cli.report import refuse
 from pkggen.errors import PkggenError
@@ -19,6 +20,7 @@ from pkggen.version import Version
 
 if TYPE_CHECKING:
     from pkggen.aur.adopt import Adoption
+    from pkggen.pkgbuild.handwritten import Handwritten
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,40 @@ class App:
         workspace = self.on_disk
         return self._has_package and not (workspace.has_own_recipes or workspace.clone)
 
+    def handwritten(
+        self, path: Path | None, outputs: object, allowed: Collection[str] = ()
+    ) -> "Handwritten | None":
+        """The PKGBUILD that the command is to work on as it is, if there is one.
+
+        `allowed` names the command's options that have a meaning with no recipe.
+        """
+        if not path and (outputs or not self.is_foreign):
+            return None
+        if outputs:
+            raise click.UsageError("--pkgbuild works on that file, so name no OUTPUT")
+        context = click.get_current_context()
+        for option in context.command.params:
+            is_given = (
+                context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE
+            )
+            if (
+                is_given
+                and isinstance(option, click.Option)
+                and option.name not in (*allowed, "pkgbuild")
+            ):
+                raise click.UsageError(f"{option.opts[0]} is for a recipe, and not for a PKGBUILD")
+        # These imports keep subprocess out of every other render.
+        from pkggen.aur.readings import pkgbuild_in
+        from pkggen.cli.handwritten.opening import opened
+
+        return opened(pkgbuild_in(path or self.root), self.network.cache)
+
     def refuse_foreign(self) -> None:
         """For a command that would otherwise take the bundled recipe to be meant."""
         if self.is_foreign:
             raise PkggenError(
                 f"this folder holds the package {self.on_disk.pkgbase}, which no recipe covers",
-                "`pkggen check` and `pkggen diff` work on its PKGBUILD as it is\n"
+                "`pkggen check`, `bump` and the other daily commands work on its PKGBUILD\n"
                 "`pkggen init --new NAME` starts a recipe; for a bundled one, use another folder",
             )
 

@@ -31,7 +31,7 @@ def tried_endings(
         if not ending_patches(old, new):
             continue
         downloads = fetch_all((patch.source for patch in old.patches), app.network)
-        for ending in try_ending(old, new, checker.tree(new, None), downloads, earlier):
+        for ending in try_ending(old, new, checker.tree(new.source, None), downloads, earlier):
             found.setdefault(str(new.version), {}).setdefault(ending.patch.label, ending)
     return {version: list(endings.values()) for version, endings in found.items()}
 

@@ -14,6 +14,7 @@ from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.sources.network import Network
 
+_FOR_A_RECIPE = "fix each, or waive it in check.waive; --no-check {} all the same"
 _COLOURS = {
     **dict.fromkeys(("error", "fails", "already applied"), "red"),
     **dict.fromkeys(("warning", "applies with fuzz", "not tried"), "yellow"),
@@ -51,26 +52,21 @@ def require_clean(
 ) -> None:
     """Before a build: say what was found, on stderr, and stop if any of it is an error."""
     found = check_plans([plan], network, source=source, python=python)
-    echo_findings(found, err=True)
-    echo_unchecked(found)
-    _stop_on_errors(found, "nothing was built", "builds")
+    require_no_error(found, "nothing was built", _FOR_A_RECIPE.format("builds"))
 
 
 def require_publishable(plan: Plan, network: Network, dbpath: Path | None) -> None:
     """The same before a commit."""
     found = check_plans([plan], network, dbpath=dbpath)
+    require_no_error(found, "nothing was published", _FOR_A_RECIPE.format("publishes"))
+
+
+def require_no_error(found: Report, outcome: str, fix: str) -> None:
     echo_findings(found, err=True)
     echo_unchecked(found)
-    _stop_on_errors(found, "nothing was published", "publishes")
-
-
-def _stop_on_errors(found: Report, outcome: str, verb: str) -> None:
     if found.errors:
         offer_fix(found)
-        raise PkggenError(
-            f"check found {_count(len(found.errors), 'error')}, so {outcome}",
-            f"fix each, or waive it in check.waive; --no-check {verb} all the same",
-        )
+        raise PkggenError(f"check found {_count(len(found.errors), 'error')}, so {outcome}", fix)
 
 
 def echo_verdicts(found: Report) -> None:

@@ -8,7 +8,7 @@ import click
 from pkggen.bash.writing import quote
 from pkggen.cli.report import echo_diff, paint, plain
 from pkggen.editing.draft import Draft
-from pkggen.release.fix import Fixed
+from pkggen.release.fix.outcome import Fixed
 
 
 def echo_fixes(

@@ -82,3 +82,9 @@ source_option = click.option(
 dbpath_option = click.option(
     "--dbpath", metavar="DIR", type=EXISTING, help="Read pacman's databases from this folder."
 )
+pkgbuild_option = click.option(
+    "--pkgbuild",
+    type=click.Path(exists=True, path_type=Path),
+    callback=lambda _ctx, _param, path: path and path.absolute(),
+    help="Work on this PKGBUILD as it is, with no recipe.",
+)

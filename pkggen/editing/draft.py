@@ -52,6 +52,14 @@ class Draft:
                 return name
         raise AssertionError("the names never end")
 
+    def restore(self, name: str, content: bytes | None) -> None:
+        """Take back a write. `content` is what `read` gave before it."""
+        if content is not None:
+            self.write(name, content)
+            return
+        (self.mirror / name).unlink()
+        del self.changed[name], self.before[name]
+
     def undo(self) -> None:
         """Take back every change."""
         for name in self.changed:

@@ -19,6 +19,8 @@ class Listed:
     """An entry of `source`."""
 
     key: str  # It is `source`, or like `source_x86_64`.
+    at: int  # its place there
+    text: str
     name: str
     url: str | None  # None for a local file
     sums: Mapping[str, str]  # by kind, without those that are SKIP
@@ -26,6 +28,10 @@ class Listed:
     @property
     def pin(self) -> Pin:
         return Pin(_checksum(self.sums.get("sha512"), 128), _checksum(self.sums.get("sha256"), 64))
+
+    def key_of(self, kind: str) -> str:
+        """The list that has its sum of that kind."""
+        return self.key.replace("source", f"{kind}sums", 1)
 
     @property
     def is_repository(self) -> bool:
@@ -59,7 +65,7 @@ class SrcInfo:
         for suffix in ("", f"_{machine}"):
             for at, entry in enumerate(self.base.get(f"source{suffix}", ())):
                 if entry:
-                    found.append(_listed(f"source{suffix}", entry, self._sums(suffix, at)))
+                    found.append(_listed(f"source{suffix}", at, entry, self._sums(suffix, at)))
         return found
 
     def _sums(self, suffix: str, at: int) -> dict[str, str]:
@@ -85,14 +91,14 @@ def parse_srcinfo(text: str) -> SrcInfo:
     return SrcInfo(base, packages)
 
 
-def _listed(key: str, entry: str, sums: Mapping[str, str]) -> Listed:
+def _listed(key: str, at: int, entry: str, sums: Mapping[str, str]) -> Listed:
     name, address = "", entry
     if "::" in entry:
         name, _, address = entry.partition("::")
     # One that is computed may well be a download.
     is_remote = "://" in address or not is_known(address.partition("/")[0])
     url = address if is_remote else None
-    return Listed(key, name or _usual_name(address), url, sums)
+    return Listed(key, at, entry, name or _usual_name(address), url, sums)
 
 
 def _usual_name(address: str) -> str:

@@ -21,6 +21,9 @@ Machine = Literal["x86_64", "aarch64", "s390x", "any"]
 class Upstream(Table, frozen=True):
     git: Annotated[Url | None, doc("Where releases are tagged")] = None
     tag: Annotated[Line, doc("A release's tag")] = "v{version}"
+    nvchecker: Annotated[
+        dict[str, str | bool | int] | None, doc("In place of `git`: an entry as in .nvchecker.toml")
+    ] = None
     known: Annotated[Line, doc('Releases that the layers are written for, like "<2.22"')] = ""
 
 

@@ -1,15 +1,18 @@
-"""Finding an output's newer releases among upstream's git tags."""
+"""Finding an output's newer releases among upstream's git tags, or as nvchecker would."""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from pkggen.bash.values import is_known
 from pkggen.errors import PkggenError
+from pkggen.pkgbuild.handwritten import Handwritten, not_known
 from pkggen.plan.output import Plan
 from pkggen.plan.source import GitTag
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.release.queries.entries import FILE, Query, checked, from_addresses, in_the_clone
 from pkggen.sources.git import list_tags
 from pkggen.sources.network import Network
 from pkggen.version import Version
@@ -65,8 +68,48 @@ def feed_of(plan: Plan) -> Feed | None:
     return Feed(plan.upstream.git, plan.upstream.tag) if plan.upstream.git else None
 
 
+def query_of(workspace: Workspace, plan: Plan) -> Query | None:
+    """What is asked in place of a feed of tags."""
+    if plan.upstream.nvchecker is not None:
+        return checked(plan.name, plan.upstream.nvchecker, f"{plan.recipe}: upstream.nvchecker")
+    if feed_of(plan):
+        return None
+    is_its_folder = workspace.output_folder(plan.output) == workspace.root
+    own = in_the_clone(workspace.root, plan.name) if is_its_folder else None
+    return own or from_addresses([plan.source], str(plan.version))
+
+
+def _answered(query: Query, version: Version, network: Network, pre: bool) -> list[Version]:
+    found = []
+    for text in _newer_than(str(version), query, network, pre):
+        found.append(Version.parse(text, query.origin))
+    return found
+
+
+def newer_than_handwritten(file: Handwritten, network: Network, *, pre: bool = False) -> list[str]:
+    version = file.declared.one("pkgver")
+    if not is_known(version):
+        raise not_known(file.where("pkgver"), "pkgver")
+    sources = [entry.source for entry in file.entries if is_known(entry.listed.text)]
+    if not (query := in_the_clone(file.folder, file.name) or from_addresses(sources, version)):
+        raise PkggenError(
+            f"{file.where('source')}: no address there tells where releases are listed",
+            f"say so in {FILE}",
+        )
+    return _newer_than(version, query, network, pre)
+
+
+def _newer_than(version: str, query: Query, network: Network, pre: bool) -> list[str]:
+    # This import keeps nvchecker out of a bump to a given version.
+    from pkggen.release.queries.newer import newer_than
+
+    return newer_than(version, query, network, pre=pre)
+
+
 def newer(workspace: Workspace, plan: Plan, tags: Tags, *, pre: bool = False) -> list[Version]:
     """Oldest first. A release counts only if the repository that it would come from has it."""
+    if query := query_of(workspace, plan):
+        return _answered(query, plan.version, tags.network, pre)
     if (own := feed_of(plan)) is None:
         raise PkggenError(
             f"{plan.output}: the {plan.recipe} recipe does not say where releases are tagged",

@@ -50,7 +50,7 @@ class Client(requests.Session):
         """The answer at the end of the redirects, with its body unread."""
         url = self._url
         for _ in range(MAX_REDIRECTS + 1):
-            response = self._ask(url, headers)
+            response = self.ask(url, headers)
             status = response.status_code
             if status == 200 or (status in (206, 416) and "Range" in headers):
                 return response
@@ -77,7 +77,8 @@ class Client(requests.Session):
         except (urllib3.exceptions.HTTPError, OSError, ValueError):
             raise RetryableError("the body was cut short") from None
 
-    def _ask(self, url: str, headers: Mapping[str, str]) -> requests.Response:
+    def ask(self, url: str, headers: Mapping[str, str]) -> requests.Response:
+        """One answer, which may be a redirect."""
         get = partial(
             self.get, url, headers=headers, auth=self._authorize, stream=True, timeout=self._timeout
         )

@@ -93,11 +93,9 @@ def _install(
 
 
 def _trust(job: Job, group: Group) -> Trust:
-    if not group.variant:
-        return "none"  # Only a recipe has programs to run.
     if all(was_made_here(package.path, job.cache) for package in group.packages):
         return "made here"
-    return "asked" if job.run else "none"
+    return "asked" if job.run and group.variant else "none"  # Only a recipe has programs to run.
 
 
 def _absent(verifier: Verifier, group: Group) -> set[str]:

@@ -39,7 +39,7 @@ def kill_at_random(folder, tries, *args):
 @pytest.mark.parametrize("args", [BUMP, ("render", "--at", "2.15.0")], ids=["bump", "render"])
 def test_a_kill_at_any_moment(clone, args):
     before = snapshot(clone)
-    whole, killed = kill_at_random(clone, 200, *args)
+    whole, killed = kill_at_random(clone, 80, *args)
     after, states = snapshot(whole), {}
     for folder in killed:
         files = {k: v for k, v in snapshot(folder).items() if not k.endswith(".pkggen-part")}

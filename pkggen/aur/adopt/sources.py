@@ -14,7 +14,7 @@ from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.srcinfo import Listed
 from pkggen.pkgbuild.sums import wrong_sums
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Pin, Source
+from pkggen.plan.source import Pin, PlainFile, Source
 from pkggen.sources.endings import SIGNATURE_ENDINGS
 from pkggen.sources.fetch import Fetched
 from pkggen.sources.lock import Lock
@@ -119,9 +119,7 @@ def confirm_sums(sources: Sequence[Listed], fetched: Mapping[str, Fetched | Pkgg
         if source.is_repository or not isinstance(got, Fetched):
             continue
         others = {kind: v for kind, v in source.sums.items() if kind not in ("sha256", "sha512")}
-        with got.path.open("rb") as stream:
-            wrong = next(wrong_sums(stream, others), None)
-        if wrong:
+        if wrong := next(wrong_sums(PlainFile(source.name), got, others), None):
             kind, right = wrong
             raise PkggenError(
                 f"{source.url} does not match the PKGBUILD's {kind}sum",
@@ -136,9 +134,8 @@ def unconfirmed(sources: Sequence[Listed], plan: Plan) -> Iterator[str]:
     for source in sources:
         used = ours.get(source.url or source.name)
         if used and used.path:
-            with used.path.open("rb") as stream:
-                if any(wrong_sums(stream, source.sums)):
-                    yield f"{source.name} does not match the clone's sum, and is taken as it is"
+            if any(wrong_sums(used, Fetched(used.path, used.pin), source.sums)):
+                yield f"{source.name} does not match the clone's sum, and is taken as it is"
         elif used and used.pin and source.sums and not source.pin:
             kinds = " and ".join(source.sums)
             yield f"{source.name} has pkggen's pin; only a download shows its {kinds}sum"

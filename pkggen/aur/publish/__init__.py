@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkggen.aur.publish import hook, rules
+from pkggen.aur.publish.package import Package
 from pkggen.aur.publish.repository import BRANCH, Remote, Repository
 from pkggen.editing.git import FILE, LINK, PROGRAM, Blob, Tree
 from pkggen.errors import PkggenError
 from pkggen.filenames import SETTINGS_FILE
-from pkggen.links import is_inside
+from pkggen.links import follow, is_inside
+from pkggen.pkgbuild.handwritten import Handwritten
+from pkggen.pkgbuild.stale import stale
 from pkggen.plan.output import Plan
 from pkggen.recipe.workspace import DRAFT_FILE
 from pkggen.targets.arch.target import package_files
@@ -31,6 +34,26 @@ class Proposal:
         }
 
 
+def read_handwritten(file: Handwritten) -> dict[str, Blob]:
+    """The PKGBUILD, the files that it names, and a .SRCINFO that must be current."""
+    beside = file.folder / ".SRCINFO"
+    content = follow(beside).read_bytes() if beside.is_file() else b""
+    if not content or stale(file.on(file.pkgbuild.machine), file.stated):
+        raise PkggenError(
+            ".SRCINFO does not say what the PKGBUILD does",
+            "run `pkggen render`; or `makepkg --printsrcinfo > .SRCINFO`, if that refuses",
+        )
+    files = {}
+    for name in (".SRCINFO", *file.own_files()):
+        _refuse_outside(file.folder / name, file.folder)
+        files[name] = _blob(file.folder / name)
+    return files
+
+
+def _blob(path: Path) -> Blob:
+    return Blob(path.read_bytes(), PROGRAM if path.stat().st_mode & 0o100 else FILE)
+
+
 def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
     """The package's files as they are in the folder, which must be as the recipe gives them."""
     rendered = render(plan, reader(folder))
@@ -48,9 +71,7 @@ def read_package(plan: Plan, folder: Path) -> dict[str, Blob]:
             if path.is_symlink() and name in (*plan.keep, "LICENSES"):
                 files[inside] = Blob(os.fsencode(path.readlink()), LINK)
             elif path.is_file():
-                files[inside] = Blob(
-                    path.read_bytes(), PROGRAM if path.stat().st_mode & 0o100 else FILE
-                )
+                files[inside] = _blob(path)
     return files
 
 
@@ -64,19 +85,19 @@ def _refuse_outside(path: Path, folder: Path) -> None:
         )
 
 
-def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
+def propose(package: Package, repository: Repository, files: Tree) -> Proposal:
     """The last commit with these files over it, less those that are no longer used."""
     parent = repository.commit_of("HEAD")
     old = repository.tree(parent)
     before = rules.info_of(old)
     retired = {source.name for machine in before.all("arch") for source in before.sources(machine)}
-    retired |= {source.name for source in plan.sources} | rules.attachments_of(before)
+    retired |= {source.name for source in package.sources} | rules.attachments_of(before)
     tracked = set(repository.tracked())
     allowed = rules.text_in(old, ".gitignore").splitlines()
 
     def is_given_up(path: str) -> bool:
         """Whether the maintainer has removed a file of the package's, or one the AUR refuses."""
-        folders = (*plan.keep, "LICENSES")
+        folders = (*package.keep, "LICENSES")
         if f"!/{path}" in allowed or any(map(Path(path).is_relative_to, folders)):
             return not os.path.lexists(repository.folder / path)
         return "/" in path and path not in tracked
@@ -88,7 +109,11 @@ def propose(plan: Plan, repository: Repository, files: Tree) -> Proposal:
 
 
 def faults(
-    plan: Plan, repository: Repository, proposal: Proposal, remote: Remote | None, tip: str | None
+    package: Package,
+    repository: Repository,
+    proposal: Proposal,
+    remote: Remote | None,
+    tip: str | None,
 ) -> Iterator[PkggenError]:
     """`tip` is the remote's last commit, as far as it is known."""
     if (repository.folder / DRAFT_FILE).exists():
@@ -99,10 +124,10 @@ def faults(
     yield from hook.commit_faults(proposal.new)
     yield from hook.tip_faults(proposal.new)
     yield from rules.syntax_faults(proposal.new)
-    if remote and remote.repository != plan.name:
+    if remote and remote.repository != package.name:
         yield PkggenError(
-            f"the AUR takes {plan.name} only in a repository of that name, not in {remote}",
-            f"run `git remote set-url {remote.name} ssh://aur@aur.archlinux.org/{plan.name}.git`",
+            f"the AUR takes {package.name} only in a repository of that name, not in {remote}",
+            f"run `git remote set-url {remote.name} ssh://aur@aur.archlinux.org/{package.name}.git`",
         )
     if remote and repository.commits(tip, without=proposal.parent):
         yield PkggenError(

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from pkggen.bash.values import shown
 from pkggen.errors import PkggenError
+from pkggen.pkgbuild.downloads import verified, why_not_fetched
+from pkggen.pkgbuild.handwritten import Handwritten
 from pkggen.plan.output import Plan
 from pkggen.plan.source import GitTag
 from pkggen.sources.fetch import Fetched, fetch_all
@@ -15,7 +18,7 @@ from pkggen.sources.signatures import verify_signature
 @dataclass(frozen=True)
 class Confirmation:
     faults: list[PkggenError]
-    unconfirmed: list[str]  # Offline, these were not asked for.
+    unconfirmed: list[str]  # These were not asked for, as when offline.
 
 
 def confirm_downloads(plan: Plan, network: Network) -> Confirmation:
@@ -27,6 +30,19 @@ def confirm_downloads(plan: Plan, network: Network) -> Confirmation:
         failures = [result for result in results.values() if isinstance(result, PkggenError)]
         return Confirmation([*failures, *faults], [])
     return Confirmation(faults, [source.name for source in plan.sources if source.url])
+
+
+def confirm_entries(file: Handwritten, network: Network) -> Confirmation:
+    """The same for a hand-written PKGBUILD, whose SKIP is its maintainer's choice."""
+    left = [
+        e for e in file.entries if e.source.url and (network.offline or why_not_fetched(e.source))
+    ]
+    faults = []
+    try:
+        verified([entry for entry in file.entries if entry not in left], network, anew=True)
+    except PkggenError as error:
+        faults.append(error)
+    return Confirmation(faults, list(dict.fromkeys(shown(entry.source.name) for entry in left)))
 
 
 def _unpinned(plan: Plan) -> Iterator[PkggenError]:

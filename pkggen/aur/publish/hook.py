@@ -6,11 +6,11 @@ from pathlib import Path
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
+from pkggen.aur.publish.package import Package
 from pkggen.aur.publish.rules import attachments_of, info_of
 from pkggen.editing.git import SUBMODULE, Tree
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.srcinfo import SrcInfo
-from pkggen.plan.output import Plan
 from pkggen.sources import pacman
 from pkggen.targets.arch.target import FOLDERS
 
@@ -109,26 +109,26 @@ def _source_entries(info: SrcInfo) -> list[str]:
     return list(dict.fromkeys(entries))
 
 
-def name_faults(plan: Plan, official: frozenset[str]) -> Iterator[PkggenError]:
-    names = [package.name for package in plan.packages]
-    if taken := [name for name in names if name in official or name in plan.official]:
+def name_faults(package: Package, official: frozenset[str]) -> Iterator[PkggenError]:
+    names = package.pkgnames
+    if taken := [name for name in names if name in official or name in package.official]:
         yield PkggenError(
             f"the AUR refuses names from the official repositories: {', '.join(taken)}",
             "publish an output with other names, which can provide these",
         )
-    for name in dict.fromkeys([plan.name, *names]):
+    for name in dict.fromkeys([package.name, *names]):
         if not _NAME.fullmatch(name) or len(name) > MAX_NAME:
             fix = f"use at most {MAX_NAME} of lower case, digits and .+_-"
             yield PkggenError(f'the AUR refuses the name "{name}"', fix)
 
 
-def owner_faults(plan: Plan, bases: Mapping[str, str]) -> Iterator[PkggenError]:
-    """`bases` has the pkgbase of each of the plan's packages that the AUR has."""
+def owner_faults(package: Package, bases: Mapping[str, str]) -> Iterator[PkggenError]:
+    """`bases` has the pkgbase of each of its packages that the AUR has."""
     for name, base in bases.items():
-        if base != plan.name:
+        if base != package.name:
             yield PkggenError(
                 f"the AUR has {name} already, as a package of {base}",
-                f"give yours another name, or ask the AUR to merge {base} into {plan.name}",
+                f"give yours another name, or ask the AUR to merge {base} into {package.name}",
             )
 
 

@@ -5,12 +5,12 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pkggen.build import analysis, bazel, user
 from pkggen.build.arch import folder as makepkg
-from pkggen.build.arch.host import integrity_flags, makepkg_version
+from pkggen.build.arch.host import integrity_flags, makepkg_version, plan_faults
 from pkggen.build.arch.root import dependency_versions, fields, require_root
 from pkggen.build.process import Launch, run_builder
 from pkggen.build.request import Built, Chroot, Request
@@ -19,6 +19,7 @@ from pkggen.build.tunables import tunables
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
+from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.output import render
 
 _COPY = "pkggen"  # of the root, beside it; each build starts it anew
@@ -26,26 +27,77 @@ _HOME = Path("/build")  # in the root; it is makepkg's BUILDDIR too
 _LAUNCH = Launch(as_caller=True, through_sudo=True, patience=30)
 
 
-def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
-    root = require_root(plan, chroot.root)
-    published = render(plan)
+@dataclass(frozen=True)
+class CleanRoot:
+    """A root that is up to date, and what a build will have in it."""
+
+    root: Path
+    versions: Mapping[str, str]  # of the dependencies, by name
+    request: Request
+
+    @property
+    def home(self) -> Path:
+        """The builder's, where Bazel keeps what it compiled in a root. No host build uses it."""
+        return self.request.work / "root-home"
+
+    def run(
+        self, name: str, title: str, folder: Path, packages: Path, flags: Sequence[str]
+    ) -> None:
+        """Build the PKGBUILD in that folder, whose pkgbase is `name`. The flags are makepkg's."""
+        request = self.request
+        argv = ["makechrootpkg", "-c", "-r", str(self.root.parent), "-l", _COPY]
+        argv += ["-d", f"{self.home}:{_HOME}", "-d", str(bazel.repository_cache(request))]
+        for package in request.chroot.packages if request.chroot else ():
+            argv += ["-I", str(package)]
+        env = {"PKGDEST": str(packages), "NPROC": str(request.jobs)}
+        env |= dict.fromkeys(("SRCDEST", "SRCPKGDEST", "LOGDEST"), str(folder))
+        remove(self.home / name)
+        _run([*argv, "--", *flags], folder, env, request, title)
+
+    def make_home(self, variables: Mapping[str, str], uses_bazel: bool) -> None:
+        request, record = self.request, self.request.work / "dependencies"
+        now = [f"{name} {version}" for name, version in sorted(self.versions.items())]
+        before = record.read_text().splitlines() if record.is_file() else []
+        # Bazel does not watch the system's files, so it would not miss a library that has gone.
+        if changed := [line for line in before if line not in now]:
+            if uses_bazel:
+                gone = ", ".join(changed)
+                say(f"note: all is compiled anew, since the root no longer has {gone}")
+            remove(self.home)
+        record.write_text("".join(f"{line}\n" for line in now))
+        user.make_folder(self.home)
+        flags = bazel.flags_for(request, bazel.repository_cache(request), _HOME / ".bazel-actions")
+        bazel.write_rc(self.home / ".bazelrc", flags)
+        variables = {"JOBS": str(request.jobs), **variables}
+        lines = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+        (self.home / ".makepkg.conf").write_text("".join(lines))
+
+
+def updated_root(root: Path, wanted: Sequence[str], request: Request, chroot: Chroot) -> CleanRoot:
+    """`wanted` is all that makepkg installs before it builds."""
     say(f"note: makechrootpkg needs root's rights for {root.parent}, and asks sudo for them")
     _update(root, request)
-    versions = dependency_versions(plan, root, chroot.packages)
+    return CleanRoot(root, dependency_versions(wanted, root, chroot.packages), request)
+
+
+def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
+    root = require_root(plan.output, plan_faults(plan), chroot.root)
+    published = render(plan)
+    clean = updated_root(root, _dependencies(plan), request, chroot)
     if plan.bazel is None:
-        request = replace(request, bazel_releases=bazel.releases_in([versions.get("bazel", "")]))
-    folder = user.make_folder(request.work / "makepkg")
+        releases = bazel.releases_in([clean.versions.get("bazel", "")])
+        request = replace(request, bazel_releases=releases)
+        clean = replace(clean, request=request)
+    folder, home = user.make_folder(request.work / "makepkg"), clean.home
     makepkg.lay_out_sources(plan, request, folder)
-    home = _home(plan, request, versions)
+    clean.make_home(tunables(plan), plan.uses_bazel)
     remove(request.work / "packages")
     packages = user.make_folder(request.work / "packages")
-    env = {"PKGDEST": str(packages), "NPROC": str(request.jobs)}
-    env |= dict.fromkeys(("SRCDEST", "SRCPKGDEST", "LOGDEST"), str(folder))
-    argv = _command(plan, request, chroot, root, home)
+    # This machine's makepkg verifies the sources first. Without --holdver it would fetch.
+    usual = ["--holdver", "--nocolor", *integrity_flags(plan.sources, makepkg_version())]
 
     def run(*flags: str) -> None:
-        remove(home / plan.name)
-        _run([*argv, *flags], folder, env, request, plan.output)
+        clean.run(plan.name, plan.output, folder, packages, [*usual, *flags])
 
     if analysis.is_wanted(plan, request):
         say(f"{plan.output}: analysing, before anything is compiled")
@@ -60,7 +112,7 @@ def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
     made = tuple(path for path in makepkg.packages_in(packages) if path not in debug)
     src = home / plan.name / "src"
     wheels = {v.name: tuple(makepkg.wheels_of(v.name, src)) for v in plan.variants}
-    return Built(made, tuple(debug), wheels, _tools(made), root)
+    return Built(made, tuple(debug), wheels, tools_of(made), root)
 
 
 def _update(root: Path, request: Request) -> None:
@@ -73,33 +125,10 @@ def _update(root: Path, request: Request) -> None:
     _run(argv, request.work, {}, request, "the root")
 
 
-def _home(plan: Plan, request: Request, versions: Mapping[str, str]) -> Path:
-    """The builder's home, where Bazel keeps what it compiled in a root. No host build uses it."""
-    home, record = request.work / "root-home", request.work / "dependencies"
-    now = [f"{name} {version}" for name, version in sorted(versions.items())]
-    before = record.read_text().splitlines() if record.is_file() else []
-    # Bazel does not watch the system's files, so it would not miss a library that has gone.
-    if changed := [line for line in before if line not in now]:
-        if plan.uses_bazel:
-            say(f"note: all is compiled anew, since the root no longer has {', '.join(changed)}")
-        remove(home)
-    record.write_text("".join(f"{line}\n" for line in now))
-    user.make_folder(home)
-    flags = bazel.flags_for(request, bazel.repository_cache(request), _HOME / ".bazel-actions")
-    bazel.write_rc(home / ".bazelrc", flags)
-    variables = {"JOBS": str(request.jobs), **tunables(plan)}
-    lines = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
-    (home / ".makepkg.conf").write_text("".join(lines))
-    return home
-
-
-def _command(plan: Plan, request: Request, chroot: Chroot, root: Path, home: Path) -> list[str]:
-    argv = ["makechrootpkg", "-c", "-r", str(root.parent), "-l", _COPY]
-    argv += ["-d", f"{home}:{_HOME}", "-d", str(bazel.repository_cache(request))]
-    for package in chroot.packages:
-        argv += ["-I", str(package)]
-    # This machine's makepkg verifies the sources first. Without --holdver it would fetch.
-    return [*argv, "--", "--holdver", "--nocolor", *integrity_flags(plan, makepkg_version())]
+def _dependencies(plan: Plan) -> list[str]:
+    base = metadata(plan.alone)
+    groups = (group for kind in base.build_relations.values() for group in kind.values())
+    return sorted({entry for group in (base.relations["depends"], *groups) for entry in group})
 
 
 def _run(
@@ -112,7 +141,7 @@ def _run(
     run_builder(argv, folder, env, request, title, launch=_LAUNCH)
 
 
-def _tools(packages: Sequence[Path]) -> dict[str, str]:
+def tools_of(packages: Sequence[Path]) -> dict[str, str]:
     """The root's own, as makepkg recorded them."""
     installed = (entry for p in packages[:1] for entry in fields(p, ".BUILDINFO", "installed"))
     versions = {words[0]: words[1] for entry in installed if (words := entry.rsplit("-", 3))[1:]}

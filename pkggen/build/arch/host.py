@@ -4,7 +4,7 @@ import platform
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Checkout, GitSource
+from pkggen.plan.source import Checkout, GitSource, Source
 from pkggen.targets.arch.metadata import makedepends, metadata
 
 _SUMS_GIT_SINCE = (6, 1)
@@ -43,17 +43,21 @@ def inspect_host(plan: Plan, request: Request) -> Host:
     lacking = _lacking(plan, request, checks_packages)
     if lacking:
         raise PkggenError(f"this machine cannot build {plan.output} yet", "\n".join(lacking))
-    if not is_arch():
-        say("note: pacman does not manage this machine, so dependencies are not checked")
-    for difference in differences():
-        say(f"note: {difference}")
+    say_what_is_unlike_arch()
     version = makepkg_version()
     flags = [] if checks_packages and not request.bazel else ["--nodeps"]
-    flags += integrity_flags(plan, version)
+    flags += integrity_flags(plan.sources, version)
     python = python_for_builder(request.python)
     if request.python not in (None, python) and not request.prebuilt:
         say(f"note: the user that builds, nobody, cannot run {request.python}; it gets {python}")
     return Host(version, tuple(flags), python, python_version(python))
+
+
+def say_what_is_unlike_arch() -> None:
+    if not is_arch():
+        say("note: pacman does not manage this machine, so dependencies are not checked")
+    for difference in differences():
+        say(f"note: {difference}")
 
 
 def makepkg_version() -> str:
@@ -63,13 +67,13 @@ def makepkg_version() -> str:
     return version[0]
 
 
-def integrity_flags(plan: Plan, makepkg: str) -> list[str]:
+def integrity_flags(sources: Sequence[Source], makepkg: str) -> list[str]:
     """What makepkg need not verify, since pkggen has, and may not be able to."""
-    has_git = any(isinstance(source, GitSource) for source in plan.sources)
+    has_git = any(isinstance(source, GitSource) for source in sources)
     is_old = tuple(map(int, re.findall(r"\d+", makepkg)[:2])) < _SUMS_GIT_SINCE
     flags = ["--skipchecksums"] if has_git and is_old else []
     # The key may be only in the workspace, and makepkg would look in the builder's keyring.
-    return [*flags, "--skippgpcheck"] if any(s.signature for s in plan.sources) else flags
+    return [*flags, "--skippgpcheck"] if any(s.signature for s in sources) else flags
 
 
 def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
@@ -106,19 +110,24 @@ def environment(plan: Plan, host: Host, request: Request) -> dict[str, str]:
     if plan.uses_bazel and not (plan.bazel or request.bazel):
         request = replace(request, bazel_releases=installed_release(Path("bazel"), request.work))
     env = with_bazel(user.environment(request.work), request)
-    env |= {"PYTHON": str(host.python), "JOBS": str(request.jobs)}
-    if not user.drops_root():
-        env.setdefault("GNUPGHOME", str(Path.home() / ".gnupg"))  # for makepkg's `sign`
-    write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
+    env = configured(env | {"PYTHON": str(host.python)}, request)
     # With --prebuilt, nothing has seen to it that Arch's python-installer is there.
     if request.python or request.prebuilt or not is_arch():
-        env["PYTHONPATH"] = str(_arch_layout(request.work / "python"))
+        env["PYTHONPATH"] = str(arch_layout(request.work / "python"))
         if any("-m installer" in step.text for step in plan.steps):
             _require_installer(host, env)
     return env
 
 
-def _arch_layout(folder: Path) -> Path:
+def configured(env: Mapping[str, str], request: Request) -> dict[str, str]:
+    """The environment as makepkg needs it, with a makepkg.conf in its home."""
+    write_config(Path(env["HOME"], ".makepkg.conf"), request.jobs)
+    # This is for makepkg's `sign`.
+    keyring = {} if user.drops_root() else {"GNUPGHOME": str(Path.home() / ".gnupg")}
+    return {**keyring, **env, "JOBS": str(request.jobs)}
+
+
+def arch_layout(folder: Path) -> Path:
     """With this on its path, any Python has `installer` and installs wheels as Arch's does."""
     remove(folder)
     shutil.copytree(Path(installer.__file__).parent, folder / "installer")

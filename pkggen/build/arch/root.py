@@ -9,12 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pkggen.build import user
-from pkggen.build.arch.host import plan_faults
 from pkggen.build.process import output_of, run_tool
 from pkggen.errors import PkggenError
-from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
-from pkggen.targets.arch.metadata import metadata
 
 _DEVTOOLS = Path("/usr/share/devtools")
 _ROOTS = Path("/var/lib/archbuild")  # where `pkgctl build` keeps its own
@@ -23,13 +20,13 @@ _MARK = ".arch-chroot"
 _TOOLCHAIN = ("binutils", "gcc", "glibc")
 
 
-def require_root(plan: Plan, given: Path | None) -> Path:
-    """The folder named root, or one error with all that stands in the way."""
+def require_root(name: str, faults: Sequence[str], given: Path | None) -> Path:
+    """The folder named root, or one error with the package's `faults` and the machine's."""
     machine = platform.machine()
     folder = given or _ROOTS / f"extra-{machine}"
     is_itself = folder.name == "root" and not (folder / "root" / _MARK).exists()
     root = folder if is_itself else folder / "root"
-    lacking = plan_faults(plan)
+    lacking = list(faults)
     programs = ("makechrootpkg", "arch-nspawn", "pacman", "sudo")
     if missing := [name for name in programs if not shutil.which(name)]:
         lacking.append(f"install {', '.join(missing)}: on Arch, pacman -S devtools sudo")
@@ -46,13 +43,12 @@ def require_root(plan: Plan, given: Path | None) -> Path:
         lacking.append(f"there is no {root}; this makes it:")
         lacking.append(f"  sudo mkdir -p {shlex.quote(str(root.parent))} && {shlex.join(make)}")
     if lacking:
-        raise PkggenError(f"{plan.output} cannot be built in a clean root yet", "\n".join(lacking))
+        raise PkggenError(f"{name} cannot be built in a clean root yet", "\n".join(lacking))
     return root
 
 
-def dependency_versions(plan: Plan, root: Path, given: Sequence[Path]) -> dict[str, str]:
+def dependency_versions(wanted: Sequence[str], root: Path, given: Sequence[Path]) -> dict[str, str]:
     """By name, what the build will have. A dependency that it cannot have is an error."""
-    wanted = _dependencies(plan)
     installed = _versions(_pacman(root, "--query"))
     names = (*_TOOLCHAIN, *(Relation.parse(entry).name for entry in wanted))
     versions = {name: installed[name] for name in names if name in installed}
@@ -71,13 +67,6 @@ def fields(package: Path, file: str, key: str) -> Iterator[str]:
     for line in output_of(["bsdtar", "-xOqf", package, file]).splitlines():
         if line.startswith(f"{key} = "):
             yield line.partition(" = ")[2]
-
-
-def _dependencies(plan: Plan) -> list[str]:
-    """All that makepkg installs before it builds."""
-    base = metadata(plan.alone)
-    groups = (group for kind in base.build_relations.values() for group in kind.values())
-    return sorted({entry for group in (base.relations["depends"], *groups) for entry in group})
 
 
 def _name_and_version(package: Path) -> tuple[str, str]:

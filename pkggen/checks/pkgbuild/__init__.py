@@ -4,25 +4,24 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from pkggen.bash.values import is_known, shown
+from pkggen.bash.values import shown
 from pkggen.checks.advice import Advice
 from pkggen.checks.finding import unchecked
 from pkggen.checks.pkgbuild import declarations, mistakes
 from pkggen.checks.report import Checked, Placed, Report
 from pkggen.checks.run import Checker
+from pkggen.pkgbuild.downloads import why_not_fetched
 from pkggen.pkgbuild.reading import Reading
 from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import SrcInfo
 from pkggen.plan.source import GitSource, Repository, Source
-
-_SCHEMES = ("https://", "http://", "git://", "file://")
 
 
 def check_pkgbuild(reading: Reading, srcinfo: SrcInfo, folder: Path, checker: Checker) -> Report:
     inputs, own = [], []
     for each in reading.trace.inputs:
         source = _as_makepkg_left_it(each.source, folder)
-        why = _why_not_fetched(source)
+        why = why_not_fetched(source)
         if why and not (each.is_main and checker.source):
             own.append(unchecked(f"{shown(source.name)}: {why}", "source"))
         inputs.append(replace(each, source=source, is_wanted=not why))
@@ -44,13 +43,3 @@ def _as_makepkg_left_it(source: Source, folder: Path) -> Source:
         if place.is_dir() and (path := files_in(place)(source.name)):
             return replace(source, path=path)
     return source
-
-
-def _why_not_fetched(source: Source) -> str:
-    if source.path or not source.url:
-        return ""
-    if not is_known(source.key, source.name):
-        return "its address is computed"
-    if isinstance(source, Repository) or not source.url.startswith(_SCHEMES):
-        return "only files, git tags and whole commit ids are fetched, over HTTP"
-    return ""

@@ -77,5 +77,5 @@ def _srcinfo(pkgbuild: Pkgbuild, srcinfo: SrcInfo) -> Iterator[Finding]:
     if found := stale(pkgbuild, srcinfo):
         origin = str(pkgbuild.origin_of(found[0].key, found[0].package))
         message = "\n".join([".SRCINFO is stale", *dict.fromkeys(map(str, found))])
-        fix = "run `makepkg --printsrcinfo > .SRCINFO`"
+        fix = "run `pkggen render --pkgbuild .`, or `makepkg --printsrcinfo > .SRCINFO`"
         yield Finding("error", ".SRCINFO", message, fix, check="srcinfo", origin=origin)

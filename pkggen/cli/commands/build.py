@@ -1,4 +1,5 @@
 import platform
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,36 +10,31 @@ from typing import Any
 import click
 
 from pkggen.build import machine
+from pkggen.build.arch import handwritten
 from pkggen.build.bazel import possible_releases
-from pkggen.build.deliver import deliver
+from pkggen.build.deliver import Subject, subject_of
 from pkggen.build.local import with_archive, with_tree
-from pkggen.build.made import record_made
 from pkggen.build.prebuilt import Prebuilt, read_prebuilt, with_prebuilt
 from pkggen.build.process import interruptible
 from pkggen.build.python import python_for_builder, python_version, system_python
 from pkggen.build.request import Builder, Chroot, Request
-from pkggen.build.status import say
-from pkggen.build.tally import Tally, tally
 from pkggen.build.work import held, remove, work_folder
 from pkggen.checks.tree.source import strip_of
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
+from pkggen.cli.delivery import verify_and_deliver
 from pkggen.cli.findings import require_clean
+from pkggen.cli.handwritten.checking import require_sound
 from pkggen.cli.options import EXISTING, FOLDER
-from pkggen.cli.report import report, shown, warn
-from pkggen.cli.results import echo_results
+from pkggen.cli.report import report, warn
 from pkggen.errors import PkggenError
+from pkggen.files import File, write_together
 from pkggen.links import follow
+from pkggen.pkgbuild.handwritten import Handwritten
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import build_checksum, render_warnings
 from pkggen.targets.traits import traits_of
-from pkggen.verify.linked import linked
-from pkggen.verify.package import PackageFile
-from pkggen.verify.previous import previous
-from pkggen.verify.result import Result
-from pkggen.verify.run import Job, verify
-from pkggen.verify.verifier import verifier_of
 from pkggen.version import Version
 
 _NOT_FOR_EVERY_TARGET = (
@@ -51,6 +47,7 @@ _CLASHES = (
     ("source_only", ("analyze", "chroot"), "compiles nothing"),
     ("chroot", ("bazel",), "builds with what the package declares"),
 )
+_FOR_A_PKGBUILD = ("folder", "jobs", "chroot", "install", "clean", "no_check", "no_verify")
 _USUAL_ROOT = "\0"  # what --chroot gives without a PATH; no argument can be this
 
 
@@ -78,6 +75,7 @@ class _Options:
 
 @click.command("build")
 @options.output_argument
+@options.pkgbuild_option
 @options.at_option
 @options.set_option
 @click.option("--variant", "variants", metavar="NAME", multiple=True, help="Only this. Repeatable.")
@@ -116,7 +114,13 @@ class _Options:
 @pass_app
 @interruptible()
 def command(
-    app: App, /, output: str | None, chroot: str | None, install: tuple[Path, ...], **given: Any
+    app: App,
+    /,
+    output: str | None,
+    pkgbuild: Path | None,
+    chroot: str | None,
+    install: tuple[Path, ...],
+    **given: Any,
 ) -> None:
     """Build an output with its real builder, then verify the packages.
 
@@ -127,11 +131,15 @@ def command(
       pkggen build tensorflow-rocm --variant opt-rocm --jobs 16
       pkggen build tensorflow-rocm --analyze
       pkggen build tensorflow-rocm --chroot
+      pkggen build --pkgbuild PKGBUILD
       pkggen build tensorflow-cpu --variant cpu --prebuilt tensorflow_cpu-2.15.0-*.whl
     """
     if not output and chroot in app.workspace.outputs() and not Path(chroot or "").exists():
         output, chroot = chroot, _USUAL_ROOT  # as in `build --chroot OUTPUT`
     opts = _Options(chroot=_chroot(chroot, install), **given)
+    if file := app.handwritten(pkgbuild, output, allowed=_FOR_A_PKGBUILD):
+        _build_handwritten(app, file, opts)
+        return
     [output] = app.named([output] if output else [])
     builder = _builder(app, output, opts)
     prebuilt = read_prebuilt(opts.prebuilt) if opts.prebuilt else None
@@ -142,7 +150,11 @@ def command(
     with held(work):
         if opts.clean:
             _empty(work)
-        request = _request(app, plan, work, opts)
+        request = replace(
+            _request(app, app.root, output, work, opts),
+            rendered=app.workspace.output_folder(output),
+            bazel_releases=possible_releases(plan, opts.bazel, work),
+        )
         if prebuilt:
             version = python_version(python_for_builder(opts.python))
             plan = with_prebuilt(plan, prebuilt, version, work)
@@ -164,6 +176,31 @@ def command(
             _empty(work)
         else:
             report("note", f"{work} is kept for the next build; delete it to free the space")
+
+
+def _build_handwritten(app: App, file: Handwritten, opts: _Options) -> None:
+    if not re.fullmatch(r"\w[\w.+@-]*", file.name, re.ASCII):
+        raise PkggenError(
+            f"{file.where('pkgbase')}: {file.name} is no package's name", "write it out"
+        )
+    if not opts.no_check:
+        require_sound(app, file, None, "nothing was built", "builds")
+    work = work_folder(app.network.cache, file.folder, file.name)
+    with held(work):
+        if opts.clean:
+            _empty(work)
+        request = _request(app, file.folder, file.name, work, opts)
+        if not request.folder.exists():  # It is to stay out of git, with no file of the clone's.
+            write_together({request.folder / ".gitignore": File(b"*\n")})
+        request.log.unlink(missing_ok=True)
+        info, checksum = file.declared, handwritten.checksum(file)
+        built = handwritten.build(file, request)
+        sources = list(dict.fromkeys(entry.source for entry in file.entries))
+        subject = Subject(file.name, info.one("pkgver"), info.one("pkgrel"), sources)
+        verify_and_deliver(
+            built, subject, None, request, local={}, checksum=checksum, no_verify=opts.no_verify
+        )
+        report("note", f"{work} has the build's tree; delete it to free the space")
 
 
 def _python_that_builds(plan: Plan, opts: _Options) -> str:
@@ -234,21 +271,20 @@ def _plan(app: App, output: str, opts: _Options, prebuilt: Prebuilt | None) -> P
     return plan.on_each_machine(partial(replace, bazel=None)) if opts.bazel else plan
 
 
-def _request(app: App, plan: Plan, work: Path, opts: _Options) -> Request:
-    folder = opts.folder or app.root / "dist"
+def _request(app: App, root: Path, name: str, work: Path, opts: _Options) -> Request:
+    folder = opts.folder or root / "dist"
     follow(folder)
     ram = opts.ram or machine.default_ram()
     return Request(
         folder=folder,
         work=work,
-        log=folder / f"{plan.output}.log",
-        rendered=app.workspace.output_folder(plan.output),
+        log=folder / f"{name}.log",
+        rendered=root,
         network=replace(app.network, offline=True) if opts.prebuilt else app.network,
         jobs=opts.jobs or machine.default_jobs(ram),
         ram=ram,
         chosen=frozenset(name for name in ("jobs", "ram") if getattr(opts, name)),
         bazel=opts.bazel,
-        bazel_releases=possible_releases(plan, opts.bazel, work),
         python=opts.python,
         remote_cache=opts.remote_cache,
         remote_executor=opts.remote_executor,
@@ -265,47 +301,15 @@ def _build(builder: Builder, plan: Plan, request: Request, opts: _Options) -> No
     is_as_published = traits_of(plan.target).goes_to_aur and not any(local.values())
     checksum = build_checksum(plan) if is_as_published else ""
     built = builder.build(plan, request)
-    for path in built.packages:
-        record_made(path, request.network.cache)
-    has_remote = bool(request.remote_cache or request.remote_executor)
-    actions = tally(request.log, has_remote=has_remote) if request.log.exists() else None
-    _report_actions(actions, request)
-    packages = [verifier_of(path).read(path) for path in built.packages]
-    results = _verify(plan, packages, request, opts) if packages and not opts.no_verify else []
-    if any(result.status == "failed" for result in results):
-        lines = [
-            f"they are in {built.packages[0].parent}, until the next build:",
-            *(f"  {package.name}" for package in built.packages),
-            f"the build's log is {shown(request.log)}",
-            f"with --no-verify, they go to {shown(request.folder)} all the same",
-        ]
-        raise PkggenError("the packages failed verification", "\n".join(lines))
-    verdicts = list(map(vars, results))
-    for path in deliver(plan, request, built, local, linked(packages), verdicts, actions, checksum):
-        click.echo(f"wrote {shown(path)}")
-
-
-def _report_actions(actions: Tally | None, request: Request) -> None:
-    if actions:
-        say(f"Bazel's actions: {actions}")
-    if not request.remote_executor or (actions and (actions.remote or actions.remote_cache)):
-        return
-    why = "Bazel had nothing to compile; --clean starts anew"
-    if actions and actions.here:
-        why = "the tree's rules or flags keep them here, as no-remote does"
-    warn([f"no action ran on the remote executor or came from its cache: {why}"])
-
-
-def _verify(
-    plan: Plan, packages: list[PackageFile], request: Request, opts: _Options
-) -> list[Result]:
-    say(f"{plan.output}: verifying")
-    earlier = list(previous(packages, request.folder))
-    if earlier:
-        report("note", f"comparing with {', '.join(shown(package.path) for package in earlier)}")
-    verifier = verifier_of(packages[0].path)
-    job = Job(verifier, packages, request.network.cache, plan, earlier, opts.python)
-    return echo_results(verify(job))
+    verify_and_deliver(
+        built,
+        subject_of(plan),
+        plan,
+        request,
+        local=local,
+        checksum=checksum,
+        no_verify=opts.no_verify,
+    )
 
 
 def _empty(folder: Path) -> None:

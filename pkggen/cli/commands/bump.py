@@ -17,7 +17,14 @@ from pkggen.cli.commands.render import echo_written, planned_update
 from pkggen.cli.ending import echo_endings, tried_endings
 from pkggen.cli.findings import advise, echo_advice
 from pkggen.cli.fixes import echo_fixes, edit_options
-from pkggen.cli.options import complete_outputs, fix_option, parse_version, set_option
+from pkggen.cli.handwritten import bump as handwritten
+from pkggen.cli.options import (
+    complete_outputs,
+    fix_option,
+    parse_version,
+    pkgbuild_option,
+    set_option,
+)
 from pkggen.cli.report import report, shown, warn
 from pkggen.editing.draft import Draft, drafting
 from pkggen.editing.update import Update, write
@@ -26,7 +33,8 @@ from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.release import bump
-from pkggen.release.fix import Fixed, fix_outputs
+from pkggen.release.fix import fix_outputs
+from pkggen.release.fix.outcome import Fixed
 from pkggen.release.gained_fixes import gained_fixes
 from pkggen.release.outdated import Tags, latest
 from pkggen.release.report import left_behind, refuse_same_commit, summaries
@@ -56,14 +64,18 @@ class _Options:
 @click.option("--repin", is_flag=True, help="Download anew, and accept what differs from its pin.")
 @click.option("--no-check", is_flag=True, help="Do not run `check` on the new sources.")
 @fix_option
+@pkgbuild_option
 @set_option
 @pass_app
-def command(app: App, /, words: tuple[str, ...], **given: Any) -> None:
+def command(app: App, /, words: tuple[str, ...], pkgbuild: Path | None, **given: Any) -> None:
     """Move outputs to a version, and pin their sources.
 
     If you name no OUTPUT, it moves this clone's package, or else the Arch outputs of the default
     recipe. VERSION may be `latest`, for the newest release that `pkggen outdated` finds. If you
     have several recipes of your own, `latest` moves them all.
+
+    In a clone that no recipe covers, it edits the PKGBUILD's version, pkgrel and sums, and writes
+    .SRCINFO.
 
     \b
     Examples:
@@ -74,13 +86,16 @@ def command(app: App, /, words: tuple[str, ...], **given: Any) -> None:
     """
     opts = _Options(**given)
     if opts.fix and opts.no_check:
-        raise click.UsageError("--fix mends what the checks find, so it cannot go with --no-check")
-    if not (words or opts.rebuild):
+        raise click.UsageError(
+            "--fix corrects what the checks find, so it cannot go with --no-check"
+        )
+    if not ((words and words[0]) or opts.rebuild):
         raise click.UsageError("give a VERSION, or --rebuild")
     version, named = ("", words) if opts.rebuild else (words[0], words[1:])
-    if not named:
-        app.refuse_foreign()
-    if version == "latest" and not named and app.workspace.has_variants:
+    if file := app.handwritten(pkgbuild, named, allowed=given.keys() - {"settings"}):
+        flags = {key: given[key] for key in ("repin", "fix", "no_check", "dry_run")}
+        handwritten.bump(app, file, version, **flags)
+    elif version == "latest" and not named and app.workspace.has_variants:
         every = chain.from_iterable(bump.unnamed_outputs(app.workspace).values())
         app.for_each_recipe(every, lambda some: _bump(app, _moves(app, version, some, opts), opts))
     elif opts.rebuild:

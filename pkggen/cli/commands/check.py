@@ -13,6 +13,8 @@ from pkggen.checks.run import Checker
 from pkggen.cli import findings, options
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.fixes import echo_fixes, edit_options
+from pkggen.cli.handwritten import checking
+from pkggen.cli.handwritten.opening import opened
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import echo_json, refuse, shown, warn
 from pkggen.editing.draft import drafting
@@ -75,10 +77,12 @@ def command(
     if dry_run and not fix:
         raise click.UsageError("--dry-run goes with --fix, since nothing else is written")
     if pkgbuild or (app.is_foreign and not (outputs or at or settings)):
-        if fix:
-            raise click.UsageError("--fix changes a recipe, and never a hand-written PKGBUILD")
         checker = Checker(app.network, Repositories(dbpath, app.network), source)
-        has_errors = _check_files(app, [*pkgbuild, *more] or [app.root], checker, as_json)
+        paths = [*pkgbuild, *more] or [app.root]
+        if fix:
+            has_errors = _fix_file(app, paths, checker, dry_run, as_json)
+        else:
+            has_errors = _check_files(app, paths, checker, as_json)
     else:
         plans = app.plans(outputs, at, settings)
         warn(warning for plan in plans for warning in plan.warnings)
@@ -117,6 +121,18 @@ def _check_files(app: App, paths: Sequence[Path], checker: Checker, as_json: boo
         echo_json([finding.as_json() for finding in found])
     refuse(refusals)
     return any(finding.severity == "error" for finding in found)
+
+
+def _fix_file(
+    app: App, paths: Sequence[Path], checker: Checker, dry_run: bool, as_json: bool
+) -> bool:
+    """Give whether the file has an error afterwards."""
+    if len(paths) > 1:
+        raise click.UsageError("--fix takes one PKGBUILD at a time")
+    file = opened(pkgbuild_in(paths[0]), app.network.cache)
+    before, after = checking.fix(app, file, checker, dry_run, err=as_json)
+    _echo(after, as_json)
+    return bool((before if dry_run else after).errors)
 
 
 def _fix(

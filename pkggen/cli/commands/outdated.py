@@ -6,13 +6,19 @@ import click
 
 from pkggen.build.manifest import read_manifest
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.options import EXISTING, dbpath_option, json_option, outputs_argument
+from pkggen.cli.options import (
+    EXISTING,
+    dbpath_option,
+    json_option,
+    outputs_argument,
+    pkgbuild_option,
+)
 from pkggen.cli.report import echo_json, echo_table, refuse, warn
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.release import rebuild
-from pkggen.release.outdated import Tags, feed_of, newer
+from pkggen.release.outdated import Tags, feed_of, newer, newer_than_handwritten, query_of
 from pkggen.sources import pacman
 from pkggen.sources.catalogue import Catalogue
 from pkggen.targets.traits import traits_of
@@ -22,6 +28,7 @@ _Row = tuple[str, str, list[str]]  # an output, its version, and the newer ones
 
 @click.command("outdated")
 @outputs_argument
+@pkgbuild_option
 @click.option("--pre", is_flag=True, help="Also list pre-releases.")
 @click.option("--dist", metavar="DIR", type=EXISTING, help="Look for builds here, not in dist/.")
 @dbpath_option
@@ -30,6 +37,7 @@ _Row = tuple[str, str, list[str]]  # an output, its version, and the newer ones
 def command(
     app: App,
     outputs: tuple[str, ...],
+    pkgbuild: Path | None,
     pre: bool,
     dist: Path | None,
     dbpath: Path | None,
@@ -40,15 +48,22 @@ def command(
     With no OUTPUT, it looks at this clone's package, or at your own recipes, or else at every
     output. A rebuild is due when a library or the Python of the last build has left pacman's
     repositories. The exit status is 0 whether or not there is work to do, and 1 if an output's
-    tags could not be listed.
+    tags could not be listed. For a hand-written PKGBUILD it goes by .nvchecker.toml, or else by
+    the sources' addresses.
 
     \b
     Examples:
       pkggen outdated
       pkggen outdated tensorflow-rocm --pre --json
     """
-    if not outputs:
-        app.refuse_foreign()
+    if file := app.handwritten(pkgbuild, outputs, allowed=("pre", "as_json")):
+        row = (
+            file.name,
+            file.declared.one("pkgver"),
+            newer_than_handwritten(file, app.network, pre=pre),
+        )
+        (_echo_json if as_json else _echo_text)([row], {})
+        return
     workspace, tags = app.workspace, Tags(app.network)
     everything = not (outputs or workspace.clone)
     repositories = cache(lambda: _repositories(dbpath))
@@ -60,10 +75,11 @@ def command(
             plan = resolve(workspace, output)
             if (reasons := _rebuild(plan, dist or app.root / "dist", repositories)) is not None:
                 due[output] = reasons
-            if output in due and not feed_of(plan):
+            can_ask = feed_of(plan) or query_of(workspace, plan)
+            if output in due and not can_ask:
                 warn([f"{output} may have newer releases: its recipe has no upstream.git"])
                 found.append((output, str(plan.version), []))
-            elif everything and not feed_of(plan):
+            elif everything and not can_ask:
                 warn([f"{output} is left out: its recipe has no upstream.git"])
             else:
                 versions = [str(version) for version in newer(workspace, plan, tags, pre=pre)]

@@ -7,7 +7,7 @@ import click
 from pkggen import __version__
 from pkggen.cli.adoption import REPORT_FILE, echo_report, first_files
 from pkggen.cli.app import App, pass_app
-from pkggen.cli.options import FOLDER, at_option, outputs_argument, set_option
+from pkggen.cli.options import FOLDER, at_option, outputs_argument, pkgbuild_option, set_option
 from pkggen.cli.report import echo_diff, report, shown, warn
 from pkggen.editing.update import Update, update_for, write
 from pkggen.errors import PkggenError
@@ -21,6 +21,7 @@ from pkggen.version import Version
 
 @click.command("render")
 @outputs_argument
+@pkgbuild_option
 @click.option("--all", "everything", is_flag=True, help="Render every output, or all of your own.")
 @click.option(
     "-o",
@@ -38,6 +39,7 @@ from pkggen.version import Version
 def command(
     app: App,
     outputs: tuple[str, ...],
+    pkgbuild: Path | None,
     everything: bool,
     folder: Path | None,
     at: Version | None,
@@ -47,7 +49,8 @@ def command(
     """Write an output's files, such as a PKGBUILD and its .SRCINFO.
 
     They go to out/OUTPUT, or into the folder itself if it is the package's AUR clone.
-    The first render in a hand-kept clone adopts it, and writes pkggen.toml.
+    The first render in a hand-kept clone adopts it, and writes pkggen.toml. In a clone that no
+    recipe covers, it writes just .SRCINFO.
 
     \b
     Examples:
@@ -57,6 +60,12 @@ def command(
     """
     if everything and outputs:
         raise click.UsageError("give outputs or --all, not both")
+    if (pkgbuild or not everything) and (file := app.handwritten(pkgbuild, outputs, ["check"])):
+        # This import keeps subprocess out of every other render.
+        from pkggen.cli.handwritten.bump import render
+
+        render(app, file, check)
+        return
     # Held from the reading of the lock on, so that a bump cannot come in between.
     with exclusive(app.root):
         names = list(app.workspace.wanted_outputs()) if everything else app.named(outputs)

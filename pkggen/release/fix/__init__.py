@@ -3,36 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.checks.tree import Tree
 from pkggen.editing.draft import Draft
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
-from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.release.fix.changes import Changes
 from pkggen.release.fix.earlier import Earlier
-from pkggen.release.fix.patches import PatchWriter
+from pkggen.release.fix.outcome import ROUNDS, Fixed
+from pkggen.release.fix.patches import RecipeWriter
 from pkggen.release.fix.remedies import Mend, mends
-from pkggen.release.fix.verdicts import Merged, Rebased, Stuck, verdicts
+from pkggen.release.fix.verdicts import verdicts
 from pkggen.sources.fetch import fetch
 from pkggen.version import Version
-
-_ROUNDS = 8  # One fix may bring the next fault to light, but never this often.
-
-
-@dataclass
-class Fixed:
-    plans: list[Plan]  # They name files in the draft, and so last only as long as it does.
-    before: Report
-    after: Report
-    done: dict[str, list[str]] = field(default_factory=dict)  # Each has the outputs it is for.
-    refused: dict[str, str] = field(default_factory=dict)  # Each has its reason.
-    stuck: dict[str, list[Stuck]] = field(default_factory=dict)  # by output
-    rebased: dict[str, Rebased] = field(default_factory=dict)  # by the new file's path
-    pins: dict[str, Pin] = field(default_factory=dict)  # of the downloads that a fix brought in
 
 
 def fix_outputs(
@@ -63,7 +48,7 @@ class _Fixer:
         plans = [self._resolved(output) for output in self.versions]
         report = self.checker.report(plans)
         fixed = Fixed(plans, report, report)
-        for _ in range(_ROUNDS):
+        for _ in range(ROUNDS):
             # The other checks see what the patches leave, so those are settled first.
             has_changed = [self._patches(fixed, output) for output in self.versions]
             if not (any(has_changed) or self._undo_unknown(fixed) or self._remedies(fixed)):
@@ -81,10 +66,7 @@ class _Fixer:
 
     def _patches(self, fixed: Fixed, output: str) -> bool:
         fixed.stuck[output] = []
-        findings = fixed.after.findings
-        if not (
-            faulty := {f.subject for f in findings if (f.check, f.output) == ("patch", output)}
-        ):
+        if not (faulty := fixed.faulty_patches(output)):
             return False
         plan = self._resolved(output)
         # What one tree shows of a patch says nothing of another machine's tree.
@@ -92,28 +74,12 @@ class _Fixer:
             return False
         has_any = (each for each in plan.per_machine if faulty & {p.label for p in each.patches})
         plan = plan.on(next(has_any, plan).machine)
-        tree = self.checker.tree(plan, self.checker.source)
+        tree = self.checker.tree(plan.source, self.checker.source)
         if not isinstance(tree, Tree):
             return False
-        writer = PatchWriter(self.changes, lambda name: self._resolved(name, plan.version))
-        found = list(verdicts(plan, tree, faulty, self.checker.downloads([plan]), self.earlier))
-        for verdict in found:
-            name = verdict.patch.label
-            if isinstance(verdict, Stuck):
-                fixed.stuck[output].append(verdict)
-                continue
-            if isinstance(verdict, Merged):
-                writer.retire(plan, verdict.patch)
-                what = f"retire {name}, which {plan.version} has merged"
-            else:
-                path = writer.replace(plan, verdict.patch, verdict.text)
-                fixed.rebased[path] = verdict
-                what = f"rebase {name} from {verdict.base}, as {path}"
-                what += (
-                    f"; it follows a move to {', '.join(verdict.moved)}" if verdict.moved else ""
-                )
-            fixed.done.setdefault(what, []).append(output)
-        return len(found) > len(fixed.stuck[output])
+        writer = RecipeWriter(self.changes, plan, lambda name: self._resolved(name, plan.version))
+        package, downloads = self.earlier.patched(plan), self.checker.downloads(plan.patches)
+        return fixed.carry_out(verdicts(package, tree, faulty, downloads), package, writer)
 
     def _remedies(self, fixed: Fixed) -> bool:
         count = len(self.made)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from pkggen.checks.finding import Finding
@@ -17,20 +18,11 @@ from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
+from pkggen.release.fix.patched import APPLIES, NO_BASE, Base, Patched, of_plan
 from pkggen.version import Version
 
 _VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})+(?:-?(?:rc|alpha|beta|p)\d{1,9}|z?[a-z]\b)?")
 _TRIED = 3  # Each release that is tried may cost a download.
-APPLIES = ("applies", "applies with fuzz")
-
-
-@dataclass(frozen=True)
-class Base:
-    """A release that a patch applied to."""
-
-    version: Version
-    tree: Tree  # with the patches before it
-    trial: Trial
 
 
 @dataclass(frozen=True)
@@ -42,15 +34,18 @@ class Earlier:
     _trials: dict[tuple[Tree, Patch], tuple[Trial, Tree]] = field(default_factory=dict)
     _findings: dict[str, list[Finding]] = field(default_factory=dict)
 
-    def base_of(self, patch: Patch, now: Plan, without: Collection[str] = ()) -> Base:
+    def patched(self, now: Plan) -> Patched:
+        return of_plan(now, partial(self._base_of, now))
+
+    def _base_of(self, now: Plan, patch: Patch, without: Collection[str]) -> Base:
         """The last release where it applied, `without` the patches of these labels.
 
         The error says why there is none.
         """
-        reason = "no earlier release is known that it applied to"
+        reason = NO_BASE
         runs = ((plan, _run_with(patch, plan)) for plan in self._before(now))
         for plan, run in islice(((plan, run) for plan, run in runs if run), _TRIED):
-            tree = self.checker.tree(plan, None)
+            tree = self.checker.tree(plan.source, None)
             if isinstance(tree, PkggenError):
                 reason = f"the tree of {plan.version} cannot be had: {tree.message}"
                 continue
@@ -66,7 +61,7 @@ class Earlier:
     def was_sound(self, finding: Finding, variable: str, now: Plan) -> bool:
         """Whether the last release had the variable, with its word, and no such finding."""
         plan = next(self._before(now), None)
-        if plan is None or isinstance(self.checker.tree(plan, None), PkggenError):
+        if plan is None or isinstance(self.checker.tree(plan.source, None), PkggenError):
             return False
         texts = [f"{variable} {run.env[variable]}" for run in plan.runs if variable in run.env]
         if finding.subject not in re.split(r"[\s,]+", " ".join(texts)):
@@ -79,7 +74,7 @@ class Earlier:
 
     def _try(self, tree: Tree, patch: Patch, plan: Plan) -> tuple[Trial, Tree]:
         if (tree, patch) not in self._trials:
-            file = file_of(patch, self.checker.downloads([plan]))
+            file = file_of(patch, self.checker.downloads(plan.patches))
             trial = try_on(tree, patch, file) if file else Trial("not tried")
             self._trials[tree, patch] = trial, tree.changed(trial.changes)
         return self._trials[tree, patch]

@@ -9,8 +9,9 @@ from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch
 from pkggen.plan.output import Plan
-from pkggen.release.fix.earlier import APPLIES, Earlier
+from pkggen.release.fix.earlier import Earlier
 from pkggen.release.fix.fate import Fate, fate_of
+from pkggen.release.fix.patched import APPLIES
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _fates(
             elif trial.outcome in APPLIES:
                 fate = Fate("applies")
             else:
-                fate = fate_of(patch, file, tree, new, earlier, left_out)
+                fate = fate_of(patch, file, tree, earlier.patched(new), left_out)
             tree = tree.changed(trial.changes)
         except PkggenError as error:
             fate = Fate("not known", error.message)

@@ -11,8 +11,7 @@ from pkggen.checks.readers.patch import Trial
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch
-from pkggen.plan.output import Plan
-from pkggen.release.fix.earlier import Base, Earlier
+from pkggen.release.fix.patched import Base, Patched
 from pkggen.release.fix.rebase import Merge, rebase
 from pkggen.version import Version
 
@@ -31,11 +30,10 @@ def fate_of(
     patch: Patch,
     file: Path,
     tree: Tree,
-    plan: Plan,
-    earlier: Earlier,
+    package: Patched,
     left_out: Collection[str] = (),
 ) -> Fate:
-    """Try a patch on a tree of `plan`, which need not have the patch any longer.
+    """Try a patch on a tree of the package, which need not have the patch any longer.
 
     The tree has the patches before it, but for those whose labels are `left_out`.
     """
@@ -43,13 +41,13 @@ def fate_of(
     if trial.outcome == "applies":
         return Fate("applies")
     try:
-        base = earlier.base_of(patch, plan, left_out)
+        base = package.base_of(patch, left_out)
     except PkggenError as error:
         # It would look merged, too, if it only undid a patch that is left out.
         if trial.outcome == "already applied" and not left_out:
             return Fate("merged")
         return Fate("not known", error.message)
-    return fate_since(base, text_of(patch, file), trial, tree, (str(plan.version), patch.label))
+    return fate_since(base, text_of(patch, file), trial, tree, (str(package.version), patch.label))
 
 
 def fate_since(base: Base, patch: bytes, trial: Trial, tree: Tree, labels: tuple[str, str]) -> Fate:

@@ -10,8 +10,8 @@ import msgspec
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.origin import Origin
-from pkggen.plan.output import Plan
 from pkggen.plan.source import PatchFile
+from pkggen.release.fix.patched import Patched
 from pkggen.schema import FileName
 from pkggen.sources.checksums import file_pin
 
@@ -41,15 +41,15 @@ def stem_of(patch: Patch) -> str:
     return _RELEASE.sub("", stem) if patch.replaces else stem
 
 
-def find_patch(plan: Plan, name: str) -> Patch | None:
+def find_patch(package: Patched, name: str) -> Patch | None:
     """The patch of that name, or else the one that has taken its place."""
-    for patch in plan.patches:
+    for patch in package.patches:
         if name in (patch.label, patch.source.name):
             return patch
-    for patch in plan.patches:
+    for patch in package.patches:
         if is_called(patch.label, name):
             return patch
-    return next((patch for patch in plan.patches if _succeeds(patch, name)), None)
+    return next((patch for patch in package.patches if _succeeds(patch, name)), None)
 
 
 def undeclared(root: Path, name: str) -> Patch:

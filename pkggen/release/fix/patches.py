@@ -1,4 +1,4 @@
-"""Writing down what became of a patch: that it ends with this release, or has a successor."""
+"""Writing down in a recipe what became of a patch: that it ends, or has a successor."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,19 +7,35 @@ from pathlib import Path
 
 from pkggen.editing.toml_text import literal
 from pkggen.errors import PkggenError
-from pkggen.plan.actions import Patch
+from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
 from pkggen.release.fix.changes import Changes, Entry, from_now, is_users, narrowed
 from pkggen.release.fix.naming import stem_of
+from pkggen.release.fix.patched import Patched, of_plan
 
 
 @dataclass(frozen=True)
-class PatchWriter:
+class RecipeWriter:
     changes: Changes
+    plan: Plan  # as it was before the changes
     resolved: Callable[[str], Plan]  # an output at the new release, with the changes so far
 
-    def retire(self, plan: Plan, patch: Patch) -> None:
+    def patched(self) -> Patched:
+        return of_plan(self.resolved(self.plan.output))
+
+    def declare(self, name: str, why: str) -> None:
+        entry = {"file": literal(name), "why": why} if why else {"file": literal(name)}
+        self.changes.add(Entry(self.plan.output, from_now(self.plan), "patches", [entry]))
+
+    def rewrite(self, patch: Patch, path: str, text: bytes) -> None:
+        self.changes.draft.write(path, text)
+
+    def placement_of_successor(self, patch: Patch) -> Placement:
+        return Placement()
+
+    def retire(self, patch: Patch) -> None:
         """By its own `when` if that has no other effect, and else by a layer that removes it."""
+        plan = self.plan
         name, expected = patch.origin.file, _keys(self.resolved(plan.output)) - {patch.source.key}
         if is_users(patch.origin) and not self._serves_another_tree(plan, patch):
             text = self.changes.text_of(name)
@@ -32,9 +48,9 @@ class PatchWriter:
         self._remove(plan, patch)
         self._remove_what_came_back(plan, expected)
 
-    def replace(self, plan: Plan, patch: Patch, text: bytes) -> str:
-        """Give the patch a successor, and return its path. The old file stays as it is."""
-        draft, own = self.changes.draft, patch.source.path
+    def replace(self, patch: Patch, text: bytes) -> str:
+        """The old file stays as it is, since earlier releases still use it."""
+        plan, draft, own = self.plan, self.changes.draft, patch.source.path
         is_own = own is not None and own.is_relative_to(draft.mirror)
         folder = own.parent.relative_to(draft.mirror) if own and is_own else Path()
         taken = [each.label for each in plan.patches]

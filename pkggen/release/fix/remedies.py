@@ -47,10 +47,14 @@ def mends(
 
 def _is_sure(finding: Finding, plan: Plan, unsettled: str, earlier: Earlier) -> bool:
     subject = ".bazelversion" if isinstance(finding.remedy, TakeBazel) else finding.subject
-    spelled = "[-_]".join(map(re.escape, re.split("[-_]", subject)))
-    if re.search(rf"(?i)(?<!\w){spelled}(?!\w)", unsettled):
+    if is_named_in(subject, unsettled):
         return False
     match finding.remedy:
         case DropVariable(variable) | DropWord(variable, looks_misspelt=True):
             return earlier.was_sound(finding, variable, plan)
     return finding.remedy is not None
+
+
+def is_named_in(subject: str, text: str) -> bool:
+    spelled = "[-_]".join(map(re.escape, re.split("[-_]", subject)))
+    return bool(re.search(rf"(?i)(?<!\w){spelled}(?!\w)", text))

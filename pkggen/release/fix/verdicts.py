@@ -11,9 +11,8 @@ from pkggen.checks.patches import file_of, files_touched, text_of, try_on
 from pkggen.checks.readers.patch import Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.plan.actions import Patch
-from pkggen.plan.output import Plan
-from pkggen.release.fix.earlier import APPLIES, Earlier
 from pkggen.release.fix.fate import Fate, fate_of
+from pkggen.release.fix.patched import APPLIES, Patched, Series
 from pkggen.sources.diffs import prose_of
 from pkggen.version import Version
 
@@ -46,14 +45,13 @@ class Stuck:
 
 
 Verdict = Merged | Rebased | Stuck
-Series = tuple[Patch, ...]  # the patches of one run
 
 
 def verdicts(
-    plan: Plan, tree: Tree, faulty: Collection[str], downloads: Downloads, earlier: Earlier
+    package: Patched, tree: Tree, faulty: Collection[str], downloads: Downloads
 ) -> Iterator[Verdict]:
-    """`faulty` names the patches that `check` found fault with. Each sees the others' mends."""
-    trees = dict.fromkeys((run.patches for run in plan.runs), tree)
+    """`faulty` names the patches that `check` found fault with. Each sees the others' fixes."""
+    trees = dict.fromkeys(package.series, tree)
     left_out: dict[str, set[str]] = {}  # the patches that are stuck or not had, with their files
     for patch in _in_order(list(trees)):
         if not (file := file_of(patch, downloads)):
@@ -63,7 +61,7 @@ def verdicts(
         trials = {series: try_on(tree, patch, file) for series, tree in before.items()}
         if patch.label in faulty and any(t.outcome != "applies" for t in trials.values()):
             fates = [
-                fate_of(patch, file, tree, plan, earlier, left_out)
+                fate_of(patch, file, tree, package, left_out)
                 for tree in dict.fromkeys(before.values())
             ]
             verdict = _verdict(patch, file, fates, left_out)

@@ -9,8 +9,8 @@ from pkggen.checks.readers.patch import Trial, try_patch
 from pkggen.checks.tree import Tree
 from pkggen.editing.git import FILE, PROGRAM, Blob
 from pkggen.plan.actions import Placement
-from pkggen.release.fix.earlier import APPLIES
 from pkggen.release.fix.git import names_in
+from pkggen.release.fix.patched import APPLIES
 from pkggen.release.patch.guarded import Guarded, guarded
 from pkggen.release.patch.worktree import BASE, Worktree
 from pkggen.sources.diff_headers import files_of, has_unseen_changes

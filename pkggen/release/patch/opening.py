@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -15,11 +15,9 @@ from pkggen.checks.run import Checker
 from pkggen.checks.tree import Tree
 from pkggen.errors import PkggenError, nearest
 from pkggen.plan.actions import Patch
-from pkggen.plan.output import Plan
-from pkggen.recipe.workspace import Workspace
-from pkggen.release.fix.earlier import APPLIES, Earlier
 from pkggen.release.fix.fate import fate_of
 from pkggen.release.fix.naming import find_patch, is_called, undeclared
+from pkggen.release.fix.patched import APPLIES, Patched
 from pkggen.release.patch.unpacking import Unpacking, unpacking
 from pkggen.release.patch.worktree import State, Worktree, free_path, open_trees
 from pkggen.sources.diff_headers import has_unseen_changes
@@ -32,15 +30,15 @@ class Opened:
     notes: list[str]
 
 
-def series_up_to(plan: Plan, patch: Patch) -> list[Patch]:
+def series_up_to(package: Patched, patch: Patch) -> list[Patch]:
     """The patches of the first run that has it, ending with it. A new one comes after them all."""
-    series = next((run.patches for run in plan.runs if patch in run.patches), None)
-    return list(series[: series.index(patch) + 1]) if series else [*plan.runs[0].patches, patch]
+    series = next((each for each in package.series if patch in each), None)
+    return list(series[: series.index(patch) + 1]) if series else [*package.series[0], patch]
 
 
-def made_from(plan: Plan, series: Sequence[Patch]) -> str:
+def made_from(package: Patched, series: Sequence[Patch]) -> str:
     parts = [(p.source.pin.sha512 or p.source.key, p.placement) for p in series]
-    return sum_of(ascii((plan.source.key, parts)).encode())
+    return sum_of(ascii((package.source.key, parts)).encode())
 
 
 def sum_of(text: bytes) -> str:
@@ -48,38 +46,37 @@ def sum_of(text: bytes) -> str:
 
 
 def open_patch(
-    workspace: Workspace, plan: Plan, name: str, settings: Mapping[str, str], checker: Checker
+    root: Path, package: Patched, name: str, settings: Mapping[str, str], checker: Checker
 ) -> Opened:
-    patch, notes = _named(workspace.root, plan, name)
-    series = series_up_to(plan, patch)
-    trees = [tree for tree in open_trees(workspace.root) if _holds(tree, patch, plan)]
-    if current := _current(trees, made_from(plan, series)):
+    patch, notes = _named(root, package, name)
+    series = series_up_to(package, patch)
+    trees = [tree for tree in open_trees(root) if _holds(tree, patch, package)]
+    if current := _current(trees, made_from(package, series)):
         note = f"{patch.label} is open already, and stays as you left it"
         return Opened(current.path, current.state.label, [note])
-    tree = checker.tree(plan, checker.source)
+    tree = checker.tree(package.source, checker.source)
     if isinstance(tree, PkggenError):
         raise tree
-    downloads = checker.downloads([plan])
+    downloads = checker.downloads(package.patches)
     text = _editable_text(patch, downloads)
-    path = free_path(workspace.root, name)
+    path = free_path(root, name)
     with unpacking(path) as staged:
-        staged.start(tree, f"{plan.recipe} {plan.version}")
+        staged.start(tree, f"{package.project} {package.version}")
         tree, left_out = _commit_earlier(staged, tree, series[:-1], downloads, notes)
-        earlier = Earlier(workspace, settings, replace(checker, source=None))
-        trial, conflicts = _as_far_as_it_goes(tree, patch, plan, downloads, earlier, left_out)
+        trial, conflicts = _as_far_as_it_goes(tree, patch, package, downloads, left_out)
         staged.apply(tree, trial)
         state = State(
-            output=plan.output,
-            version=str(plan.version),
+            output=package.output,
+            version=str(package.version),
             settings=dict(settings),
             label=patch.label,
-            made_from=made_from(plan, series),
+            made_from=made_from(package, series),
             saved="0" * 40,
             applied=trial.outcome == "applies",
             conflicts=conflicts,
-            base_from=made_from(plan, series[:-1]),
+            base_from=made_from(package, series[:-1]),
             text_sum=sum_of(text),
-            is_declared=patch in plan.patches,
+            is_declared=patch in package.patches,
             inode=(staged.path / ".git").stat().st_ino,
         )
         worktree = Worktree(staged.path, state)
@@ -90,14 +87,14 @@ def open_patch(
     return Opened(path, patch.label, notes)
 
 
-def _named(root: Path, plan: Plan, name: str) -> tuple[Patch, list[str]]:
+def _named(root: Path, package: Patched, name: str) -> tuple[Patch, list[str]]:
     """The patch that the user means, and what they should know of that choice."""
-    patch = find_patch(plan, name)
+    patch = find_patch(package, name)
     if patch is None:
         patch = undeclared(root, name)
-        near = nearest(patch.label, (each.label for each in plan.patches), cutoff=0.8)
+        near = nearest(patch.label, (each.label for each in package.patches), cutoff=0.8)
         hint = f"; did you mean {near}?" if near else ""
-        return patch, [f"{patch.label} is new to {plan.output}{hint}"]
+        return patch, [f"{patch.label} is new to {package.output}{hint}"]
     if patch.placement.stage == "package" or patch.placement.copy_to:
         raise PkggenError(f"{patch.label} is not applied to the source tree", "edit it by hand")
     if is_called(patch.label, name) or name == patch.source.name:
@@ -105,9 +102,9 @@ def _named(root: Path, plan: Plan, name: str) -> tuple[Patch, list[str]]:
     return patch, [f"{patch.label} has taken the place of {name}"]
 
 
-def _holds(worktree: Worktree, patch: Patch, plan: Plan) -> bool:
+def _holds(worktree: Worktree, patch: Patch, package: Patched) -> bool:
     label = worktree.state.label
-    return label == patch.label or find_patch(plan, label) == patch
+    return label == patch.label or find_patch(package, label) == patch
 
 
 def _current(trees: Sequence[Worktree], wanted: str) -> Worktree | None:
@@ -165,20 +162,23 @@ def _commit_earlier(
 def _as_far_as_it_goes(
     tree: Tree,
     patch: Patch,
-    plan: Plan,
+    package: Patched,
     downloads: Downloads,
-    earlier: Earlier,
     left_out: Sequence[str],
 ) -> tuple[Trial, tuple[str, ...]]:
     """Its changes, with details for the maintainer, and the files that conflict."""
     if not (file := file_of(patch, downloads)):
         return Trial("applies"), ()
-    fate = fate_of(patch, file, tree, plan, earlier, left_out)
+    fate = fate_of(patch, file, tree, package, left_out)
     if fate.answer == "merged":
-        return Trial("already applied", (f"{plan.version} has all of {patch.label} already",)), ()
+        return Trial(
+            "already applied", (f"{package.version} has all of {patch.label} already",)
+        ), ()
     if merge := fate.merge:
         details = [f"{patch.label} is rebased from {fate.base}"]
-        details += (f"{plan.version} has no {path}, so its part is left out" for path in merge.gone)
+        details += (
+            f"{package.version} has no {path}, so its part is left out" for path in merge.gone
+        )
         if fate.reason and not (merge.gone or merge.conflicts):
             details.append(fate.reason)
         return merge.as_trial(details), merge.conflicts

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from pkggen.checks.patches import text_of
 from pkggen.editing.draft import Draft
 from pkggen.editing.git import GitError
-from pkggen.editing.toml_text import literal
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
-from pkggen.release.fix.changes import Changes, Entry, from_now
+from pkggen.release.fix.changes import Changes
 from pkggen.release.fix.naming import find_patch, stem_of, undeclared
-from pkggen.release.fix.patches import PatchWriter
+from pkggen.release.fix.patched import Patched, Writer
+from pkggen.release.fix.patches import RecipeWriter
 from pkggen.release.patch.catching_up import merge_into, theirs_of
 from pkggen.release.patch.opening import made_from, series_up_to, sum_of
 from pkggen.release.patch.worktree import State, Worktree
@@ -31,14 +31,27 @@ class Saved:
     notes: list[str]
 
 
-def save_patch(draft: Draft, worktree: Worktree, why: str, network: Network) -> Saved:
+def save_patch(
+    draft: Draft, writer: Writer, worktree: Worktree, why: str, network: Network
+) -> Saved:
     """`why` is for a patch that is new."""
-    return _Saver(draft, worktree, worktree.snapshot(), network).save(why)
+    return _Saver(draft, writer, worktree, worktree.snapshot(), network).save(why)
+
+
+def recipe_writer(draft: Draft, state: State) -> RecipeWriter:
+    def resolved(output: str) -> Plan:
+        at = Version.parse(state.version)
+        return resolve(draft.workspace, output, at=at, settings=state.settings)
+
+    return RecipeWriter(
+        Changes(draft, "From `pkggen patch save`."), resolved(state.output), resolved
+    )
 
 
 @dataclass
 class _Saver:
     draft: Draft
+    writer: Writer
     worktree: Worktree
     snapshot: str  # of the tree's files
     network: Network
@@ -50,31 +63,27 @@ class _Saver:
 
     def save(self, why: str) -> Saved:
         self._refuse_unfit()
-        plan = self._resolved(self.state.output)
-        patch = self._patch_in(plan)
-        old, series = self._text_of(patch), series_up_to(plan, patch)
-        is_current = self.state.made_from == made_from(plan, series)
-        has_same_base = is_current or self.state.base_from == made_from(plan, series[:-1])
+        package = self.writer.patched()
+        patch = self._patch_in(package)
+        old, series = self._text_of(patch), series_up_to(package, patch)
+        is_current = self.state.made_from == made_from(package, series)
+        has_same_base = is_current or self.state.base_from == made_from(package, series[:-1])
         # An older tree has no sum of the patch alone.
         is_unchanged = self.state.text_sum == sum_of(old) if self.state.text_sum else is_current
         if not is_unchanged:
             self._catch_up(patch, old)
-        if patch in plan.patches:
-            name = self._update(plan, patch, old)
+        if patch in package.patches:
+            name = self._update(package, patch, old)
             if why and why != patch.why:
                 self.notes.append(f"--why is only for a new patch, so {name} keeps its own")
         else:
-            name = self._declare(plan, patch, old, why)
+            name = self._declare(package, patch, old, why)
         if ignored := self.worktree.ignored():
             listed = ", ".join(ignored[:5]) + (" and more" if ignored[5:] else "")
             self.notes.append(
                 f"the tree's .gitignore leaves out {listed}; `git add -f` brings one in"
             )
         return Saved(self._state_after(name, has_same_base), self.notes)
-
-    def _resolved(self, output: str) -> Plan:
-        at = Version.parse(self.state.version)
-        return resolve(self.draft.workspace, output, at=at, settings=self.state.settings)
 
     def _refuse_unfit(self) -> None:
         if not self.worktree.changed(self.snapshot):
@@ -84,19 +93,19 @@ class _Saver:
             )
         self.worktree.refuse_unfit(self.snapshot, self.state.conflicts)
 
-    def _patch_in(self, plan: Plan) -> Patch:
+    def _patch_in(self, package: Patched) -> Patch:
         label = self.state.label
-        if patch := find_patch(plan, label):
+        if patch := find_patch(package, label):
             return patch
         # A run that was killed may have declared it under a new name.
         diff = self.worktree.diff(self.snapshot, Placement())
-        for patch in plan.patches:
+        for patch in package.patches:
             text = patch.source.path.read_bytes() if patch.source.path else b""
             if text == prose_of(text) + diff:
                 return patch
         if self.state.is_declared:
             raise PkggenError(
-                f"{plan.output} {plan.version} no longer has {label}, so nothing was saved",
+                f"{package.output} {package.version} no longer has {label}, so nothing was saved",
                 f"declare it again if you need it; your work stays in {self.worktree.path}",
             )
         return undeclared(self.draft.root, label)
@@ -148,27 +157,29 @@ class _Saver:
     def _is_as_it_was(self) -> bool:
         return self.state.applied and self.snapshot == self.state.saved
 
-    @property
-    def _changes(self) -> Changes:
-        return Changes(self.draft, "From `pkggen patch save`.")
-
-    def _update(self, plan: Plan, patch: Patch, old: bytes) -> str:
+    def _update(self, package: Patched, patch: Patch, old: bytes) -> str:
         """Write a patch that the recipe has, and give its name."""
         if old and self._is_as_it_was:
             self.notes.append(f"{patch.label} is as it was")
             return patch.label
-        own = _own_file(self.draft, patch, self.worktree.changed(self.snapshot))
-        if own and self.state.applied:
-            self.draft.write(
-                own, prose_of(old) + self.worktree.diff(self.snapshot, patch.placement)
-            )
+        changed = self.worktree.changed(self.snapshot)
+        if self.state.applied and (own := _own_file(self.draft, patch, changed)):
+            text = prose_of(old) + self.worktree.diff(self.snapshot, patch.placement)
+            self.writer.rewrite(patch, own, text)
             return patch.label
-        text = prose_of(old) + self.worktree.diff(self.snapshot, Placement())
-        name = Path(PatchWriter(self._changes, self._resolved).replace(plan, patch, text)).name
-        self.notes.append(f"{name} takes the place of {patch.label} from {plan.version} on")
+        placement = self.writer.placement_of_successor(patch)
+        if not _holds_all(placement, changed):
+            raise PkggenError(
+                f"{patch.label} is applied in {placement.dir}, and more than that has changed",
+                "start another patch for the rest",
+            )
+        text = prose_of(old) + self.worktree.diff(self.snapshot, placement)
+        name = Path(self.writer.replace(patch, text)).name
+        if name != patch.label:
+            self.notes.append(f"{name} takes the place of {patch.label} from {package.version} on")
         return name
 
-    def _declare(self, plan: Plan, patch: Patch, old: bytes, why: str) -> str:
+    def _declare(self, package: Patched, patch: Patch, old: bytes, why: str) -> str:
         """Write a patch that the recipe lacks, and give its name."""
         name = patch.label
         header = prose_of(old) or (f"{why}\n\n".encode() if why else b"")
@@ -177,19 +188,18 @@ class _Saver:
             self.draft.write(name, text)
         elif not self._is_as_it_was:
             # Another release or output may use that file.
-            stem, taken = f"{stem_of(patch)}-{plan.version}", [p.label for p in plan.patches]
+            stem, taken = f"{stem_of(patch)}-{package.version}", [p.label for p in package.patches]
             name = self.draft.add(Path(), stem, ".patch", text, taken)
             self.notes.append(f"{patch.label} stays as it is, and your version is {name}")
-        entry = {"file": literal(name), "why": why} if why else {"file": literal(name)}
-        self._changes.add(Entry(plan.output, from_now(plan), "patches", [entry]))
+        self.writer.declare(name, why)
         return name
 
     def _state_after(self, name: str, has_same_base: bool) -> State:
-        plan = self._resolved(self.state.output)
-        patch = find_patch(plan, name)
+        package = self.writer.patched()
+        patch = find_patch(package, name)
         if patch is None:
             raise PkggenError(
-                f"another layer would remove {name} from {plan.output}, so nothing was saved",
+                f"another layer would remove {name} from {package.output}, so nothing was saved",
                 "`pkggen explain` shows the layers",
             )
         after = replace(
@@ -205,9 +215,9 @@ class _Saver:
         if not has_same_base:
             self.notes.append(f"what comes before {name} may have changed since it was opened")
             return after
-        series = series_up_to(plan, patch)
+        series = series_up_to(package, patch)
         return replace(
-            after, made_from=made_from(plan, series), base_from=made_from(plan, series[:-1])
+            after, made_from=made_from(package, series), base_from=made_from(package, series[:-1])
         )
 
 
@@ -216,7 +226,11 @@ def _own_file(draft: Draft, patch: Patch, changed: list[str]) -> str | None:
     if patch.compressor:
         return None
     path = draft.mirror / patch.label if patch.source.is_missing else patch.source.path
-    folder = f"{patch.placement.dir.strip('/')}/" if patch.placement.dir else ""
-    if path and path.is_relative_to(draft.mirror) and all(p.startswith(folder) for p in changed):
+    if path and path.is_relative_to(draft.mirror) and _holds_all(patch.placement, changed):
         return str(path.relative_to(draft.mirror))
     return None
+
+
+def _holds_all(placement: Placement, changed: list[str]) -> bool:
+    folder = f"{placement.dir.strip('/')}/" if placement.dir else ""
+    return all(path.startswith(folder) for path in changed)

@@ -29,7 +29,7 @@ _DIVIDER = re.compile(rb"(?m)^\+={7}\r?$")  # It may also underline a heading.
 class State(msgspec.Struct, frozen=True):
     """What `patch save` must know of how the tree was opened. Older trees lack the last keys."""
 
-    output: str
+    output: str  # It is "PKGBUILD" for a hand-written one.
     version: str
     settings: dict[str, str]
     label: FileName  # of the patch, as the recipe has it now

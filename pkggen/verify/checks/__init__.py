@@ -8,6 +8,7 @@ from pkggen.verify.checks import (
     cpu,
     files,
     folders,
+    instructions,
     libraries,
     links,
     machine,
@@ -29,6 +30,6 @@ from pkggen.verify.checks import (
 OF_FILES = (files, sonames, links, build_paths, folders, modes)
 OF_CODE = (machine, stack, relocations, libraries, symbols, requirements, wheel_version)
 AGAINST_EARLIER = (old_files, old_sonames, old_symbols, old_relations, old_size)
-RUNNING = (programs, cpu)
+RUNNING = (programs, cpu, instructions)
 
 CHECKS = tuple(module.check for module in (*OF_FILES, *OF_CODE, *AGAINST_EARLIER, *RUNNING))

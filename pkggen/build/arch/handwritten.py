@@ -1,0 +1,137 @@
+"""Building a hand-written PKGBUILD with makepkg, in a copy of its folder."""
+
+import hashlib
+import platform
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from pkggen import bundled
+from pkggen.bash.values import is_known, shown
+from pkggen.build import user
+from pkggen.build.arch import host
+from pkggen.build.arch.chroot import tools_of, updated_root
+from pkggen.build.arch.folder import packages_in
+from pkggen.build.arch.pacman import is_arch, not_installed
+from pkggen.build.arch.root import require_root
+from pkggen.build.machine import missing_programs
+from pkggen.build.process import run_builder
+from pkggen.build.request import Built, Chroot, Request
+from pkggen.build.status import say
+from pkggen.build.work import remove
+from pkggen.errors import PkggenError
+from pkggen.pkgbuild.downloads import verified, why_not_fetched
+from pkggen.pkgbuild.handwritten import Entry, Handwritten
+from pkggen.sources.gather import place
+
+_DROPPED = re.compile(rb"(?m)^pkggen: makepkg drops (.+)")
+
+
+def build(file: Handwritten, request: Request) -> Built:
+    """Each build starts from fresh sources, as a user's does."""
+    folder, packages = request.work / "makepkg", request.work / "packages"
+    if request.chroot:
+        root = require_root(file.name, list(_faults(file)), request.chroot.root)
+    else:
+        _require_a_fit_host(file, request)
+    for each in (folder, packages):
+        remove(each)
+        user.make_folder(each)
+    entries = list(file.entries_of(file.on(platform.machine())))
+    _lay_out(file, entries, request, folder)
+    flags = ["--nocolor", *_flags(entries)]
+    if request.chroot:
+        tools = _in_a_root(file, root, request, request.chroot, flags)
+    else:
+        tools = _on_the_host(file, request, flags)
+    for name in dict.fromkeys(_DROPPED.findall(request.log.read_bytes())):
+        path = name.decode(errors="replace")
+        say(f"warning: makepkg has dropped {path}; to ship it, add staticlibs to options")
+    of_symbols = {f"{file.name}-debug"}.difference(file.info.all("pkgname"))
+    made = [p for p in packages_in(packages) if p.name.rsplit("-", 3)[0] not in of_symbols]
+    others = [path for path in sorted(packages.iterdir()) if path not in made]
+    return Built(tuple(made), tuple(others), tools=tools, root=root if request.chroot else None)
+
+
+def checksum(file: Handwritten) -> str:
+    """Of all in the folder that the build reads, by which `publish` knows what was built."""
+    files = {name: path.read_bytes() for name, path in file.own_files().items()}
+    return hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
+
+
+def _faults(file: Handwritten) -> Iterator[str]:
+    arch = file.declared.all("arch")
+    if is_known(*arch) and not {"any", platform.machine()}.intersection(arch):
+        yield f"the packages are for {', '.join(arch)}, and this is {platform.machine()}"
+
+
+def _dependencies(file: Handwritten) -> list[str]:
+    info, machine = file.declared, platform.machine()
+    keys = ("depends", "makedepends", "checkdepends")
+    return sorted({e for key in keys for e in info.all(key, machine=machine) if is_known(e)})
+
+
+def _require_a_fit_host(file: Handwritten, request: Request) -> None:
+    lacking = list(_faults(file))
+    if missing := missing_programs(["makepkg", "fakeroot", "bsdtar"], request.work):
+        lacking.append(f"install these programs: {' '.join(missing)}")
+    if is_arch() and (absent := not_installed(_dependencies(file))):
+        lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
+    if lacking:
+        raise PkggenError(f"this machine cannot build {file.name} yet", "\n".join(lacking))
+    host.say_what_is_unlike_arch()
+
+
+def _lay_out(file: Handwritten, entries: list[Entry], request: Request, folder: Path) -> None:
+    for entry in entries:
+        if request.network.offline and (why := why_not_fetched(entry.source)):
+            raise PkggenError(
+                f"offline, and makepkg would download {shown(entry.source.name)}: {why}",
+                "run again without --offline",
+            )
+    found = verified(entries, request.network)
+    place({source: got for source, got in found.items() if source.url}, folder)
+    for name, path in file.own_files().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / name)
+    user.hand_over(folder)
+
+
+def _flags(entries: list[Entry]) -> list[str]:
+    """makepkg verifies for itself if it has to fetch something."""
+    if any(why_not_fetched(entry.source) for entry in entries):
+        return []
+    sources = [entry.source for entry in entries]
+    return ["--holdver", *host.integrity_flags(sources, host.makepkg_version())]
+
+
+def _on_the_host(file: Handwritten, request: Request, flags: list[str]) -> dict[str, str]:
+    folder = request.work / "makepkg"
+    env = host.configured(user.environment(request.work), request)
+    env |= dict.fromkeys(("BUILDDIR", "SRCDEST", "LOGDEST"), str(folder))
+    env["PKGDEST"] = str(request.work / "packages")
+    if not is_arch():
+        env["PYTHONPATH"] = str(host.arch_layout(request.work / "python"))
+        flags = [*flags, "--nodeps"]
+    _name_what_is_dropped(Path(env["HOME"]))
+    program = shutil.which("makepkg", path=env["PATH"]) or "makepkg"
+    run_builder([program, "--force", "--noconfirm", *flags], folder, env, request, file.name)
+    return {"makepkg": host.makepkg_version()}
+
+
+def _in_a_root(
+    file: Handwritten, root: Path, request: Request, chroot: Chroot, flags: list[str]
+) -> dict[str, str]:
+    clean = updated_root(root, _dependencies(file), request, chroot)
+    clean.make_home({}, uses_bazel=False)
+    _name_what_is_dropped(clean.home)
+    packages = request.work / "packages"
+    clean.run(file.name, file.name, request.work / "makepkg", packages, flags)
+    return tools_of(packages_in(packages))
+
+
+def _name_what_is_dropped(home: Path) -> None:
+    with (home / ".makepkg.conf").open("a") as config:
+        config.write((bundled.TEMPLATES / "arch/dropped.conf").read_text())

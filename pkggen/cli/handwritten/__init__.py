@@ -1,0 +1,1 @@
+"""The daily commands on a PKGBUILD that stays hand-written."""

@@ -1,0 +1,1 @@
+"""`bump`, `--fix` and `patch` on a PKGBUILD that stays hand-written."""

@@ -1,0 +1,1 @@
+"""Asking upstream for its releases, by an entry like those of a .nvchecker.toml."""
