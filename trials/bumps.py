@@ -28,6 +28,7 @@ from tests.support.checking import tar_of
 from tests.support.cli import pkggen
 from tests.support.server import Server
 from tests.support.signing import signer
+from tests.support.written import checksum
 
 SUM = re.compile(r"\b(?:[0-9a-f]{32}|[0-9a-f]{56,128})\b|(?<!=)(?<!=[\"'])\b[0-9a-f]{40}\b")
 SETTING = re.compile(r"""\s*(\w+)=["']?([\w.+~-]*)["']?\s*(?:#.*)?""")
@@ -101,7 +102,7 @@ def mirrors(file, server, upstream, key):
             options += ["--mirror", f"{source.url}=file://{upstream}"]
         elif source.url:
             start, sign, rest = source.url.partition("=")  # --mirror takes no = in its FROM.
-            place = f"/{len(server.routes)}/"
+            place = f"/{checksum('md5', start.encode())}/"
             server.add(place + sign + rest, content_of(source.name, key))
             options += ["--mirror", f"{start}={server.url}{place}"]
     return options

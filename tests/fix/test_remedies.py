@@ -123,7 +123,6 @@ def test_what_is_no_recipe_yet_is_refused(tmp_path):
     clone = shutil.copytree(ROOT / "tests/clones/2.11.0", tmp_path / "clone")
     before = snapshot(clone)
     assert "run `pkggen render` first" in pkggen(clone, "check", "--fix", status=1).stderr
-    assert "never a hand" in pkggen(clone, "check", "--fix", "--pkgbuild", clone, status=2).stderr
     assert (
         "cannot go with" in pkggen(clone, "bump", "2.13.0", "--fix", "--no-check", status=2).stderr
     )

@@ -129,6 +129,14 @@ def test_a_version_that_is_stated_twice_moves_in_both(small):
     assert "_v=1-1\npkgver=1.1\n" in small.text
 
 
+def test_a_series_moves_only_in_an_address_that_has_the_version(small):
+    lines = "_series=1.0 _other=1.0\npkgver=1.0.5\npkgrel=1\nb2sums=(SKIP SKIP)\n"
+    small.write(HEAD + lines + "source=(https://example.org/{$_series/$pkgver,$_other})\n" + TAIL)
+    small.server.add("example.org/1.1/1.1.2", b"content")
+    bump(small, "1.1.2")
+    assert "_series=1.1 _other=1.0\n" in small.text
+
+
 def test_an_address_that_stays_keeps_its_sum_until_repin(small):
     (small.folder / "first.patch").write_text("edited\n")
     small.release("1.1")

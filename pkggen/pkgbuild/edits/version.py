@@ -25,7 +25,7 @@ def with_version(old: Handwritten, version: str) -> Handwritten:
             f"{old.where('pkgver')}: makepkg refuses the pkgver {new.info.one('pkgver')}",
             "write it with letters, digits and . _ + alone",
         )
-    return _with_value(_with_twin(old, new), "pkgrel", "1")
+    return _with_value(_with_twin(old, _with_series(old, new)), "pkgrel", "1")
 
 
 def with_next_release(old: Handwritten) -> Handwritten:
@@ -124,6 +124,24 @@ def _in_a_longer(value: str, now: str, wanted: str) -> Iterator[str]:
     for start in _starts(value, now) if more > 0 else ():
         for first, count in ((start, size), (start, size + more), (start + more, size)):
             yield wanted[new[first].start() : new[first + count - 1].end()]
+
+
+def _with_series(old: Handwritten, new: Handwritten) -> Handwritten:
+    """A variable like 9.7 moves with 9.7.3, if it stands only in addresses that have that too."""
+    before, after = old.info.one("pkgver"), new.info.one("pkgver")
+    for name in _last_assignments(new):
+        series = _last_assignments(new)[name]
+        count = len((series.literal or "").split("."))
+        if count < 2 or not f"{before}.".startswith(f"{series.literal}."):
+            continue
+        other = new.with_text(
+            spliced(new.text, setting(series, ".".join(after.split(".")[:count])))
+        )
+        rows = zip(_addresses(old), _addresses(new), _addresses(other), strict=False)
+        following = [first != second for first, second, third in rows if second != third]
+        if following and all(following):
+            new = other
+    return new
 
 
 def _with_twin(old: Handwritten, new: Handwritten) -> Handwritten:

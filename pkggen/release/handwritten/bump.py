@@ -31,13 +31,15 @@ def bumped(old: Handwritten, version: str, network: Network, *, repin: bool = Fa
     _require_a_sum_for_each(new)
     moved = [entry for entry in new.entries if _has_moved(entry.listed, old)]
     if new.text != old.text:
-        _require_new_code(new, moved)
+        _require_new_code(old, new, moved)
     due = new.entries if repin else moved
     warnings = list(_left_alone(new, due))
+    if new.text != old.text and not moved and any(entry.listed.url for entry in new.entries):
+        warnings.append("no source follows the version, so see that the build gets the new release")
     due = [entry for entry in due if not why_not_fetched(entry.source)]
     # An address that stays may serve other bytes now, which the cache would hide.
-    anew = repin or any(e.listed.url in _addresses(old) and e.listed.url for e in moved)
-    anew = anew and (repin or new.text != old.text)
+    stays = any(entry.listed.url in _addresses(old) for entry in moved)
+    anew = repin or (stays and new.text != old.text)
     found, signers = obtain((unpinned(entry.source) for entry in due), network, anew=anew)
     renewals = [(e, sums_of(e.source, found[e.source.key], e.listed.sums)) for e in due]
     summed = [entry.listed.name for entry, sums in renewals if sums != entry.listed.sums]
@@ -57,8 +59,8 @@ def _has_moved(listed: Listed, old: Handwritten) -> bool:
     return any(each.sums == listed.sums for each in stated)
 
 
-def _addresses(handwritten: Handwritten) -> set[str | None]:
-    return {entry.listed.url for entry in handwritten.entries}
+def _addresses(handwritten: Handwritten) -> set[str]:
+    return {entry.listed.url for entry in handwritten.entries if entry.listed.url}
 
 
 def _require_a_sum_for_each(new: Handwritten) -> None:
@@ -73,19 +75,19 @@ def _require_a_sum_for_each(new: Handwritten) -> None:
                 )
 
 
-def _require_new_code(new: Handwritten, moved: list[Entry]) -> None:
-    """A new version of the same sources would only relabel the old release."""
-    remote = [entry.source for entry in new.entries if entry.listed.url]
-    commits = [source for source in remote if isinstance(source, GitCommit)]
-    is_first_pinned = bool(commits) and commits[0] is remote[0]
-    if is_first_pinned and commits[0] not in [entry.source for entry in moved]:
+def _require_new_code(old: Handwritten, new: Handwritten, moved: list[Entry]) -> None:
+    """A new version of the same main source would only relabel the old release."""
+    main = next(iter(new.entries), None)
+    if main is None or main in moved or not main.listed.url:
+        return
+    if isinstance(main.source, GitCommit):
         fix = "give it the new release's commit first, and run this again"
-    elif remote and not moved:
+    elif not moved or old.info.one("pkgver") in main.listed.text:
         fix = "write $pkgver in it; or edit it first, and run this again"
     else:
         return
     raise PkggenError(
-        f"{remote[0].origin}: the address of {remote[0].name} does not follow the version, "
+        f"{main.source.origin}: the address of {main.listed.name} does not follow the version, "
         "so nothing was changed",
         fix,
     )
