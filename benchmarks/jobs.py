@@ -85,27 +85,32 @@ def bump(folder, rounds):
 
 
 def handwritten(folder, rounds):
+    large, small = real.tensorflow_tar_gz(), tarball({"README": "A small project\n" * 10_000})
+    for what, archive, count in (("small", small, 1), ("split", large, 4), ("large", large, 1)):
+        mine, peer = _bump_by_hand(folder / what, rounds, archive, count)
+        job, other = f"bump --no-check, a {what} PKGBUILD", "makepkg -g, then --printsrcinfo"
+        yield Row(job, other, mine.seconds, peer.seconds, 1)
+
+
+def _bump_by_hand(folder, rounds, archive, packages):
     ours, theirs = folder / "ours", folder / "theirs"
+    names = [f"peer{number}" for number in range(packages)]
     with Server(latency=LATENCY) as serve:
-        url = serve.add(ARCHIVE, real.tensorflow_tar_gz()).replace(VERSION, "$pkgver")
-        text = f"pkgname=peer\npkgver=1\npkgrel=2\narch=(any)\nsource=({url})\n"
-        text += f"sha512sums=({'0' * 128})\npackage() {{ :; }}\n"
+        url = serve.add(ARCHIVE, archive).replace(VERSION, "$pkgver")
+        text = f"pkgname=({' '.join(names)})\npkgver=1\npkgrel=2\narch=(x86_64)\nsource=({url})\n"
+        text += f"sha512sums=({'0' * 128})\n"
+        text += "".join(f"package_{name}() {{\n  depends=(glibc)\n}}\n" for name in names)
 
         def start_anew():
-            for each in (ours, theirs):
-                shutil.rmtree(each, ignore_errors=True)
+            shutil.rmtree(folder, ignore_errors=True)
             write_files(ours, {"PKGBUILD": text})
             write_files(theirs, {"PKGBUILD": text.replace("pkgver=1", f"pkgver={VERSION}")})
             make_writable(theirs)
 
-        args = ("bump", VERSION, "--pkgbuild", ours, "--no-check")
+        bump = pkggen(ours, "bump", VERSION, "--pkgbuild", ours, "--no-check", before=start_anew)
         # Debian lacks updpkgsums, which runs `makepkg -g` and then edits the file.
         script = as_user(["sh", "-c", "makepkg -g && makepkg --printsrcinfo >.SRCINFO"])
-        path = {"HOME": theirs}
-        pair = [pkggen(ours, *args, before=start_anew), Command(script, theirs, path, start_anew)]
-        mine, peer = race(pair, rounds)
-    job, other = "bump --no-check of a PKGBUILD", "makepkg -g, then --printsrcinfo"
-    yield Row(job, other, mine.seconds, peer.seconds, 1)
+        return race([bump, Command(script, theirs, {"HOME": theirs}, start_anew)], rounds)
 
 
 def check(folder, rounds):

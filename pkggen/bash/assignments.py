@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pkggen.bash.syntax import ASSIGNMENT
 from pkggen.bash.tokens import Token, tokens
-from pkggen.bash.writing import quote
+from pkggen.bash.writing import WIDTH, quote
 
 _LITERAL = re.compile(r"""([\w.+:~@/-]+)|'([^']*)'|"([^"$`\\]*)\"""", re.ASCII)
 
@@ -65,7 +65,7 @@ def setting(assignment: Assignment, value: str) -> Splice:
 
 
 def appending(text: str, array: Assignment, value: str) -> Splice:
-    """In the quotes of the last item, and on a line of its own if that one is."""
+    """In the quotes of the last item, and on a new line if that has its own, or a full one."""
     assert array.closer
     if not array.items:
         return Splice(array.closer.start, array.closer.start, quote(value))
@@ -75,7 +75,10 @@ def appending(text: str, array: Assignment, value: str) -> Splice:
         word = f"{last.text[0]}{value}{last.text[0]}"
     before = text[_start_of_line(text, last.start) : last.start]
     if before.strip():
-        return Splice(last.end, last.end, f" {word}")
+        if len(before + last.text + word) < WIDTH:
+            return Splice(last.end, last.end, f" {word}")
+        first = array.items[0].start
+        before = re.sub(r"\S", " ", text[_start_of_line(text, first) : first])
     # A comment after the last item stays with that.
     end = last.end if array.closer.line == last.line else _end_of_line(text, last.end) - 1
     return Splice(end, end, f"\n{before}{word}")

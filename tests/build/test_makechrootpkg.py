@@ -21,6 +21,7 @@ from tests.support.packages import pacman_package
 from tests.support.roots import arch_root
 from tests.support.tools import as_user, make_reachable
 from tests.support.workspace import small_recipe
+from tests.support.written import written
 
 # As the real one, it passes on a few variables, and /build is both the home and the BUILDDIR.
 MAKECHROOTPKG = f"""
@@ -82,6 +83,23 @@ def test_the_command_lines_are_those_that_the_real_tools_took(tmp_path, devtools
     made = manifest(work)
     assert (made["chroot"], made["installed"]) == (f"{roots}/root", [given.name])
     assert {result["status"] for result in made["verify"]} == {"passed"}
+
+
+def test_a_hand_written_pkgbuild_goes_through_the_same_tools(tmp_path, devtools):
+    body = 'package() { install -Dm644 tiny-1.2/Makefile "$pkgdir/usr/share/tiny/a"; }\n'
+    work, roots = written(tmp_path / "work", body), arch_root(tmp_path / "roots", {})
+    pkggen(
+        work,
+        "build",
+        "--pkgbuild",
+        work,
+        "--chroot",
+        roots,
+        env=build_environment(tmp_path / "cache"),
+    )
+    [line] = calls(devtools / "makechrootpkg")
+    assert line[:3] + line[-3:] == ["-c", "-r", str(roots), "--", "--nocolor", "--holdver"]
+    assert manifest(work)["chroot"] == f"{roots}/root"
 
 
 def test_what_no_repository_has_is_named_before_anything_is_fetched(tmp_path, devtools):
