@@ -45,7 +45,8 @@ def finish(root: Path, cache: Path) -> str:
         record = msgspec.json.decode(place.read_bytes(), type=_Record)
         now = {name: _content(root / name) for name in record.after}
         is_untouched = all(now[name] in (record.before[name], record.after[name]) for name in now)
-        if is_untouched and now != record.before:
+        # If none is written, the job has not begun, or someone has taken it back.
+        if is_untouched and any(now[name] != record.before[name] for name in now):
             write_together({root / name: File(data) for name, data in record.after.items()})
             job = record.job
         place.unlink()

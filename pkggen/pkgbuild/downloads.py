@@ -7,7 +7,7 @@ from pkggen.bash.values import is_known
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.handwritten import Entry
 from pkggen.pkgbuild.sums import wrong_sums
-from pkggen.plan.source import Pin, Repository, Source
+from pkggen.plan.source import Pin, Repository, SignatureFile, Source
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
@@ -37,6 +37,9 @@ def obtain(
         results = fetch_all(wanted, network, anew=anew, progress=progress)
     errors = [str(result) for result in results.values() if isinstance(result, PkggenError)]
     errors += [f'{s.origin}: there is no file "{s.name}"' for s in wanted if s.is_missing]
+    for source in wanted:
+        if source.name.endswith((".sig", ".sign")) and not isinstance(source, SignatureFile):
+            errors.append(f"{source.origin}: cannot tell which source {source.name} signs")
     if errors:
         raise PkggenError("\n".join(dict.fromkeys(errors)))
     found = {key: result for key, result in results.items() if isinstance(result, Fetched)}

@@ -80,10 +80,13 @@ def query_of(workspace: Workspace, plan: Plan) -> Query | None:
 
 
 def _answered(query: Query, version: Version, network: Network, pre: bool) -> list[Version]:
+    """Only the latest has to be a version that a recipe can have."""
+    *earlier, latest = _newer_than(str(version), query, network, pre) or [""]
     found = []
-    for text in _newer_than(str(version), query, network, pre):
-        found.append(Version.parse(text, query.origin))
-    return found
+    for text in earlier:
+        with suppress(PkggenError):
+            found.append(Version.parse(text))
+    return [*found, Version.parse(latest, query.origin)] if latest else []
 
 
 def newer_than_handwritten(file: Handwritten, network: Network, *, pre: bool = False) -> list[str]:

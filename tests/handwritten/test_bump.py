@@ -77,6 +77,7 @@ def test_the_version_is_changed_where_it_is_set(small, old, given, new):
         (f"pkgver=1.0\nsource=(a$pkgver b)\nsha256sums=({OLD})", "one sum for each entry"),
         (f"pkgver=1.0\nsource=(ftp://example.org/$pkgver)\nsha256sums=({OLD})", "cannot renew"),
         (f"pkgver=1.0\nsource=(a-$pkgver.conf)\nsha256sums=({OLD})", 'no file "a-1.1.conf"'),
+        ("pkgver=1.0\nsource=(file:///$pkgver.sig)\nb2sums=(SKIP)", "which source 1.1.sig signs"),
         ("pkgver=1.0\r", "CRLF"),
     ],
 )
@@ -182,7 +183,12 @@ def test_a_git_tag_gets_the_sum_that_makepkg_7_wants(small, tmp_path):
     assert "Passed" in done.stderr, done.stderr
 
 
-def test_a_rebuild_that_is_cut_short_is_finished_once(small, monkeypatch):
+def test_a_package_with_a_pkgver_function_can_be_rebuilt(small):
+    small.write(f"{HEAD}pkgver=r1.gabc\npkgrel=1\npkgver() {{ git describe; }}\n{TAIL}")
+    assert "r1.gabc-1 -> r1.gabc-2" in bump(small, "--rebuild").stdout
+
+
+def cut_a_rebuild_short(small, monkeypatch):
     write = journal.write_together
 
     def killed(files):
@@ -195,6 +201,18 @@ def test_a_rebuild_that_is_cut_short_is_finished_once(small, monkeypatch):
         patched.setattr(journal, "write_together", killed)
         bump(small, "--rebuild", status=None)
     assert "pkgrel=3" in small.text
+
+
+def test_what_is_taken_back_after_a_kill_stays_so(small, monkeypatch):
+    before = snapshot(small.folder)
+    cut_a_rebuild_short(small, monkeypatch)
+    write_files(small.folder, before)
+    small.run("render")
+    assert snapshot(small.folder) == before
+
+
+def test_a_rebuild_that_is_cut_short_is_finished_once(small, monkeypatch):
+    cut_a_rebuild_short(small, monkeypatch)
     assert "finishing the rebuild" in bump(small, "--rebuild").stderr
     assert "pkgrel=4" in small.text
     small.run("render", "--check")

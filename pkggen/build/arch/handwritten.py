@@ -41,7 +41,7 @@ def build(file: Handwritten, request: Request) -> Built:
         user.make_folder(each)
     entries = list(file.entries_of(file.on(platform.machine())))
     _lay_out(file, entries, request, folder)
-    flags = ["--nocolor", *_flags(entries)]
+    flags = ["--nocolor", *_flags(file, entries)]
     if request.chroot:
         tools = _in_a_root(file, root, request, request.chroot, flags)
     else:
@@ -99,9 +99,12 @@ def _lay_out(file: Handwritten, entries: list[Entry], request: Request, folder: 
     user.hand_over(folder)
 
 
-def _flags(entries: list[Entry]) -> list[str]:
-    """makepkg verifies for itself if it has to fetch something."""
-    if any(why_not_fetched(entry.source) for entry in entries):
+def _flags(file: Handwritten, entries: list[Entry]) -> list[str]:
+    """makepkg verifies for itself if it may have to fetch something."""
+    is_listed_whole = file.pkgbuild.is_complete and not any(
+        why_not_fetched(entry.source) for entry in (*file.entries, *entries)
+    )
+    if not is_listed_whole:
         return []
     sources = [entry.source for entry in entries]
     return ["--holdver", *host.integrity_flags(sources, host.makepkg_version())]

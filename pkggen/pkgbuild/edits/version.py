@@ -14,7 +14,7 @@ _MAX_TRIES = 256
 
 def with_version(old: Handwritten, version: str) -> Handwritten:
     """`version` is the new pkgver, or upstream's spelling where a variable holds that."""
-    if "pkgver" in old.pkgbuild.functions:
+    if "pkgver" in old.pkgbuild.functions and version != old.info.one("pkgver"):
         where = old.pkgbuild.script.origin(old.pkgbuild.functions["pkgver"].line)
         raise not_known(str(where), "the version that pkgver() gives")
     new = _with_value(old, "pkgver", version)

@@ -11,7 +11,7 @@ from pkggen.sources.network import MIB
 from pkggen.verify.installed import Installed
 from pkggen.verify.result import Verdict
 
-_MAX_FILE = 64 * MIB  # objdump takes about a second for each 2 MiB.
+_MAX_FILE = 64 * MIB
 _FOR_LATER_CPUS = re.compile(r"\b(opt|avx\w*|v[34]|znver\d)\b")
 _WIDE_REGISTER = re.compile(rb"%[yz]mm\d")
 
