@@ -14,7 +14,7 @@ from pkggen.release.fix.changes import Changes
 from pkggen.release.fix.earlier import Earlier
 from pkggen.release.fix.outcome import ROUNDS, Fixed
 from pkggen.release.fix.patches import RecipeWriter
-from pkggen.release.fix.remedies import Mend, mends
+from pkggen.release.fix.remedies import LayerFix, layer_fixes
 from pkggen.release.fix.verdicts import verdicts
 from pkggen.sources.fetch import fetch
 from pkggen.version import Version
@@ -41,8 +41,8 @@ class _Fixer:
     settings: Mapping[str, str]
     checker: Checker
     earlier: Earlier
-    made: list[Mend] = field(default_factory=list)
-    tried: list[Mend] = field(default_factory=list)
+    made: list[LayerFix] = field(default_factory=list)
+    tried: list[LayerFix] = field(default_factory=list)
 
     def run(self) -> Fixed:
         plans = [self._resolved(output) for output in self.versions]
@@ -55,8 +55,8 @@ class _Fixer:
                 break
             fixed.plans = [self._resolved(output) for output in self.versions]
             fixed.after = self.checker.report(fixed.plans)
-        for mend in self.made:
-            fixed.done.setdefault(mend.what, []).append(mend.entry.output)
+        for fix in self.made:
+            fixed.done.setdefault(fix.what, []).append(fix.entry.output)
         return fixed
 
     def _resolved(self, output: str, at: Version | None = None) -> Plan:
@@ -87,24 +87,24 @@ class _Fixer:
             findings = [f for f in fixed.after.findings if f.output == plan.output]
             texts = [stuck.old.decode(errors="replace") for stuck in fixed.stuck[plan.output]]
             texts += (finding.message for finding in findings if finding.check == "edit")
-            for mend in mends(plan, findings, "\n".join(texts), self.earlier):
-                if mend not in self.tried:
-                    self.tried.append(mend)
-                    self._make(fixed, mend, plan)
+            for fix in layer_fixes(plan, findings, "\n".join(texts), self.earlier):
+                if fix not in self.tried:
+                    self.tried.append(fix)
+                    self._make(fixed, fix, plan)
         return len(self.made) > count
 
-    def _make(self, fixed: Fixed, mend: Mend, plan: Plan) -> None:
+    def _make(self, fixed: Fixed, fix: LayerFix, plan: Plan) -> None:
         """A fix stands only if the recipe still resolves, and any new download can be pinned."""
-        self.changes.add(mend.entry)
+        self.changes.add(fix.entry)
         try:
             known = {source.key for source in plan.sources}
             new = [s for s in self._resolved(plan.output).sources if s.url and s.key not in known]
             pins = {s.key: s.pin or fetch(s, self.checker.network).pin for s in new}
         except PkggenError as error:
-            self.changes.undo(mend.entry)
-            fixed.refused[mend.what] = error.message
+            self.changes.undo(fix.entry)
+            fixed.refused[fix.what] = error.message
             return
-        self.made.append(mend)
+        self.made.append(fix)
         fixed.pins |= pins
         self.changes.draft.lock = self.changes.draft.lock.updated({}, pins)
 
@@ -113,9 +113,9 @@ class _Fixer:
         unknown: Sequence[list[str]] = [
             [finding.subject] for finding in fixed.after.errors if finding.check == "dependency"
         ]
-        wrong = [mend for mend in self.made if mend.entry.value in unknown]
-        for mend in wrong:
-            self.changes.undo(mend.entry)
-            self.made.remove(mend)
-            fixed.refused[mend.what] = "it is in neither the repositories nor the AUR"
+        wrong = [fix for fix in self.made if fix.entry.value in unknown]
+        for fix in wrong:
+            self.changes.undo(fix.entry)
+            self.made.remove(fix)
+            fixed.refused[fix.what] = "it is in neither the repositories nor the AUR"
         return bool(wrong)

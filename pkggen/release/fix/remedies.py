@@ -14,15 +14,15 @@ from pkggen.release.fix.earlier import Earlier
 
 
 @dataclass(frozen=True)
-class Mend:
+class LayerFix:
     entry: Entry
     what: str  # It follows "fixed:", or "could not".
 
 
-def mends(
+def layer_fixes(
     plan: Plan, findings: Sequence[Finding], unsettled: str, earlier: Earlier
-) -> Iterator[Mend]:
-    """`unsettled` is the text of the patches and edits that fail, which may well mend a finding."""
+) -> Iterator[LayerFix]:
+    """`unsettled` is the text of the patches and edits that fail, which may remove a finding."""
     sure = [f for f in findings if _is_sure(f, plan, unsettled, earlier)]
     drops = [finding.remedy for finding in sure if isinstance(finding.remedy, DropWord)]
     for finding in sure:
@@ -30,19 +30,19 @@ def mends(
         match finding.remedy:
             case AddPackage(key, name, split):
                 entry = Entry(plan.output, from_now(plan, None, variants, split), key, [name])
-                yield Mend(entry, f"add {name} to {key}")
+                yield LayerFix(entry, f"add {name} to {key}")
             case TakeBazel(version, origin):
                 terms = for_this_series(plan, origin, variants)
                 entry = Entry(plan.output, terms, "bazel.version", version)
-                yield Mend(entry, f"take Bazel {version}")
+                yield LayerFix(entry, f"take Bazel {version}")
             case DropWord(variable, value, word, origin):
                 gone = {d.word for d in drops if (d.variable, d.origin) == (variable, origin)}
                 terms, kept = for_this_series(plan, origin, variants), without(value, gone)
                 entry = Entry(plan.output, terms, f"env.{variable}", literal(kept))
-                yield Mend(entry, f"drop {word} from {variable}")
+                yield LayerFix(entry, f"drop {word} from {variable}")
             case DropVariable(name, origin):
                 entry = Entry(plan.output, from_now(plan, origin, variants), "remove.env", [name])
-                yield Mend(entry, f"drop {name}, which the tree no longer reads")
+                yield LayerFix(entry, f"drop {name}, which the tree no longer reads")
 
 
 def _is_sure(finding: Finding, plan: Plan, unsettled: str, earlier: Earlier) -> bool:
