@@ -198,6 +198,8 @@ def _without_implied(fields):
 def _as_compared(record):
     if record[0] in ("ended", "file"):
         return record if record[-1] != "0" else None
+    if len(record) < 5:  # Two commands that ran side by side have written into each other.
+        return record
     folder, env, stdin, program, *arguments = record[:-1]
     if program == "rm" and re.search(r"\.bazelversion|/stage-", " ".join(arguments)):
         return None
