@@ -71,7 +71,8 @@ def test_its_own_pkgbuild_is_current_and_sound(tmp_path):
     assert f"pkgdesc = {project['description']}\n" in info
     for requirement in project["dependencies"]:
         name = requirement.partition(">")[0].removeprefix("python-").removesuffix("2")
-        assert f"depends = python-{name}\n" in info
+        package = name if name == "nvchecker" else f"python-{name}"  # Arch has that as a program.
+        assert f"depends = {package}\n" in info
     run("shellcheck", folder / "PKGBUILD")
     assert "no errors, no warnings" in pkggen(folder, "check").output
 
