@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pkggen.checks.advice import quoted
-from pkggen.checks.readers.packages import Repositories
-from pkggen.checks.run import Checker
 from pkggen.cli.app import App
+from pkggen.cli.findings import checker_for
 from pkggen.cli.report import report
 from pkggen.errors import PkggenError
 from pkggen.plan.actions import Patch
@@ -24,7 +23,7 @@ def tried_endings(
 ) -> dict[str, Sequence[Ending]]:
     """By the new version. Call this before the lock is written. It downloads only patches."""
     from_cache = replace(app.network, cache_only=True)
-    checker = Checker(from_cache, Repositories(None, from_cache))
+    checker = checker_for(from_cache)
     earlier = Earlier(app.workspace, settings, checker)
     found: dict[str, dict[str, Ending]] = {}
     for old, new in (pair for move in moves for pair in _before_and_after(app, move, settings)):

@@ -1,14 +1,15 @@
 """Printing what `check` found: for itself, at the end of `bump`, and before `build`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from pkggen.checks.finding import Finding
+from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.report import Checked, Report
-from pkggen.checks.run import check_plans
+from pkggen.checks.run import Checker, check_plans
 from pkggen.cli.report import paint, plain, report
 from pkggen.errors import PkggenError
 from pkggen.plan.output import Plan
@@ -22,10 +23,21 @@ _COLOURS = {
 }
 
 
+def checker_for(
+    network: Network, dbpath: Path | None = None, source: Path | None = None
+) -> Checker:
+    return Checker(network, Repositories(dbpath, network), source)
+
+
 def advise(plans: Sequence[Plan], network: Network) -> None:
-    """After a bump: verdicts, then findings. It uses only the sources that bump has cached."""
+    """It uses only the sources that bump has cached."""
+    advise_from(lambda: check_plans(plans, network, download=False))
+
+
+def advise_from(check: Callable[[], Report]) -> None:
+    """After a bump: verdicts, then findings. The bump stands even if the checks cannot run."""
     try:
-        found = check_plans(plans, network, download=False)
+        found = check()
     except (PkggenError, OSError) as error:
         report("note", f"the checks did not run: {error}")
         return

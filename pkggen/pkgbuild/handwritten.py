@@ -85,8 +85,7 @@ class Handwritten:
         info, names = self.declared, [NAME]
         for machine in info.all("arch"):
             names += [each.name for each in info.sources(machine) if not each.url]
-        for package in ("", *info.packages):
-            names += [*info.all("install", package), *info.all("changelog", package)]
+        names += sorted(info.attachments())
         names += [Key(each, None).file for each in info.all("validpgpkeys") if each.isalnum()]
         for call in self.pkgbuild.calls:
             paths = [call.path(word) for word in call.words if STARTDIR in word]

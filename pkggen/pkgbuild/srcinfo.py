@@ -60,6 +60,10 @@ class SrcInfo:
         epoch = f"{self.one('epoch')}:" if self.one("epoch").strip("0") else ""
         return f"{epoch}{self.one('pkgver')}-{self.one('pkgrel')}"
 
+    def attachments(self, keys: Sequence[str] = ("install", "changelog")) -> set[str]:
+        """The files beside the PKGBUILD that the base or a package names under those keys."""
+        return {name for key in keys for pkg in ("", *self.packages) for name in self.all(key, pkg)}
+
     def sources(self, machine: str) -> list[Listed]:
         found = []
         for suffix in ("", f"_{machine}"):

@@ -91,7 +91,7 @@ def propose(package: Package, repository: Repository, files: Tree) -> Proposal:
     old = repository.tree(parent)
     before = rules.info_of(old)
     retired = {source.name for machine in before.all("arch") for source in before.sources(machine)}
-    retired |= {source.name for source in package.sources} | rules.attachments_of(before)
+    retired |= {source.name for source in package.sources} | before.attachments()
     tracked = set(repository.tracked())
     allowed = rules.text_in(old, ".gitignore").splitlines()
 

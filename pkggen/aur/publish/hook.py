@@ -7,7 +7,7 @@ from pathlib import Path
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from pkggen.aur.publish.package import Package
-from pkggen.aur.publish.rules import attachments_of, info_of
+from pkggen.aur.publish.rules import info_of
 from pkggen.editing.git import SUBMODULE, Tree
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.srcinfo import SrcInfo
@@ -86,7 +86,7 @@ def tip_faults(tree: Tree) -> Iterator[PkggenError]:
     for key, limit in _MAX_LENGTHS.items():
         if any(len(value) > limit for name in info.packages for value in info.all(key, name)):
             yield PkggenError(f"the AUR refuses a {key} of over {limit} characters", "shorten it")
-    for name in sorted(attachments_of(info)):
+    for name in sorted(info.attachments()):
         if name not in tree:
             yield PkggenError(f"the file {name} is missing", "run `pkggen render`")
     for entry in _source_entries(info):

@@ -1,6 +1,6 @@
 """What the AUR lets through, though it harms a package's users."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from pkggen.bash.complaints import complaint_about
@@ -16,13 +16,9 @@ def info_of(tree: Tree) -> SrcInfo:
     return parse_srcinfo(text_in(tree, ".SRCINFO"))
 
 
-def attachments_of(info: SrcInfo, keys: Sequence[str] = ("install", "changelog")) -> set[str]:
-    return {name for key in keys for pkg in ("", *info.packages) for name in info.all(key, pkg)}
-
-
 def syntax_faults(tree: Tree) -> Iterator[PkggenError]:
     """The AUR does not read these, so each user would be the first to."""
-    for name in ("PKGBUILD", *sorted(attachments_of(info_of(tree), ["install"]))):
+    for name in ("PKGBUILD", *sorted(info_of(tree).attachments(["install"]))):
         if complaint := complaint_about(text_in(tree, name)):
             yield PkggenError(
                 f"{name}, line {complaint.line}: bash cannot read it: {complaint.text}",
@@ -85,7 +81,7 @@ def _build_of(tree: Tree) -> tuple[SrcInfo, list[str], list[str]]:
     pairs = zip(["\n", *code], code, strict=False)
     code = [text for previous, text in pairs if (previous, text) != ("\n", "\n")]
     info = info_of(tree)
-    return info, code, [text_in(tree, name) for name in sorted(attachments_of(info))]
+    return info, code, [text_in(tree, name) for name in sorted(info.attachments())]
 
 
 def text_in(tree: Tree, name: str) -> str:

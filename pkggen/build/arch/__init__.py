@@ -44,7 +44,8 @@ def _build(plan: Plan, request: Request) -> Built:
         job.build(variant, rendered[variant.name])
         # makepkg names a debug package after the base, so the next variant's would replace it.
         aside = user.make_folder(packages / variant.name)
-        debug = [path.rename(aside / path.name) for path in makepkg.debug_packages(plan, packages)]
+        found = makepkg.debug_packages(plan.name, (p.name for p in plan.packages), packages)
+        debug = [path.rename(aside / path.name) for path in found]
         by_variant[variant.name] = (*makepkg.wheels_of(variant.name, folder / "src"), *debug)
     remove(folder / "pkg")
     signatures = tuple(sorted(packages.glob("*.sig")))

@@ -108,7 +108,7 @@ def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
     makepkg.write_files(plan, published, folder)
     run()
     remove(home / plan.name / "pkg")
-    debug = makepkg.debug_packages(plan, packages)
+    debug = makepkg.debug_packages(plan.name, (p.name for p in plan.packages), packages)
     made = tuple(path for path in makepkg.packages_in(packages) if path not in debug)
     src = home / plan.name / "src"
     wheels = {v.name: tuple(makepkg.wheels_of(v.name, src)) for v in plan.variants}

@@ -1,6 +1,6 @@
 """The folder that makepkg runs in, and what it leaves."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pkggen.build import user
@@ -43,9 +43,9 @@ def wheels_of(variant: str, src: Path) -> list[Path]:
     return sorted((src / stage_name(variant)).glob("wheel/*.whl"))
 
 
-def debug_packages(plan: Plan, packages: Path) -> list[Path]:
-    name = f"{plan.name}-debug"
-    if any(package.name == name for package in plan.packages):
+def debug_packages(pkgbase: str, pkgnames: Iterable[str], packages: Path) -> list[Path]:
+    name = f"{pkgbase}-debug"
+    if name in pkgnames:
         return []
     found = (path for path in packages.iterdir() if path.name.rsplit("-", 3)[0] == name)
     return sorted(path for path in found if path.is_file())

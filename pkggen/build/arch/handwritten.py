@@ -3,7 +3,6 @@
 import hashlib
 import platform
 import re
-import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,10 +12,9 @@ from pkggen.bash.values import is_known, shown
 from pkggen.build import user
 from pkggen.build.arch import host
 from pkggen.build.arch.chroot import tools_of, updated_root
-from pkggen.build.arch.folder import packages_in
-from pkggen.build.arch.pacman import is_arch, not_installed
+from pkggen.build.arch.folder import debug_packages, packages_in
+from pkggen.build.arch.pacman import is_arch
 from pkggen.build.arch.root import require_root
-from pkggen.build.machine import missing_programs
 from pkggen.build.process import run_builder
 from pkggen.build.request import Built, Chroot, Request
 from pkggen.build.status import say
@@ -49,8 +47,8 @@ def build(file: Handwritten, request: Request) -> Built:
     for name in dict.fromkeys(_DROPPED.findall(request.log.read_bytes())):
         path = name.decode(errors="replace")
         say(f"warning: makepkg has dropped {path}; to ship it, add staticlibs to options")
-    of_symbols = {f"{file.name}-debug"}.difference(file.info.all("pkgname"))
-    made = [p for p in packages_in(packages) if p.name.rsplit("-", 3)[0] not in of_symbols]
+    debug = debug_packages(file.name, file.info.all("pkgname"), packages)
+    made = [path for path in packages_in(packages) if path not in debug]
     others = [path for path in sorted(packages.iterdir()) if path not in made]
     return Built(tuple(made), tuple(others), tools=tools, root=root if request.chroot else None)
 
@@ -74,11 +72,8 @@ def _dependencies(file: Handwritten) -> list[str]:
 
 
 def _require_a_fit_host(file: Handwritten, request: Request) -> None:
-    lacking = list(_faults(file))
-    if missing := missing_programs(["makepkg", "fakeroot", "bsdtar"], request.work):
-        lacking.append(f"install these programs: {' '.join(missing)}")
-    if is_arch() and (absent := not_installed(_dependencies(file))):
-        lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
+    packages = _dependencies(file) if is_arch() else None
+    lacking = [*_faults(file), *host.to_install([], packages, request.work)]
     if lacking:
         raise PkggenError(f"this machine cannot build {file.name} yet", "\n".join(lacking))
     host.say_what_is_unlike_arch()

@@ -4,7 +4,7 @@ import platform
 import re
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -77,7 +77,7 @@ def integrity_flags(sources: Sequence[Source], makepkg: str) -> list[str]:
 
 
 def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
-    programs = ["makepkg", "fakeroot", "bsdtar"]
+    programs = []
     if plan.patches:
         programs.append("patch")
     if any(isinstance(source, GitSource) for source in plan.sources):
@@ -85,15 +85,20 @@ def _lacking(plan: Plan, request: Request, checks_packages: bool) -> list[str]:
     if plan.uses_bazel and not (plan.bazel or request.bazel):
         programs.append("bazel")
     programs += [tool for variant in plan.variants for tool in variant.tools]
-    lacking = []
-    if missing := missing_programs(programs, request.work):
-        lacking.append(f"install these programs: {' '.join(missing)}")
+    packages = None
     if checks_packages:
         wanted = {name for variant in plan.variants for name in makedepends(plan, variant)}
         wanted |= {*metadata(plan.alone).relations["depends"]}
-        if absent := not_installed(sorted(wanted - ({"bazel"} if request.bazel else set()))):
-            lacking.append(f"install these packages: pacman -S --asdeps {shlex.join(absent)}")
-    return lacking + plan_faults(plan)
+        packages = sorted(wanted - ({"bazel"} if request.bazel else set()))
+    return [*to_install(programs, packages, request.work), *plan_faults(plan)]
+
+
+def to_install(programs: Sequence[str], packages: list[str] | None, work: Path) -> Iterator[str]:
+    """What this machine lacks of those, and of makepkg's own tools. None does not ask pacman."""
+    if missing := missing_programs(["makepkg", "fakeroot", "bsdtar", *programs], work):
+        yield f"install these programs: {' '.join(missing)}"
+    if packages is not None and (absent := not_installed(packages)):
+        yield f"install these packages: pacman -S --asdeps {shlex.join(absent)}"
 
 
 def plan_faults(plan: Plan) -> list[str]:

@@ -9,13 +9,11 @@ from typing import Any
 import click
 
 from pkggen.aur.adopt.sources import confirm_sums
-from pkggen.checks.readers.packages import Repositories
-from pkggen.checks.run import Checker
 from pkggen.cli.adoption import REPORT_FILE, adoption_files, echo_preview, echo_report
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.commands.render import echo_written, planned_update
 from pkggen.cli.ending import echo_endings, tried_endings
-from pkggen.cli.findings import advise, echo_advice
+from pkggen.cli.findings import advise, checker_for, echo_advice
 from pkggen.cli.fixes import echo_fixes, edit_options
 from pkggen.cli.handwritten import bump as handwritten
 from pkggen.cli.options import (
@@ -198,7 +196,7 @@ def _fixing(
     lock = (app.workspace.extra_lock or Lock(1)).updated({}, dict(pinned.pins))
     draft = stack.enter_context(drafting(app.root, lock, adoption_files(app)))
     versions = {move.plan.output: move.plan.version for move in moves}
-    checker = Checker(app.network, Repositories(None, app.network))
+    checker = checker_for(app.network)
     return _Fixing(draft, fix_outputs(draft, app.workspace, versions, settings, checker))
 
 

@@ -7,7 +7,6 @@ import click
 from pkggen.aur.readings import pkgbuild_in, read_file
 from pkggen.checks.finding import Finding
 from pkggen.checks.pkgbuild import check_pkgbuild
-from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings, options
@@ -76,8 +75,8 @@ def command(
         raise click.UsageError("--pkgbuild judges files as they are: give no OUTPUT, --at or --set")
     if dry_run and not fix:
         raise click.UsageError("--dry-run goes with --fix, since nothing else is written")
+    checker = findings.checker_for(app.network, dbpath, source)
     if pkgbuild or (app.is_foreign and not (outputs or at or settings)):
-        checker = Checker(app.network, Repositories(dbpath, app.network), source)
         paths = [*pkgbuild, *more] or [app.root]
         if fix:
             has_errors = _fix_file(app, paths, checker, dry_run, as_json)
@@ -86,7 +85,7 @@ def command(
     else:
         plans = app.plans(outputs, at, settings)
         warn(warning for plan in plans for warning in plan.warnings)
-        checker = Checker(app.network, Repositories(dbpath, app.network), source, need_source=True)
+        checker = replace(checker, need_source=True)
         if fix:
             found = _fix(app, plans, at, settings, checker, dry_run, as_json)
         else:

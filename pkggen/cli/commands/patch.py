@@ -6,12 +6,11 @@ import click
 
 from pkggen.aur.readings import pkgbuild_in
 from pkggen.bash.writing import quote
-from pkggen.checks.readers.packages import Repositories
-from pkggen.checks.run import Checker
 from pkggen.cli import options
 from pkggen.cli.app import App, pass_app
+from pkggen.cli.findings import checker_for
 from pkggen.cli.handwritten import opening
-from pkggen.cli.handwritten.checking import checker_for, editing, way_to
+from pkggen.cli.handwritten.checking import editing, way_to
 from pkggen.cli.report import echo_diff, plain, report, shown
 from pkggen.editing import journal
 from pkggen.editing.draft import Draft, drafting
@@ -61,7 +60,7 @@ def edit(
     """
     refuse_bad_name(name)
     app = _of_the_workspace(app)
-    checker = Checker(app.network, Repositories(None, app.network), source)
+    checker = checker_for(app.network, source=source)
     way = []
     if file := app.handwritten(pkgbuild, output, allowed=["source"]):
         with editing(file, replace(checker, source=None)) as writer, exclusive(file.folder):
@@ -99,7 +98,7 @@ def save(app: App, name: str, why: str, pkgbuild: Path | None) -> None:
         raise PkggenError(f"{name} is not open", f"run `pkggen patch edit {quote(name)}` first")
     if worktree.state.output == NAME:
         file = opening.opened(root / NAME, app.network.cache)
-        with editing(file, checker_for(app)) as writer:
+        with editing(file, checker_for(app.network)) as writer:
             saved = save_patch(writer.draft, writer, worktree, why, app.network)
             with journal.writing(writer.draft, "save", app.network.cache):
                 worktree.keep(saved.state)

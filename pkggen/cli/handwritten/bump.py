@@ -2,14 +2,15 @@
 
 import re
 from contextlib import nullcontext
+from functools import partial
 
 import click
 
 from pkggen.cli import findings
 from pkggen.cli.app import App
-from pkggen.cli.handwritten.checking import checker_for, echo_fixed, echo_written, editing
+from pkggen.cli.handwritten.checking import echo_fixed, echo_written, editing
 from pkggen.cli.handwritten.opening import has_just_finished
-from pkggen.cli.report import echo_diff, report, warn
+from pkggen.cli.report import echo_diff, warn
 from pkggen.editing import journal
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.edits.version import with_next_release
@@ -31,7 +32,7 @@ def bump(
     start = old if given else with_next_release(old)
     moved = bumped(start, _version(app, old, given), app.network, repin=repin)
     before, after = old.info.version, moved.file.info.version
-    with editing(old, checker_for(app)) as writer:
+    with editing(old, findings.checker_for(app.network)) as writer:
         writer.write(moved.file)
         fixed = fix_handwritten(writer, app.on_disk) if fix else None
         draft, job = writer.draft, "bump" if given else "rebuild"
@@ -53,13 +54,7 @@ def bump(
         if fixed:
             findings.echo_advice(fixed.after)
         elif not no_check:
-            try:
-                found = checked(writer, app.on_disk)
-            except (PkggenError, OSError) as error:
-                report("note", f"the checks did not run: {error}")
-                return
-            findings.echo_advice(found)
-            findings.offer_fix(found)
+            findings.advise_from(partial(checked, writer, app.on_disk))
 
 
 def _version(app: App, old: Handwritten, given: str) -> str:
@@ -74,7 +69,7 @@ def _version(app: App, old: Handwritten, given: str) -> str:
 
 
 def render(app: App, file: Handwritten, check: bool) -> None:
-    with editing(file, checker_for(app)) as writer:
+    with editing(file, findings.checker_for(app.network)) as writer:
         writer.write(file)
         draft = writer.draft
         if not draft.files():

@@ -8,7 +8,6 @@ import click
 
 from pkggen.aur.readings import read_file
 from pkggen.checks.pkgbuild import check_pkgbuild
-from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings
@@ -31,15 +30,11 @@ def editing(file: Handwritten, checker: Checker) -> Iterator[TextWriter]:
         yield TextWriter(draft, file, checker)
 
 
-def checker_for(app: App, dbpath: Path | None = None, source: Path | None = None) -> Checker:
-    return Checker(app.network, Repositories(dbpath, app.network), source)
-
-
 def require_sound(
     app: App, file: Handwritten, dbpath: Path | None, outcome: str, verb: str
 ) -> None:
     reading, srcinfo = read_file(file.folder / NAME, file.label, app.on_disk)
-    found = check_pkgbuild(reading, srcinfo, file.folder, checker_for(app, dbpath))
+    found = check_pkgbuild(reading, srcinfo, file.folder, findings.checker_for(app.network, dbpath))
     findings.require_no_error(found, outcome, f"fix each; --no-check {verb} all the same")
 
 

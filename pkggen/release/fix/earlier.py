@@ -18,11 +18,10 @@ from pkggen.plan.output import Plan
 from pkggen.plan.variant import Run
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
-from pkggen.release.fix.patched import APPLIES, NO_BASE, Base, Patched, of_plan
+from pkggen.release.fix.patched import APPLIES, MAX_TRIED, NO_BASE, Base, Patched, of_plan
 from pkggen.version import Version
 
 _VERSION = re.compile(r"\d{1,9}(?:\.\d{1,9})+(?:-?(?:rc|alpha|beta|p)\d{1,9}|z?[a-z]\b)?")
-_TRIED = 3  # Each release that is tried may cost a download.
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Earlier:
         """
         reason = NO_BASE
         runs = ((plan, _run_with(patch, plan)) for plan in self._before(now))
-        for plan, run in islice(((plan, run) for plan, run in runs if run), _TRIED):
+        for plan, run in islice(((plan, run) for plan, run in runs if run), MAX_TRIED):
             tree = self.checker.tree(plan.source, None)
             if isinstance(tree, PkggenError):
                 reason = f"the tree of {plan.version} cannot be had: {tree.message}"

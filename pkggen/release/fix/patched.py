@@ -13,6 +13,7 @@ from pkggen.plan.source import Source
 from pkggen.version import Version
 
 APPLIES = ("applies", "applies with fuzz")
+MAX_TRIED = 3  # Each earlier release that is tried may cost a download.
 NO_BASE = "no earlier release is known that it applied to"
 
 Series = tuple[Patch, ...]  # the patches of one tree

@@ -20,13 +20,12 @@ from pkggen.pkgbuild.printing import srcinfo_of
 from pkggen.pkgbuild.sums import sums_of
 from pkggen.plan.actions import Patch, Placement
 from pkggen.plan.source import PatchFile
-from pkggen.release.fix.patched import APPLIES, NO_BASE, Base, Patched
+from pkggen.release.fix.patched import APPLIES, MAX_TRIED, NO_BASE, Base, Patched
 from pkggen.sources.checksums import file_pin
 from pkggen.sources.fetch import Fetched
 from pkggen.trace.model import Trace
 
 _COMMITS = 30  # An earlier release is looked for in this many.
-_TRIED = 3  # Each release that is tried may cost a download.
 
 
 @dataclass
@@ -99,7 +98,7 @@ class TextWriter:
         reason = NO_BASE
         earlier = {t.main.key: t for t in self._earlier if t.main}
         earlier.pop(now.main.key if now.main else "", None)
-        for trace in islice(earlier.values(), _TRIED):
+        for trace in islice(earlier.values(), MAX_TRIED):
             assert trace.main
             tree = self.checker.tree(trace.main, None)
             if isinstance(tree, PkggenError):
