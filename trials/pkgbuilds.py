@@ -3,12 +3,15 @@
 Usage: scripts/try-pkgbuilds check FOLDER
        scripts/try-pkgbuilds fields|srcinfo FOLDER
        scripts/try-pkgbuilds mutate FOLDER [MUTANTS-OF-EACH [SEED]]
+       scripts/try-pkgbuilds lint FOLDER [MUTANTS [SEED]]
 
 `check` prints every finding. Among them is each field that is not as the .SRCINFO says.
 `fields` prints each field that is read as known, and to which real bash gives another value.
 `srcinfo` prints each .SRCINFO that is current, and that `render` would write differently.
 `mutate` prints each mutant that `diff` calls alike, though real bash runs it differently.
-None uses the network. `fields` and `mutate` run the files, in a sandbox with no programs.
+`lint` prints each file on which `check` and real makepkg 7.1 disagree. It takes one fault for each
+of makepkg's rules, and then mutants of the tests' own two files, so it reads nothing in FOLDER.
+Only that downloads anything. `fields` and `mutate` run the files, in a sandbox with no programs.
 """
 
 import difflib
@@ -20,9 +23,8 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from pkggen.aur.readings import read_file
+from pkggen.aur.checking import check_file
 from pkggen.bash.values import is_literal
-from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.readers.packages import Repositories
 from pkggen.checks.run import Checker
 from pkggen.errors import PkggenError
@@ -31,7 +33,7 @@ from pkggen.pkgbuild.printing import srcinfo_of
 from pkggen.pkgbuild.stale import stale
 from pkggen.recipe.workspace import Workspace
 from pkggen.sources.network import Network
-from tests.support import mutations
+from tests.support import mutations, refusals
 
 
 def check(files, scratch):
@@ -39,8 +41,7 @@ def check(files, scratch):
     repositories, counts, start = Repositories(scratch, network), Counter(), time.perf_counter()
     for file in files:
         try:
-            reading, srcinfo = read_file(file, str(file), workspace)
-            report = check_pkgbuild(reading, srcinfo, file.parent, Checker(network, repositories))
+            report = check_file(file, str(file), workspace, Checker(network, repositories))
         except PkggenError as error:
             counts["refused"] += 1
             print(f"refused: {error.message}")
@@ -49,7 +50,7 @@ def check(files, scratch):
             counts["tracebacks"] += 1
             print(f"traceback: {file}\n{traceback.format_exc()}")
             continue
-        counts["with a .SRCINFO"] += bool(srcinfo.base)
+        counts["with a .SRCINFO"] += file.with_name(".SRCINFO").is_file()
         for finding in report.findings:
             counts[f"{finding.severity}[{finding.check}]"] += 1
             message = finding.message.replace("\n", "; ")
@@ -118,6 +119,20 @@ def mutate(files, scratch, each="5", seed="0"):
     return counts
 
 
+def lint(_files, scratch, count="300", seed="0"):
+    counts, chance = Counter(), random.Random(seed)
+    texts = [f"{refusals.SOUND[0]}{lines}\n" for lines in refusals.FAULTY]
+    texts += [refusals.mutant(chance.choice(refusals.SOUND), chance) for _ in range(int(count))]
+    for text in texts:
+        is_refused = refusals.is_refused_by_makepkg(text, scratch / "lint")
+        if is_refused == refusals.is_refused_by_check(text, scratch / "lint"):
+            counts["refused by both" if is_refused else "taken by both"] += 1
+        else:
+            counts["missed"] += 1
+            print(f"missed: makepkg {'refuses' if is_refused else 'takes'} {text!r}", flush=True)
+    return counts
+
+
 def _judged(old, text, mutant, file, scratch):
     if mutant.text == text:
         return "unchanged"
@@ -143,8 +158,7 @@ if __name__ == "__main__":
     job, folder, *options = sys.argv[1:]
     found = sorted(path for path in Path(folder).rglob("PKGBUILD") if path.is_file())
     with tempfile.TemporaryDirectory() as temporary:
-        totals = {"check": check, "fields": fields, "srcinfo": srcinfo, "mutate": mutate}[job](
-            found, Path(temporary), *options
-        )
+        jobs = {each.__name__: each for each in (check, fields, srcinfo, mutate, lint)}
+        totals = jobs[job](found, Path(temporary), *options)
     print(f"{len(found)} files: " + ", ".join(f"{n} {name}" for name, n in sorted(totals.items())))
     sys.exit(bool(totals["tracebacks"] or totals["missed"]))

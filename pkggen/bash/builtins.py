@@ -36,14 +36,18 @@ def assign(word: Word, expander: Expander) -> str:
     old = shell.get(name) if appends else ()
     if old is None:
         old = (computed(f"${name}"),)
-    if index and not appends and (at := _place_in(name, index, shell)) is not None:
-        items = shell.variables[name]
+    if index or isinstance(word, syntax.Array):
+        shell.arrays |= {name}
+    items, at = shell.variables.get(name, ()), _place_in(name, index, shell)
+    if at is not None and at < len(items) and not appends:
         shell.set(name, [*items[:at], expander.text(value), *items[at + 1 :]])
     elif index or _has_indexes(word):
         # Its words may run commands.
         expander.fields(word.items if isinstance(word, syntax.Array) else [value])
         expander.give_up()
         shell.forget(name)
+        if at is not None and at > len(items):
+            shell.sparse |= {name}
     elif isinstance(word, syntax.Array):
         shell.set(name, [*old, *expander.fields(word.items)])
     else:
@@ -51,11 +55,10 @@ def assign(word: Word, expander: Expander) -> str:
     return name
 
 
-def _place_in(name: str, index: str, shell: Shell) -> int | None:
-    """For name[2]=value, where the array is known to have such an item."""
-    items = shell.variables.get(name, ())
-    if re.fullmatch(r"\[(0|[1-9]\d{0,2})\]", index) and is_known(*items):
-        return int(index[1:-1]) if int(index[1:-1]) < len(items) else None
+def _place_in(name: str, index: str | None, shell: Shell) -> int | None:
+    """The number in name[2]=value, where the array's items are known."""
+    if index and re.fullmatch(r"\[(0|[1-9]\d{0,2})\]", index):
+        return int(index[1:-1]) if is_known(*shell.variables.get(name, ())) else None
     return None
 
 
@@ -96,6 +99,8 @@ def _declare_one(word: Word, options: set[str], expander: Expander, frame: Frame
         if not match:
             shell.set(name, ())
     assign(word, expander)
+    if options & {"a", "A"}:
+        shell.arrays |= {name}
     if options & _CHANGE_THE_VALUE:
         shell.forget(name)
     if options & _CHANGE_THE_VALUE == {"A"} and frame is None and (pairs := _pairs(word, expander)):
@@ -142,6 +147,7 @@ def change(argv: Sequence[str], shell: Shell) -> list[str] | None:
         case ["unset", *words] if all(word.isidentifier() or word == "-v" for word in words):
             for name in names:
                 shell.set(name, ())
+            shell.arrays -= set(names)
             return names
         case ["shift", *words] if count := _known_to_shift(words, shell):
             shell.set("@", shell.variables["@"][count:])

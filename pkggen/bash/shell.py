@@ -27,6 +27,8 @@ class Shell:
     read: set[str] = field(default_factory=set)  # Copies share this.
     # The associative arrays that are still as they were declared. As variables they are not known.
     tables: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    arrays: frozenset[str] = frozenset()  # the variables that bash holds as arrays
+    sparse: frozenset[str] = frozenset()  # those that are known to have a gap
 
     def copy(self) -> Self:
         return replace(self, variables=dict(self.variables), tables=dict(self.tables))
@@ -70,6 +72,8 @@ class Shell:
             value = [":".join(dict.fromkeys(each.split(":"))) for each in value]
         self.variables[name] = tuple(map(bounded, at_most(value)))
         self.tables.pop(name, None)
+        if name in self.sparse:
+            self.sparse -= {name}
 
     def forget(self, name: str) -> None:
         """It has been set in a way that cannot be followed."""
@@ -98,6 +102,8 @@ def after_branch(condition: str, then: Shell, otherwise: Shell) -> Shell:
         return after_branch(condition.removeprefix("! "), otherwise, then)
     shell = replace(then.copy(), exported=then.exported | otherwise.exported)
     shell.is_open |= otherwise.is_open
+    shell.arrays |= otherwise.arrays
+    shell.sparse &= otherwise.sparse
     shell.tables = {k: v for k, v in then.tables.items() if otherwise.tables.get(k) == v}
     for name in {**then.variables, **otherwise.variables}:
         if then.variables.get(name) != otherwise.variables.get(name):

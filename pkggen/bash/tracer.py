@@ -56,13 +56,16 @@ class Tracer:
         self._is_piped = False
         self.steps = 0
 
-    def follow(self, node: syntax.Node) -> None:
+    def follow(self, node: syntax.Node) -> bool:
+        """Give whether it is sure to end with a command that fails."""
+        fails = False
         try:
             with suppress(Jump):
-                self._walk(node)
+                fails = self._walk(node) is False and not self._jumps
         except RecursionError:
             raise TooInvolved from None
         self._jumps = ()
+        return fails
 
     def define(self, name: str, script: Script, *, in_subshell: bool) -> None:
         """Make a function of a whole script."""
@@ -447,7 +450,7 @@ class Tracer:
 
     def _function(self, argv: Sequence[str], leading: Sequence[builtins.Word]) -> Outcome:
         self.entered.add(argv[0])
-        exported = self.shell.exported
+        exported, arrays = self.shell.exported, self.shell.arrays
         frame: builtins.Frame = {"@": self.shell.variables.get("@")}
         builtins.declare(["local", "-x", *leading], self.expander, frame)
         self.shell.set("@", argv[1:])
@@ -458,6 +461,7 @@ class Tracer:
             if hidden is not None:
                 self.shell.set(name, hidden)
         self.shell.exported -= frame.keys() - exported
+        self.shell.arrays -= frame.keys() - arrays
         if outcome is not None:
             return outcome
         if self._context.may_fail:

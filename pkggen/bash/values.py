@@ -71,6 +71,11 @@ def shown(value: str) -> str:
     return _FOLDER.sub(r"\1", _COMPUTED.sub(lambda part: _bash_of(part[0]), value))
 
 
+def computed_parts(value: str) -> list[str]:
+    """The bash of each."""
+    return [_bash_of(part) for part in _COMPUTED.findall(value)]
+
+
 def with_version(text: str, version: str, variable: str) -> str:
     """The text with the variable wherever the version stands. A short one may be any number."""
     if len(version) <= 2:

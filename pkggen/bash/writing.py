@@ -193,3 +193,11 @@ def can_indent(lines: Sequence[str]) -> bool:
 def escape(text: str) -> str:
     """For between double quotes."""
     return re.sub(r'["$`\\]', r"\\\g<0>", text)
+
+
+def may_need_extglob(script: str) -> bool:
+    """Whether it may have a pattern like !(a), which bash parses only with that option on."""
+    if not re.search(r"[?*+@!]\(", script):
+        return False
+    harmless = r"""(?m)\[\[ .* \]\]|(^|\s)#.*|'[^'\n]*'|"[^"$\n]*"|\$\{[^}\n]*\}"""
+    return bool(re.search(r"[?*+@!]\(", re.sub(harmless, "", script)))

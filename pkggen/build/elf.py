@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from elftools.common.exceptions import ELFError
 from elftools.common.utils import struct_parse
 from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.enums import ENUM_DT_FLAGS
+from elftools.elf.sections import StringTableSection
 
 # As `uname -m` names them. What is not here, such as a GPU, has no dynamic linker to ask.
 _MACHINES = {
@@ -23,6 +24,7 @@ _MACHINES = {
     ("EM_PPC64", 64): "ppc64le",
     ("EM_RISCV", 64): "riscv64",
 }
+_PAGE = 4096
 
 
 class DamagedElf(Exception):
@@ -43,6 +45,15 @@ class Elf:
     runpath: tuple[str, ...]
     has_executable_stack: bool
     has_text_relocations: bool
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What stripping may take from an ELF file of any kind."""
+
+    sections: frozenset[str]
+    payload: int  # how many bytes follow all that its headers describe, as in a self-extractor
+    is_for_a_gpu: bool
 
 
 def read_elf(path: Path) -> Elf | None:
@@ -88,6 +99,32 @@ def read_elf(path: Path) -> Elf | None:
     )
 
 
+def extent_of(path: Path) -> Extent:
+    with opened(path) as file:
+        headers = _headers(file, file.structs.Elf_Shdr, "sh", file.num_sections())
+        segments = _headers(file, file.structs.Elf_Phdr, "ph", file.num_segments())
+        ends = [file["e_shoff"] + len(headers) * file["e_shentsize"]]
+        ends += [h.sh_offset + h.sh_size for h in headers if h.sh_type != "SHT_NOBITS"]
+        ends += [segment.p_offset + segment.p_filesz for segment in segments]
+        names = set()
+        if headers:
+            table = file.get_section(file.get_shstrndx())
+            if isinstance(table, StringTableSection):
+                names = {table.get_string(header.sh_name) for header in headers}
+        file.stream.seek(min(max(ends), file.stream_len))
+        is_padding = (
+            not file.stream.read(_PAGE + 1).strip(b"\0") and file.stream_len <= max(ends) + _PAGE
+        )
+        payload = 0 if is_padding else file.stream_len - max(ends)
+        return Extent(frozenset(names), payload, file["e_machine"] == "EM_AMDGPU")
+
+
+def has_symbol(stream: BinaryIO, name: str) -> bool:
+    with _read(stream) as file:
+        number = sections(file).get("SHT_SYMTAB")
+        return bool(number and file.get_section(number).get_symbol_by_name(name))
+
+
 def elf_or_none(path: Path) -> Elf | None:
     """For a file that is only a candidate, and so may be missing or damaged."""
     try:
@@ -99,19 +136,17 @@ def elf_or_none(path: Path) -> Elf | None:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
-    with path.open("rb") as stream:
-        try:
-            yield ELFFile(stream)
-        # pyelftools lets the others through where a file's offsets are nonsense.
-        except (
-            ELFError,
-            struct.error,
-            OSError,
-            ValueError,
-            OverflowError,
-            AssertionError,
-        ) as error:
-            raise DamagedElf(str(error)) from error
+    with path.open("rb") as stream, _read(stream) as file:
+        yield file
+
+
+@contextmanager
+def _read(stream: BinaryIO) -> Iterator[Any]:
+    try:
+        yield ELFFile(stream)
+    # pyelftools lets the others through where a file's offsets are nonsense.
+    except (ELFError, struct.error, OSError, ValueError, OverflowError, AssertionError) as error:
+        raise DamagedElf(str(error)) from error
 
 
 def sections(file: Any) -> dict[str, int]:

@@ -52,6 +52,7 @@ class Built:
     by_variant: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)  # to DIR/VARIANT/
     tools: Mapping[str, str] = field(default_factory=dict)  # versions, for the manifest
     root: Path | None = None  # the clean root that they were built in
+    untidied: Path | None = None  # by package: copies of files from before they were stripped
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product, takewhile
 
 from pkggen.bash.calls import Call
-from pkggen.bash.values import is_known
+from pkggen.bash.values import SRCDIR, is_known
 from pkggen.checks.advice import Advice
 from pkggen.checks.finding import Finding
 from pkggen.checks.readers.packages import Repositories
@@ -92,21 +92,54 @@ class Case:
 
     def has_for_the_build(self, packages: Iterable[str], phase: str = "build") -> bool:
         """Whether one of the packages is installed by then. * in a name matches any text."""
-        return has_any(self._for_the_tests if phase == "check" else self._for_the_build, packages)
-
-    def lacks(self, package: str, needed_by: str, origin: str, phase: str = "build") -> Finding:
-        """For a package that the build needs, and that nothing is known to bring."""
-        key = "checkdepends" if phase == "check" else "makedepends"
-        message, fix = f"{needed_by}, and {key} lacks {package}", self.advice.add(key, package)
-        if not self._knows_what_is_installed:
-            fix += ", unless another dependency brings it"
-            return Finding("warning", package, message, fix, origin=origin)
-        return Finding(
-            "error", package, message, fix, origin=origin, remedy=AddPackage(key, package)
+        return has_any(
+            self._for_the_tests if phase == "check" else self.installed_for_the_build, packages
         )
 
+    def in_the_tree(self, path: str) -> str | None:
+        """A path of $srcdir as the tree has it. The tree's own folder is empty."""
+        top = f"{SRCDIR}/{self.build.folder}"
+        if not (is_known(path) and (path == top or path.startswith(f"{top}/"))):
+            return None
+        return path.removeprefix(top).lstrip("/")
+
+    def lacks(
+        self,
+        package: str,
+        needed_by: str,
+        origin: str,
+        phase: str = "build",
+        *,
+        is_sure: bool = True,
+        may_be_brought: bool | None = None,
+    ) -> Finding:
+        """For a package that the build needs, or may, and that nothing is known to bring."""
+        key = "checkdepends" if phase == "check" else "makedepends"
+        message, fix = f"{needed_by}, and {key} lacks {package}", self.advice.add(key, package)
+        if may_be_brought is None:
+            may_be_brought = not self._knows_what_is_installed
+        if may_be_brought:
+            fix += ", unless another dependency brings it"
+            doubt = "without pacman's databases, there is no telling whether a dependency brings it"
+            if self.repositories.are_at_hand:
+                doubt = "a dependency that no repository has may bring it"
+            unfixed = (f"add {package} to {key}", doubt) if is_sure else None
+            return Finding("warning", package, message, fix, origin=origin, unfixed=unfixed)
+        if not is_sure:
+            return Finding("warning", package, message, fix, origin=origin)
+        remedy = AddPackage(key, package)
+        return Finding("error", package, message, fix, origin=origin, remedy=remedy)
+
+    @property
+    def unknown_dependencies(self) -> set[str]:
+        """Those of the build of which pacman's databases do not tell what they bring."""
+        names = {each.name for each in (*self.build.makedepends, *self.build.checkdepends)}
+        if not (self.trace.is_complete and self.build.has_known_dependencies):
+            names.add("those that are computed")
+        return names - self.repositories.official.keys() if self.repositories.are_at_hand else names
+
     @cached_property
-    def _for_the_build(self) -> set[str]:
+    def installed_for_the_build(self) -> set[str]:
         return self._installed(self.build.makedepends)
 
     @cached_property
@@ -121,14 +154,7 @@ class Case:
     @property
     def _knows_what_is_installed(self) -> bool:
         """A recipe says what its dependencies bring. Without one, only the databases can."""
-        if self.trace.recipe:
-            return True
-        if not self.trace.is_complete or not self.build.has_known_dependencies:
-            return False
-        names = {each.name for each in (*self.build.makedepends, *self.build.checkdepends)}
-        if self.repositories.are_at_hand:
-            return names <= self.repositories.official.keys()
-        return not names
+        return bool(self.trace.recipe) or not self.unknown_dependencies
 
 
 def _known(words: Iterable[Stated]) -> tuple[Stated, ...]:

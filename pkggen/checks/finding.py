@@ -23,6 +23,8 @@ class Finding:
     output: str = ""
     variants: tuple[str, ...] = ()
     remedy: Remedy | None = field(default=None, compare=False)
+    # A fix that `--fix` would make if it were sure, and why it is not.
+    unfixed: tuple[str, str] | None = field(default=None, compare=False)
 
     def is_about(self, pattern: str) -> bool:
         """Whether a waiver's subject names it. In that, * matches any text."""

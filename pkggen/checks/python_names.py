@@ -12,7 +12,7 @@ from pkggen.plan.check import Check
 @dataclass(frozen=True)
 class PythonNames:
     prefix: str
-    # The recipe's own: a package, and then other names that it goes by. Empty if there is none.
+    # The recipe's, and the bundled ones: a package, then other names for it. Empty if it has none.
     stated: Mapping[str, list[str]]
     is_exact: bool  # whether the recipe knows its requirements, so that no name need be guessed
 
@@ -41,9 +41,10 @@ class PythonNames:
         return None
 
 
-def python_names(keys: Check, usual_prefix: str) -> PythonNames:
+def python_names(keys: Check, usual_prefix: str, bundled: Mapping[str, str]) -> PythonNames:
     requirements = keys.requirements
     is_stated = requirements.prefix or (requirements.files and keys.python_names)
-    stated = {str(canonicalize_name(k)): text.split() for k, text in keys.python_names.items()}
+    texts = {**bundled, **keys.python_names}
+    stated = {str(canonicalize_name(pypi)): text.split() for pypi, text in texts.items()}
     prefix = requirements.prefix if is_stated else usual_prefix
     return PythonNames(prefix, stated, is_exact=bool(requirements.files))

@@ -76,7 +76,7 @@ class Report:
 
 def _cause(finding: Finding) -> tuple[str, ...]:
     # One line adds a missing package, however many places need it.
-    if finding.check in ("requirement", "toolchain", "tool"):
+    if finding.check in ("requirement", "toolchain", "tool", "build-need"):
         return finding.check, finding.subject
     return finding.check, finding.subject, finding.origin, finding.message.partition("\n")[0]
 

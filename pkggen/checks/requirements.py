@@ -53,14 +53,17 @@ def _missing(case: Case, owner: Package, file: str, pypi: str, strays: list[str]
     mapping = f'check.python_names = {{ "{pypi}" = "PACKAGE" }}'
     if not package:
         message = f"{file} requires {pypi}, and no {case.trace.target} package of it is known"
-        fix = f"users must install it with pip; if there is a package, say so: {mapping}"
+        fix = f"users must install it with pip; if it has a package, give its name: {mapping}"
         return Finding("warning", pypi, message, fix, origin=origin)
     message = f"{file} requires {pypi}, and depends lacks {package}"
     fix = case.advice.add("depends", package, owner.split)
     if pypi not in names.stated:
-        fix += case.advice.teach(f"if {_holder(strays)} has it, say so: {mapping}")
+        hint = f"if {pypi} is in {_holder(strays)}, give that package's name: {mapping}"
+        fix += case.advice.teach(hint)
         if strays or not case.build.has_known_dependencies:
-            return Finding("warning", pypi, message, fix, origin=origin)
+            doubt = f"{_holder(strays)} may hold {pypi} under another name"
+            unfixed = f"add {package} to depends", doubt
+            return Finding("warning", pypi, message, fix, origin=origin, unfixed=unfixed)
     remedy = AddPackage("depends", package, owner.split)
     return Finding("error", pypi, message, fix, origin=origin, remedy=remedy)
 

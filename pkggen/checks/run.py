@@ -6,29 +6,34 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from pkggen.checks import (
+    addresses,
     bazel_configs,
     bazel_flags,
     bazel_links,
     bazel_targets,
     bazel_version,
     bounds,
+    build_needs,
     choices,
     content,
     dependencies,
+    destdir,
     layout,
     machines,
     native,
+    placed_files,
     promises,
     python_version,
     requirements,
+    script_tools,
     sources,
     syntax,
     toolchain,
     tools,
+    unset,
     variables,
     wheel_flags,
     wheel_script,
-    wheel_tools,
 )
 from pkggen.checks.advice import Advice, RecipeAdvice
 from pkggen.checks.case import Case
@@ -56,15 +61,26 @@ _ON_THE_TREE = (
     bazel_targets,
     wheel_script,
     wheel_flags,
-    wheel_tools,
+    script_tools,
+    build_needs,
     choices,
     requirements,
     bounds,
     variables,
 )
 # These can do without it, but know more with it.
-_WITH_THE_TREE = (bazel_flags, native)
-_ON_THE_TRACE = (promises, toolchain, syntax, tools, bazel_links, dependencies)
+_WITH_THE_TREE = (bazel_flags, native, destdir)
+_ON_THE_TRACE = (
+    promises,
+    toolchain,
+    syntax,
+    tools,
+    bazel_links,
+    dependencies,
+    addresses,
+    placed_files,
+    unset,
+)
 
 
 def check_plans(
@@ -93,6 +109,7 @@ class Checker:
     source: Path | None = None  # an archive or a folder that stands in for each main source
     need_source: bool = False  # whether a main source that cannot be had is an error
     python: str = ""  # the version that is about to build, like 3.13, if that is known
+    more: Callable[[Plan], Iterable[Finding]] = lambda _plan: ()  # a check of a whole output
 
     @cached_property
     def _inputs(self) -> Inputs:
@@ -113,9 +130,10 @@ class Checker:
         for plan in plans:
             by_machine = {str(each.machine): self._of_a_machine(each) for each in plan.per_machine}
             variants = frozenset(variant.name for variant in plan.variants)
-            report.add(
-                Checked(plan.output, str(plan.version), variants), machines.joined(by_machine)
-            )
+            results = list(machines.joined(by_machine))
+            for finding in self.more(plan):
+                results += [Placed(finding, plan.recipe, v.name, v.waivers) for v in plan.variants]
+            report.add(Checked(plan.output, str(plan.version), variants), results)
         return report
 
     def _of_a_machine(self, plan: Plan) -> list[Placed]:

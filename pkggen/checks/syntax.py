@@ -20,12 +20,20 @@ def check(case: Case) -> Iterator[Finding]:
         yield unchecked("what `source` or `eval` declares was not read")
     for script in case.build.scripts:
         yield from _bare_exports(script)
-        if complaint := complaint_about(script.text):
-            name = script.name.removeprefix("bundled ")
-            subject = "PKGBUILD" if posixpath.basename(name) == "PKGBUILD" else name
-            message = f"bash cannot read it: {complaint.text}"
-            fix = "correct it; a line at its end means that something is never closed"
-            yield Finding("error", subject, message, fix, origin=str(script.origin(complaint.line)))
+        yield from unreadable(script)
+
+
+def unreadable(script: Script) -> Iterator[Finding]:
+    name = script.name.removeprefix("bundled ")
+    is_pkgbuild = posixpath.basename(name) == "PKGBUILD"
+    if not (complaint := complaint_about(script.text, extglob=not is_pkgbuild)):
+        return
+    fix = "correct it; a line at its end means that something is never closed"
+    if not complaint_about(script.text):
+        fix = "makepkg reads the file with extglob off, so put `shopt -s extglob` at its top"
+    message, origin = f"bash cannot read it: {complaint.text}", str(script.origin(complaint.line))
+    subject = "PKGBUILD" if is_pkgbuild else name
+    yield Finding("error", subject, message, fix, check=NAME, origin=origin)
 
 
 def _bare_exports(script: Script) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import replace
 
 from pkggen.bash.calls import Call
 from pkggen.bash.values import computed, shown
@@ -26,8 +25,8 @@ def check(case: Case) -> Iterator[Finding]:
             if command in optional or case.has_for_the_build(packages, call.phase):
                 continue
             runs = f"{posixpath.basename(call.script.name)} runs {command}"
-            finding = case.lacks(packages[0], runs, str(call.origin), call.phase)
-            yield replace(finding, severity="warning", remedy=None) if call.conditions else finding
+            is_sure = not call.conditions
+            yield case.lacks(packages[0], runs, str(call.origin), call.phase, is_sure=is_sure)
 
 
 def _for_the_sources(case: Case) -> Iterator[Finding]:

@@ -50,7 +50,7 @@ def listing(case: Case, tree: Tree) -> Project | None:
 
 
 def names_of(case: Case) -> PythonNames:
-    return python_names(case.keys, case.traits.python_prefix)
+    return python_names(case.keys, case.traits.python_prefix, case.traits.python_names)
 
 
 def _builds_a_wheel(case: Case) -> bool:

@@ -38,7 +38,9 @@ def verify_and_deliver(
     actions = tally(request.log, has_remote=has_remote) if request.log.exists() else None
     _report_actions(actions, request)
     packages = [verifier_of(path).read(path) for path in built.packages]
-    results = _verify(subject, plan, packages, request) if packages and not no_verify else []
+    results = []
+    if packages and not no_verify:
+        results = _verify(subject, plan, packages, request, built.untidied)
     if any(result.status == "failed" for result in results):
         lines = [
             f"they are in {built.packages[0].parent}, until the next build:",
@@ -66,12 +68,18 @@ def _report_actions(actions: Tally | None, request: Request) -> None:
 
 
 def _verify(
-    subject: Subject, plan: Plan | None, packages: list[PackageFile], request: Request
+    subject: Subject,
+    plan: Plan | None,
+    packages: list[PackageFile],
+    request: Request,
+    untidied: Path | None,
 ) -> list[Result]:
     say(f"{subject.output}: verifying")
     earlier = list(previous(packages, request.folder))
     if earlier:
         report("note", f"comparing with {', '.join(shown(package.path) for package in earlier)}")
     verifier = verifier_of(packages[0].path)
-    job = Job(verifier, packages, request.network.cache, plan, earlier, request.python)
+    job = Job(
+        verifier, packages, request.network.cache, plan, earlier, request.python, untidied=untidied
+    )
     return echo_results(verify(job))

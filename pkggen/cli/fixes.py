@@ -29,7 +29,8 @@ def echo_fixes(
     for what, outputs in fixed.done.items():
         where = f" ({', '.join(outputs)})" if len(set(outputs)) < len(fixed.plans) else ""
         _say(verb, "green", f"{what}{where}", err)
-    for what, reason in fixed.refused.items():
+    unfixed = dict(finding.unfixed for finding in fixed.after.findings if finding.unfixed)
+    for what, reason in (unfixed | fixed.refused).items():
         _say("not fixed", "yellow", f"cannot {what}: {reason}", err)
     said = set()
     for output, patches in fixed.stuck.items():

@@ -1,9 +1,9 @@
 """Following a PKGBUILD as makepkg would run it: what it declares, and which commands it runs."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from pkggen.bash.calls import Call, Unfollowed
 from pkggen.bash.parser import parse
@@ -33,7 +33,9 @@ class Pkgbuild:
     machine: str
     written: SrcInfo  # what the text declares, with whatever it computes
     info: SrcInfo  # the same, with .SRCINFO's values in place of those that are computed
-    top: Shell  # as the file leaves it, before any function runs
+    sourced: Shell  # as the file leaves it, before any function runs
+    top: Shell  # the same, with pkgbase and source as `info` has them
+    ends_in_failure: bool  # whether its last command fails, and with that the reading of it
     calls: tuple[Call, ...]
     unfollowed: tuple[Unfollowed, ...]
     functions: Mapping[str, Statement]
@@ -100,28 +102,40 @@ def other_machines(pkgbuild: Pkgbuild) -> list[str]:
     return [name for name in dict.fromkeys(arch) if name != pkgbuild.machine][:MAX_MACHINES]
 
 
-def follow(script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str] = ()) -> Pkgbuild:
-    """`unset` are variables that the environment is known to lack."""
+def follow(
+    script: Script,
+    srcinfo: SrcInfo,
+    machine: str,
+    unset: Iterable[str] = (),
+    unknown: Iterable[str] = (),
+) -> Pkgbuild:
+    """`unset` are variables that the environment is known to lack, and it may have `unknown`."""
     if len(script.text) > MAX_SIZE:
         raise PkggenError(
             f"{script.name}: is over the limit of {MAX_SIZE:,} characters", "shorten it"
         )
     try:
-        return _follow(script, srcinfo, machine, unset)
+        return _follow(script, srcinfo, machine, unset, unknown)
     except (TooInvolved, RecursionError):
         raise PkggenError(
             f"{script.name}: nests or repeats too much to be read without running it", "simplify it"
         ) from None
 
 
-def _follow(script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str]) -> Pkgbuild:
+def _follow(
+    script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str], unknown: Iterable[str]
+) -> Pkgbuild:
     tracer = Tracer(_as_makepkg_starts(machine))
     for name in unset:
         tracer.shell.set(name, ())
     if is_generated(script.text):
         tracer.programs = EDIT_FUNCTIONS
-    variables = {"": _changed_by(tracer, lambda: tracer.follow(parse(script)))}
-    top, written = tracer.shell.copy(), _fields(tracer.shell)
+    for name in unknown:
+        tracer.shell.forget(name)
+    start = dict(tracer.shell.variables)
+    ends_in_failure = tracer.follow(parse(script))
+    variables = {"": _changed(start, tracer.shell)}
+    sourced, top, written = tracer.shell, tracer.shell.copy(), _fields(tracer.shell)
     written.setdefault("pkgbase", written.get("pkgname", ())[:1])
     base = _filled(written, srcinfo.base) if script.text.strip() else srcinfo.base
     for key in ("pkgbase", "source"):
@@ -131,7 +145,7 @@ def _follow(script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str]
     tracer.files = _plain_files(SrcInfo(base, {}), machine)
     tracer.shell = top.copy()
     for phase in ("prepare", "build", "check"):
-        variables[phase] = _changed_by(tracer, partial(tracer.enter, phase, phase))
+        variables[phase] = _changed_by(tracer, phase, phase)
     own_fields, packages = {}, {}
     for name in _package_names(written, srcinfo):
         phase, stated = f"package_{name}", srcinfo.packages.get(name, {})
@@ -141,7 +155,7 @@ def _follow(script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str]
             continue
         tracer.shell = top.copy()  # makepkg reads the file anew for packaging.
         tracer.shell.set("pkgname", [name])
-        variables[phase] = _changed_by(tracer, partial(tracer.enter, function, phase))
+        variables[phase] = _changed_by(tracer, function, phase)
         fields = _fields(tracer.shell)
         own_fields[name] = {key: fields[key] for key in fields if (phase, key) in tracer.lines}
         packages[name] = _filled(own_fields[name], {**base, **stated})
@@ -150,7 +164,9 @@ def _follow(script: Script, srcinfo: SrcInfo, machine: str, unset: Iterable[str]
         machine=machine,
         written=SrcInfo(written, own_fields),
         info=SrcInfo(base, packages),
+        sourced=sourced,
         top=top,
+        ends_in_failure=ends_in_failure,
         calls=tuple(tracer.calls),
         unfollowed=tuple(tracer.unfollowed),
         functions=tracer.functions,
@@ -172,11 +188,14 @@ def _as_makepkg_starts(machine: str) -> Shell:
     return shell
 
 
-def _changed_by(tracer: Tracer, follow: Callable[[], None]) -> dict[str, Value]:
+def _changed_by(tracer: Tracer, function: str, phase: str) -> dict[str, Value]:
     before = dict(tracer.shell.variables)
-    follow()
-    after = tracer.shell.variables
-    return {name: value for name, value in after.items() if before.get(name) != value}
+    tracer.enter(function, phase)
+    return _changed(before, tracer.shell)
+
+
+def _changed(before: Mapping[str, Value], shell: Shell) -> dict[str, Value]:
+    return {name: value for name, value in shell.variables.items() if before.get(name) != value}
 
 
 def _package_names(written: Fields, srcinfo: SrcInfo) -> Sequence[str]:

@@ -163,7 +163,7 @@ def open_handwritten(file: Path, label: str) -> Handwritten:
             f"{label}: has CRLF line endings, a byte order mark or UTF-16, which makepkg refuses",
             "save it as UTF-8 with Unix line endings, as `dos2unix` does",
         )
-    if complaint := complaint_about(text):
+    if complaint := complaint_about(text, extglob=False):
         raise PkggenError(
             f"{label}, line {complaint.line}: bash cannot read it: {complaint.text}", "correct it"
         )

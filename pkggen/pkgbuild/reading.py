@@ -15,7 +15,7 @@ from pkggen.pkgbuild.following import Pkgbuild
 from pkggen.pkgbuild.operations import Interpreter, Operation
 from pkggen.pkgbuild.sources import Locate, bazel_download, sources_of
 from pkggen.pkgbuild.srcinfo import SrcInfo
-from pkggen.pkgbuild.trees import Tree, Trees, find_trees
+from pkggen.pkgbuild.trees import Tree, Trees, find_trees, source_folder
 from pkggen.pkgbuild.variants import Group, group, trees_of
 from pkggen.plan.actions import Bazel, Edit, Patch, WheelScript
 from pkggen.plan.check import Check
@@ -194,7 +194,7 @@ class _Reader:
             build = Build(
                 variant=group.name,
                 run=name,
-                folder=work.tree.name,
+                folder=source_folder(work.tree),
                 calls=(*(call for pipe in work.tree.pipes for call in pipe), *installing),
                 compile=compile[-1] if compile else None,
                 scripts=(self.pkgbuild.script,),
@@ -243,7 +243,17 @@ class _Reader:
             provides=self._relations("provides", name),
             patches=work.only(Patch),
             origin=self.pkgbuild.origin_of("depends", name),
+            backup=self._known("backup", name),
+            options=self._known("options", name),
         )
+
+    def _known(self, key: str, package: str) -> tuple[str, ...] | None:
+        pkgbuild = self.pkgbuild
+        # .SRCINFO has no options of a machine, so they are not among the fields.
+        of_the_machine = f"{key}_{pkgbuild.machine}"
+        variables = {**pkgbuild.top.variables, **pkgbuild.variables.get(f"package_{package}", {})}
+        entries = (*pkgbuild.written.all(key, package), *variables.get(of_the_machine, ()))
+        return entries if pkgbuild.is_complete and is_known(*entries) else None
 
     def _relations(self, key: str, package: str = "") -> tuple[Relation, ...]:
         pkgbuild = self.pkgbuild

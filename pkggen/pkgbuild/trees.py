@@ -4,14 +4,20 @@ A tree is a folder of $srcdir. A copy of one has had all that was done to the or
 """
 
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from pkggen.bash.calls import Call
 from pkggen.bash.values import SRCDIR, is_known
 from pkggen.trace import arguments, usage
 from pkggen.trace.usage import Pipe
+
+_TAKE_A_SOURCE = ("cmake", "meson", "arch-meson", "make")
+_VERBS = ("setup", "compile", "test", "install")
+_FOR_A_BUILD = re.compile(r"_?build")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +106,26 @@ def find_trees(calls: Sequence[Call], files: Collection[str]) -> Trees:
     used = {*copies, *preparing}.union(*(tree.pipes for tree in built))
     idle = tuple(pipe for pipe in pipes if pipe not in used)
     return Trees(tuple(built), copies, tuple(preparing), idle)
+
+
+def source_folder(tree: Tree) -> str:
+    """The tree's; but a build outside its source, as with `cmake -S`, names that only in passing."""
+    calls = [call for pipe in tree.pipes for call in pipe]
+    made = {top_of(c.path(w)) for c in calls if arguments.makes_folders(c) for w in c.argv[1:]}
+
+    def is_a_source(name: str) -> bool:
+        return bool(name) and is_known(name) and not (name in made or _FOR_A_BUILD.match(name))
+
+    if is_a_source(tree.name) or len(tree.names) > 1 or any(map(usage.is_bazel_build, calls)):
+        return tree.name
+    for call in calls:
+        if call.program in _TAKE_A_SOURCE:
+            for before, word in pairwise(call.argv):
+                is_a_path = not (word.startswith("-") or "=" in word or word in _VERBS)
+                is_named = before in ("-S", "-C") or (call.program != "make" and before[:1] != "-")
+                if is_a_path and is_named and is_a_source(top := top_of(call.path(word))):
+                    return top
+    return tree.name
 
 
 def _copy_made_by(pipe: Pipe, files: Collection[str]) -> Copy | None:

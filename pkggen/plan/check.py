@@ -32,6 +32,11 @@ CheckName = Literal[
     "submodule",
     "wheel-script",
     "content",
+    "makepkg",
+    "update",
+    "strip",
+    "destdir",
+    "build-need",
 ]
 
 

@@ -36,6 +36,7 @@ class Header:
     size: int  # The archive claims this size, or 0 if it does not know it yet.
     mode: int  # with the bits of the file's type
     mtime: int
+    owner: int = 0  # the user's number
 
     @property
     def is_executable(self) -> bool:
@@ -77,7 +78,7 @@ class Reader:
         # libarchive gives no name where the locale cannot spell it.
         name = os.fsdecode(ffi.entry_pathname(entry) or b"")
         mode = ffi.entry_mode(entry)
-        facts = (ffi.entry_size(entry), mode, ffi.entry_mtime(entry))
+        facts = (ffi.entry_size(entry), mode, ffi.entry_mtime(entry), ffi.entry_uid(entry))
         if target := ffi.entry_hardlink(entry):
             return Header("hardlink", name, os.fsdecode(target), *facts)
         if stat.S_ISLNK(mode):

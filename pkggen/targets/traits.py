@@ -1,6 +1,6 @@
 """What a target supports, so that no other folder has to know a target by its name."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -28,6 +28,11 @@ class Traits:
     always_installed: tuple[Relation, ...] = ()  # for every build
     # What makes a package's name of a PyPI name, if `depends` must list a wheel's requirements.
     python_prefix: str = ""
+    # The packages that have a distribution of PyPI's, or what CMake, Meson or pkg-config look for.
+    python_names: Mapping[str, str] = field(default_factory=dict)
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    build_backends: Collection[str] = ()  # PyPI's names of what no ordinary dependency brings
+    bring_nothing: Collection[str] = ()  # packages that bring no library and no such backend
 
     # The version of the Python that builds, where the target's own keys choose it.
     python: Callable[[Plan], Stated | None] = lambda _plan: None

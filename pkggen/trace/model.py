@@ -40,6 +40,9 @@ class Package:
     provides: tuple[Relation, ...]
     patches: tuple[Patch, ...]  # for the installed files
     origin: Origin | None  # of its depends
+    # As makepkg has them. They are None where the target has no such thing, or they are computed.
+    backup: tuple[str, ...] | None = None
+    options: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -203,7 +203,8 @@ def _scripts(variant: Variant, run: Run) -> tuple[Script, ...]:
 
 
 def _packages(plan: Plan, variant: Variant) -> tuple[Package, ...]:
-    more_depends = traits_of(plan.target).more_depends
+    traits = traits_of(plan.target)
+    more_depends, options = traits.more_depends, tuple(each.text for each in plan.options)
     return tuple(
         Package(
             name=package.name,
@@ -214,6 +215,8 @@ def _packages(plan: Plan, variant: Variant) -> tuple[Package, ...]:
             provides=package.provides,
             patches=package.patches,
             origin=package.origins.of("depends"),
+            backup=tuple(package.backup) if traits.goes_to_aur else None,
+            options=options if traits.goes_to_aur else None,
         )
         for package in variant.packages
     )

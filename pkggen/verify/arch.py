@@ -9,7 +9,8 @@ import subprocess
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from contextlib import suppress
+from itertools import combinations, takewhile
 from pathlib import Path
 
 from pkggen.build.arch import pacman
@@ -24,8 +25,8 @@ from pkggen.sources.catalogue import Catalogue
 from pkggen.sources.faults import BadContent
 from pkggen.sources.pacman import NoPyalpm, catalogue
 from pkggen.targets.arch.metadata import RELATIONS, metadata
-from pkggen.verify.checks import owners, provisions
-from pkggen.verify.contents import open_tar, read_metadata
+from pkggen.verify.checks import dotfiles, licence, owners, provisions, scriptlets, stand_ins
+from pkggen.verify.contents import MAX_METADATA, open_tar, read_metadata
 from pkggen.verify.installed import Toolchain
 from pkggen.verify.layout import Layout
 from pkggen.verify.package import PackageFile
@@ -54,6 +55,7 @@ _LAYOUT = Layout(
         "/usr/lib/*-linux-gnu": "/usr/lib",
         "/usr/lib/python3*/dist-packages": "site-packages",
     },
+    base="base",
     # A dependency may name the library itself, as libz.so does.
     names_for=lambda soname: (
         ("python",) if soname.startswith("libpython3") else (soname.partition(".so")[0] + ".so",)
@@ -96,9 +98,22 @@ def _read(path: Path) -> PackageFile:
         provides=relations("provides"),
         conflicts=relations("conflict"),
         replaces=relations("replaces"),
+        backup=tuple(f"/{name}" for name in info.get("backup", ())),
+        licenses=tuple(info.get("license", ())),
+        build_folder=_build_folder(path),
         open=open_tar,
         is_metadata=_is_metadata,
     )
+
+
+def _build_folder(path: Path) -> str:
+    """makepkg puts .BUILDINFO first, so the rest of a package that lacks it is not read."""
+    with suppress(BadContent), open_tar(path) as reader:
+        for member in takewhile(lambda each: each.name.startswith("."), reader.headers()):
+            if member.name == ".BUILDINFO" and member.size <= MAX_METADATA:
+                text = b"".join(reader.chunks()).decode(errors="replace")
+                return "".join(re.findall(r"(?m)^builddir = (/.+)$", text)[:1])
+    return ""
 
 
 def _is_metadata(name: str) -> bool:
@@ -264,5 +279,7 @@ VERIFIER = Verifier(
     is_native=_is_native,
     catalogue=_catalogue,
     toolchain=_toolchain,
-    checks=(owners.check, provisions.check),
+    checks=tuple(
+        module.check for module in (owners, provisions, stand_ins, licence, dotfiles, scriptlets)
+    ),
 )

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from debian.deb822 import Deb822
@@ -63,6 +63,8 @@ def _layout(machine: str) -> Layout:
             "/usr/info": "/usr/share/info",
         },
         names_for=_names_for,
+        base_programs=("perl", "dash"),
+        backup_key="conffiles",
         sysroots=(f"/usr/{own}/lib",),
     )
 
@@ -104,6 +106,12 @@ def _scripts(package: PackageFile) -> list[str]:
     return [name for name in _SCRIPTS if name in names]
 
 
+def _conffiles(path: Path) -> tuple[str, ...]:
+    with suppress(BadContent), _open(path, "--ctrl-tarfile") as reader:
+        return tuple(re.findall(r"(?m)^/.*", read_metadata(reader, "conffiles", "./conffiles")))
+    return ()
+
+
 def _fields(path: Path) -> Deb822:
     try:
         with _open(path, "--ctrl-tarfile") as reader:
@@ -136,6 +144,7 @@ def _read(path: Path) -> PackageFile:
         provides=relations("Provides"),
         conflicts=relations("Conflicts", "Breaks"),
         replaces=relations("Replaces"),
+        backup=_conffiles(path),
         open=_open_files,
         is_metadata=_is_metadata,
     )

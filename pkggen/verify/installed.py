@@ -1,6 +1,6 @@
 """What every check is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from pkggen.sources.catalogue import Catalogue
 from pkggen.verify.layout import Layout
 from pkggen.verify.loader import Loader
 from pkggen.verify.package import PackageFile, names_in, with_dependencies
+from pkggen.verify.references.reference import Reference
 from pkggen.verify.root import Root
 
 # Why the packages' code may run: `build` made them here, or the user gave --run.
@@ -58,6 +59,9 @@ class Installed:
     trust: Trust
     toolchain: Toolchain
     scratch: Path
+    scripts: Callable[[PackageFile], list[str]]  # what a package manager would run of a package
+    references: Sequence[Reference]  # those that the packages do not resolve by themselves
+    untidied: Path | None  # what `build` has kept from before makepkg's tidying
 
     @property
     def root(self) -> Root:

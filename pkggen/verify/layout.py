@@ -10,6 +10,24 @@ RUNTIME = (
     *("libpthread.so.0", "librt.so.1", "libutil.so.1", "libresolv.so.2", "libanl.so.1"),
     *("libgcc_s.so.1", "libstdc++.so.6"),
 )
+# Every system has these, or at least every system on which a unit or a rule is ever run.
+BASE_PROGRAMS = (
+    *("sh", "bash", "env", "awk", "sed", "grep", "find", "kill", "true", "false", "test", "echo"),
+    *("cat", "cp", "mv", "rm", "ln", "mkdir", "rmdir", "touch", "chmod", "chown", "chgrp"),
+    *("install", "sleep", "nice", "ionice", "flock", "mount", "umount", "logger", "setsid"),
+    *("systemctl", "systemd-*", "journalctl", "udevadm", "busctl", "modprobe", "ldconfig"),
+)
+# A package's files belong under /usr. These are for the administrator's, which override them.
+OF_THE_ADMINISTRATOR = {
+    "/etc/systemd/system": "/usr/lib/systemd/system",
+    "/etc/systemd/user": "/usr/lib/systemd/user",
+    "/etc/udev/rules.d": "/usr/lib/udev/rules.d",
+    "/etc/tmpfiles.d": "/usr/lib/tmpfiles.d",
+    "/etc/sysusers.d": "/usr/lib/sysusers.d",
+    "/etc/dbus-1/system.d": "/usr/share/dbus-1/system.d",
+    "/usr/lib/ruby/site_ruby": "/usr/lib/ruby/vendor_ruby",
+    "/usr/share/perl5/site_perl": "/usr/share/perl5/vendor_perl",
+}
 _TEMPORARY, _OF_USERS = "is emptied at boot", "belongs to the machine's users"
 # No distribution lets a package install into these.
 FORBIDDEN = {
@@ -31,6 +49,9 @@ class Layout:
     names_for: Callable[[str], tuple[str, ...]]
     sysroots: tuple[str, ...] = ()  # where this machine keeps another machine's libraries
     prefix: str = "/usr"
+    base: str = ""  # the package that every system has, with all that it depends on
+    base_programs: tuple[str, ...] = ()  # those that every system has, beyond BASE_PROGRAMS
+    backup_key: str = "backup"
 
     @property
     def libdir(self) -> str:

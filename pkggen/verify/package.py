@@ -23,6 +23,9 @@ class PackageFile:
     provides: tuple[Relation, ...]
     conflicts: tuple[Relation, ...]
     replaces: tuple[Relation, ...]
+    backup: tuple[str, ...]  # the paths at which an update keeps a user's edits
+    licenses: tuple[str, ...] = ()
+    build_folder: str = ""  # where it was built, if it says that
     open: Opener  # for the archive of its files
     is_metadata: Callable[[str], bool]  # whether a member of that name is not installed
 

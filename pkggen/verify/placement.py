@@ -28,7 +28,7 @@ def place(installed: Installed, package: PackageFile, soname: str) -> Placement:
         return Placement("declared", is_installed=installed.is_native)
     listed = _listed_owners(installed, soname)
     owners = [each.name for each in listed]
-    if not owners and _knows_every_file(installed, package):
+    if not owners and knows_every_file(installed, package):
         return Placement("nowhere")
     stated = installed.verification.owners.items()
     owners = owners or [
@@ -62,7 +62,7 @@ def _listed_owners(installed: Installed, soname: str) -> list[Listed]:
     return public or providers or [each for owners in files.values() for each in owners]
 
 
-def _knows_every_file(installed: Installed, package: PackageFile) -> bool:
+def knows_every_file(installed: Installed, package: PackageFile) -> bool:
     if not (catalogue := installed.catalogue):
         return False
     names = installed.declared(package, optional=True) - installed.release.names

@@ -12,6 +12,7 @@ from pkggen.build.elf import DamagedElf, Elf, read_elf
 
 SITE_PACKAGES = re.compile(r"/.*?/python(?P<python>3\.\d+)?3?/(?:site|dist)-packages(?=/)")
 MAX_LINKS = 40
+MAX_TEXT = 4 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,27 @@ class Root:
     @cached_property
     def files(self) -> list[str]:
         return [path for path, entry in self.entries.items() if stat.S_ISREG(entry.mode)]
+
+    def head(self, path: str, size: int) -> bytes:
+        """The start of one of its files."""
+        with open(f"{self.folder}{path}", "rb", buffering=0) as stream:  # noqa: PTH123, for speed
+            return stream.read(size)
+
+    def text(self, path: str) -> str:
+        """Of a file that is past the limit, only the start."""
+        return self.head(path, min(self.entries[path].size, MAX_TEXT)).decode(errors="replace")
+
+    @cached_property
+    def starts(self) -> dict[str, bytes]:
+        """Enough of each file to tell its kind."""
+        return {path: self.head(path, 4) for path in self.files}
+
+    @cached_property
+    def of_any_elf(self) -> list[str]:
+        """The files in that format, objects and code for a GPU among them."""
+        paths = (path for path, start in self.starts.items() if start == b"\x7fELF")
+        # Detached debugging information has a library's headers, and none of its content.
+        return [path for path in paths if not path.startswith("/usr/lib/debug/")]
 
     @cached_property
     def elves(self) -> dict[str, Elf]:
@@ -67,8 +89,7 @@ class Root:
     @cached_property
     def _read(self) -> dict[str, Elf | str]:
         found: dict[str, Elf | str] = {}
-        # Detached debugging information has a library's headers, and none of its content.
-        for path in (path for path in self.files if not path.startswith("/usr/lib/debug/")):
+        for path in self.of_any_elf:
             try:
                 if elf := read_elf(self.at(path)):
                     found[path] = elf

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import basename
 
 from pkggen.build.made import was_made_here
 from pkggen.checks.finding import Finding
@@ -15,6 +16,8 @@ from pkggen.verify.checks import CHECKS
 from pkggen.verify.groups import Group, groups
 from pkggen.verify.installed import Installed, Release, Toolchain, Trust
 from pkggen.verify.package import PackageFile
+from pkggen.verify.references import references_in
+from pkggen.verify.references.reference import Reference, aliases
 from pkggen.verify.result import Result, Verdict, results, some
 from pkggen.verify.root import Root
 from pkggen.verify.unpack import CannotUnpack, unpack
@@ -31,6 +34,7 @@ class Job:
     python: Path | None = None
     dbpath: Path | None = None
     run: bool = False  # whether to run the code of packages that were made elsewhere
+    untidied: Path | None = None  # what `build` has kept from before makepkg's tidying
 
 
 def verify(job: Job) -> Iterator[Result]:
@@ -114,24 +118,34 @@ def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Insta
     if job.plan and trust != "none":
         toolchain = verifier.toolchain(job.plan, job.python)
     layout = verifier.layout(release.machine)
+    layout = layout.under(group.variant.prefix) if group.variant else layout
+    named = references_in(release.root, layout)
     return Installed(
         release=release,
         earlier=earlier,
         variant=group.variant,
-        layout=layout.under(group.variant.prefix) if group.variant else layout,
-        catalogue=_catalogue(job, release),
+        layout=layout,
+        references=named,
+        untidied=job.untidied,
+        catalogue=_catalogue(job, release, named),
         is_native=verifier.is_native(release.machine),
         trust=trust,
         toolchain=toolchain,
         scratch=scratch,
+        scripts=verifier.scripts,
     )
 
 
-def _catalogue(job: Job, release: Release) -> Catalogue | None:
+def _catalogue(job: Job, release: Release, named: Sequence[Reference]) -> Catalogue | None:
     """Of the millions of files that a distribution has, it keeps those that a check asks about."""
-    root = release.root
-    paths = {*root.entries, *map(root.resolve, root.links)}
-    found = job.verifier.catalogue(release.machine, job.dbpath, lambda p: ".so" in p or p in paths)
+    places = (place for reference in named for place in reference.places)
+    paths = {*release.root.entries, *(alias for place in places for alias in aliases(place))}
+    names = {basename(reference.ending) for reference in named}
+
+    def keep(path: str) -> bool:
+        return ".so" in path or path in paths or path.rpartition("/")[2] in names
+
+    found = job.verifier.catalogue(release.machine, job.dbpath, keep)
     # What an earlier release of these packages had says nothing about this one.
     own = {package.name for package in release.packages}
     return found and Catalogue([each for each in found.packages if each.name not in own])

@@ -9,6 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from pkggen.checks.python_names import PythonNames, python_names
 from pkggen.plan.check import Check
+from pkggen.targets.traits import traits_of
 from pkggen.verify.installed import Installed
 from pkggen.verify.package import PackageFile
 from pkggen.verify.root import SITE_PACKAGES
@@ -24,7 +25,8 @@ class Wheel:
 
 
 def names_of(installed: Installed) -> PythonNames:
-    return python_names(check_keys(installed), installed.layout.python_prefix)
+    bundled = traits_of(installed.release.packages[0].target).python_names
+    return python_names(check_keys(installed), installed.layout.python_prefix, bundled)
 
 
 def check_keys(installed: Installed) -> Check:

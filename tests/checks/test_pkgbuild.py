@@ -194,7 +194,9 @@ def test_a_slip_is_named_with_its_line(tmp_path, body, brief):
 
 def test_with_pacmans_databases_dependencies_and_tools_are_certain(tmp_path):
     dbpath = sync_database(tmp_path / "db", "extra", ["cmake 3-1", "zlib 1-1", "kit 1-1 +cmake"])
-    clone = written(tmp_path / "clone", "makedepends=(zlib)\nbuild() { cmake -B b; }")
+    clone = written(
+        tmp_path / "clone", "makedepends=(zlib)\nbuild() { cmake -B b; }\npackage() { :; }"
+    )
     assert check_written(clone, "--dbpath", dbpath).brief == [("error", "tool", "cmake")]
     edit(clone / "PKGBUILD", "(zlib)", "(kit\n  'zlib>=2')")
     with Server() as server:
@@ -242,11 +244,14 @@ def test_it_is_the_default_in_a_clone_that_no_recipe_covers(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_a_file_as_people_save_it_gives_the_same_findings(tmp_path, encoding):
+def test_a_file_saved_on_windows_is_an_error_and_is_still_checked(tmp_path, encoding):
     written(tmp_path, "# Zoë\n" + prepare(CD, "sed -i s/four/4/ src/a.c"))
     clean, text = check_written(tmp_path).findings, (tmp_path / "PKGBUILD").read_text()
     (tmp_path / "PKGBUILD").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert check_written(tmp_path).findings == clean != []
+    first, *others = check_written(tmp_path).findings
+    assert others == clean != []
+    assert first["severity"] == "error"
+    assert ("UTF-16" if encoding == "utf-16" else "CRLF") in first["message"]
 
 
 def test_a_recipe_with_that_pkgbase_adds_bazels_and_the_wheels_checks(tmp_path):

@@ -94,7 +94,7 @@ def test_a_dependency_that_nothing_explains_may_be_the_requirement(tmp_path):
     files = {"setup.py": "setup(install_requires=['scikit-image'])"}
     found = check_tiny(tmp_path, files, f'{BUILDS}depends = ["python-skimage"]', own=OWN)
     assert found.brief == [("warning", "requirement", "scikit-image")]
-    assert "if python-skimage has it" in found.about("scikit-image")
+    assert "if scikit-image is in python-skimage" in found.about("scikit-image")
 
 
 def test_a_project_that_builds_no_wheel_has_no_requirements(tmp_path):

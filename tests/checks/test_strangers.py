@@ -64,7 +64,7 @@ def test_a_patch_at_a_fixed_version_cannot_change(tmp_path, url, may_change):
     [
         "pkgname=$(cat name)\n",
         "_a=$(\n  # don't\n  date\n)\n",
-        'for _p in "${pkgname[@]}"; do eval "package_$_p() { :; }"; done\n',
+        'for _p in other; do eval "package_$_p() { :; }"; done\n',
     ],
 )
 def test_what_follows_something_unusual_is_still_read(tmp_path, head):

@@ -114,12 +114,12 @@ def test_a_component_is_checked_and_its_output_can_waive_for_it(tmp_path, server
     part = (
         f'name = "part"\n[[layer]]\nsource.url = "https://{ARCHIVE}"\nenv = {{ A1 = "", B1 = "" }}'
     )
-    layer = """components = [{ recipe = "part", version = "3.0" }]
+    layer = """components = [{ recipe = "part", version = "1.2" }]
     check.waive = [{ check = "variable", subject = "B1", why = "It is for later" }]"""
     own = {"variants/part/recipe.toml": part}
     found = check_tiny(tmp_path, FILES, layer, own=own)
     assert found.brief == []
-    assert "part 3.0: nothing was compared with the tree" in found.notes
+    assert "part 1.2: nothing was compared with the tree" in found.notes
     found = check_tiny(tmp_path, FILES, layer, mirror=server.url)
     assert found.brief == [("warning", "variable", "A1")]
     assert found.about("A1").startswith("part 3.0: ")

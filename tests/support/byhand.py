@@ -27,7 +27,7 @@ pkgrel=3
 pkgdesc="A small  program"
 arch=('x86_64')
 url=https://example.org/small
-license=('MIT')
+license=('Apache-2.0')
 depends=('glibc')
 source=("$pkgname-$pkgver.tar::$url/archive/v$pkgver.tar.gz"
         first.patch  # the first

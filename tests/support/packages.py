@@ -43,7 +43,9 @@ def pacman_package(folder, name="a", script="", version="1.0", **fields):
     (root / ".PKGINFO").write_text("".join(lines))
     path = root.parent / f"{name}-{version}-1-x86_64.pkg.tar"
     subprocess.run(
-        ["bsdtar", "-cf", path, *sorted(p.name for p in root.iterdir())], cwd=root, check=True
+        ["bsdtar", "--uid=0", "-cf", path, *sorted(p.name for p in root.iterdir())],
+        cwd=root,
+        check=True,
     )
     return path
 
@@ -55,7 +57,11 @@ def deb(folder, name="aa", script="", version="1.0", **fields):
     (root / "DEBIAN").mkdir()
     (root / "DEBIAN/control").write_text("".join(f"{k}: {v}\n" for k, v in fields.items()))
     path = root.parent / f"{name}_{version}-1.deb"
-    subprocess.run(["dpkg-deb", "-Znone", "-b", root, path], check=True, capture_output=True)
+    subprocess.run(
+        ["dpkg-deb", "-Znone", "--root-owner-group", "-b", root, path],
+        check=True,
+        capture_output=True,
+    )
     return path
 
 

@@ -79,13 +79,10 @@ def tensorflow_tar_gz():
 
 
 def makepkg7():
-    """A program that runs trixie's makepkg 7 with its own library and configuration.
-
-    Debian's 7.0.0 cannot clone a git source: its source/git.sh passes `---mirror` to git.
-    """
+    """A program that runs Debian sid's makepkg, 7.1 or later, with its own library and settings."""
 
     def fill(folder):
-        with _apt("deb", "trixie") as apt_get:
+        with _apt("deb", "sid") as apt_get:
             _run(*apt_get, "download", "makepkg", cwd=folder)
         (package,) = folder.glob("*.deb")
         _run("dpkg-deb", "--extract", package, folder)
@@ -100,7 +97,7 @@ def makepkg7():
         )
         launcher.chmod(0o755)
 
-    return cached("makepkg7", fill) / "bin" / "makepkg"
+    return cached("makepkg-sid", fill) / "bin" / "makepkg"
 
 
 def gnupg_2_4():

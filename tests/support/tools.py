@@ -71,7 +71,7 @@ def run_as_user(folder, argv, env=None):
 
 
 def run_makepkg(folder, *args, env=None, version=6):
-    """Run Debian 12's makepkg 6, or trixie's 7, in folder: see run_as_user."""
+    """Run Debian 12's makepkg 6, or sid's 7.1, in folder: see run_as_user."""
     need("makepkg")
     program = {6: lambda: "makepkg", 7: real.makepkg7}[version]()
     return run_as_user(folder, [program, *args], env)

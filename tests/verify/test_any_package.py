@@ -43,6 +43,7 @@ def test_a_sound_package_passes(tmp_path, make):
     assert set(found["passed"]) == {
         *("install", "link", "build-path", "folder", "mode", "machine", "stack", "relocation"),
         *("library", "symbol", "requirement", "wheel-version"),
+        *("reference", "stray", "ownership", "strip"),
     }
 
 
@@ -57,7 +58,7 @@ def test_a_sound_package_reads_in_a_few_lines_and_a_fault_comes_last(tmp_path):
         "           /usr/c points to b, outside these packages",
         "failed   a: file modes [mode]",
         "           /usr/a has mode 600, so users cannot read it",
-        "verify: 3 passed, 1 failed, 0 not run, 1 warning",
+        "verify: 6 passed, 1 failed, 0 not run, 1 warning",
     ]
 
 
@@ -85,14 +86,14 @@ SHARED = [
     ("file usr/bin/a", "failed", "mode", "users cannot run it"),
     ("install -dm744 usr/a", "failed", "mode", "users cannot enter it"),
     ("install -dm777 usr/a", "failed", "mode", "anyone can write"),
-    ("file etc/secret; chmod 600 etc/secret", "warning", "mode", "/etc/secret has mode 600"),
+    ("file var/secret; chmod 600 var/secret", "warning", "mode", "/var/secret has mode 600"),
     ("file usr/local/share/a", "failed", "folder", "puts /usr/local/share/a there"),
     ("file home/builder/a", "failed", "folder", "/home belongs to"),
     ("file var/run/a.pid", "failed", "folder", "/var/run is a link"),
     ("file usr/man/man1/a.1", "warning", "folder", "fix: install into /usr/share/man"),
     ("file build/a", "warning", "folder", "/build is no usual folder"),
     ("ln -s loop usr/loop", "failed", "link", "points to loop"),
-    ("wheel a 1.0 wrapt 'Typing_Extensions>=4'", "failed", "requirement", '-typing-extensions", "'),
+    ("wheel a 1.0 wrapt 'Typing_Extensions>=4'", "failed", "requirement", '-typing_extensions", "'),
     ("wheel a 1.0 'b c'", "warning", "requirement", "pip cannot read"),
     ("wheel a 1.0.dev0", "warning", "wheel-version", "a is 1.0.dev0, and aa is 1.0"),
 ]
@@ -127,7 +128,7 @@ def test_code_in_a_package_for_any_machine(tmp_path):
 
 
 def test_a_requirement_may_be_a_dependency_under_another_name(tmp_path):
-    package = pacman_package(tmp_path, "a", "wheel a 1.0 Pillow", depend="python-imaging")
+    package = pacman_package(tmp_path, "a", "wheel a 1.0 scikit-image", depend="python-skimage")
     assert faults(verdicts(tmp_path, package)) == {"warning": {"requirement"}}
 
 

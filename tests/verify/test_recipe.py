@@ -65,14 +65,14 @@ def test_sound_packages_pass_everything(built, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "a space"))
     monkeypatch.setattr("tempfile.tempdir", None)
     results = verify(built, tmp_path)
-    assert [result["status"] for result in results] == ["passed"] * 19
+    assert [result["status"] for result in results] == ["passed"] * 23
 
 
 def test_what_build_made_here_runs_with_no_flag_and_a_manifest_vouches_for_nothing(built, tmp_path):
     packages = sorted(shutil.copytree(built / "dist", tmp_path / "dist").glob("*small-1*.pkg.*"))
     here = pkggen(built, "verify", *packages, env={"PKGGEN_CACHE": f"{built}.cache"})
-    assert "verify: 19 passed, 0 failed, 0 not run" in here.stdout
-    assert "verify: 15 passed, 0 failed, 4 not run" in pkggen(built, "verify", *packages).stdout
+    assert "verify: 23 passed, 0 failed, 0 not run" in here.stdout
+    assert "verify: 19 passed, 0 failed, 4 not run" in pkggen(built, "verify", *packages).stdout
 
 
 def spying(report):

@@ -19,7 +19,7 @@ def info_of(tree: Tree) -> SrcInfo:
 def syntax_faults(tree: Tree) -> Iterator[PkggenError]:
     """The AUR does not read these, so each user would be the first to."""
     for name in ("PKGBUILD", *sorted(info_of(tree).attachments(["install"]))):
-        if complaint := complaint_about(text_in(tree, name)):
+        if complaint := complaint_about(text_in(tree, name), extglob=name != "PKGBUILD"):
             yield PkggenError(
                 f"{name}, line {complaint.line}: bash cannot read it: {complaint.text}",
                 "correct the step or script that it comes from; `pkggen check` names it",

@@ -10,7 +10,7 @@ from pathlib import Path
 from pkggen.build import analysis, user
 from pkggen.build.arch import folder as makepkg
 from pkggen.build.arch.chroot import build_in_root
-from pkggen.build.arch.config import arch_settings
+from pkggen.build.arch.config import UNTIDIED, arch_settings
 from pkggen.build.arch.host import Host, environment, inspect_host
 from pkggen.build.process import run_builder
 from pkggen.build.request import Builder, Built, Request
@@ -50,7 +50,8 @@ def _build(plan: Plan, request: Request) -> Built:
     remove(folder / "pkg")
     signatures = tuple(sorted(packages.glob("*.sig")))
     tools = {"makepkg": host.makepkg, "python": host.python_version}
-    return Built(makepkg.packages_in(packages), signatures, by_variant, tools)
+    untidied = Path(env["HOME"], UNTIDIED)
+    return Built(makepkg.packages_in(packages), signatures, by_variant, tools, untidied=untidied)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pkggen.build import analysis, bazel, user
 from pkggen.build.arch import folder as makepkg
+from pkggen.build.arch.config import UNTIDIED, keeping_the_untidied
 from pkggen.build.arch.host import integrity_flags, makepkg_version, plan_faults
 from pkggen.build.arch.root import dependency_versions, fields, require_root
 from pkggen.build.process import Launch, run_builder
@@ -70,7 +71,7 @@ class CleanRoot:
         bazel.write_rc(self.home / ".bazelrc", flags)
         variables = {"JOBS": str(request.jobs), **variables}
         lines = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
-        (self.home / ".makepkg.conf").write_text("".join(lines))
+        (self.home / ".makepkg.conf").write_text("".join(lines) + keeping_the_untidied())
 
 
 def updated_root(root: Path, wanted: Sequence[str], request: Request, chroot: Chroot) -> CleanRoot:
@@ -112,7 +113,7 @@ def build_in_root(plan: Plan, request: Request, chroot: Chroot) -> Built:
     made = tuple(path for path in makepkg.packages_in(packages) if path not in debug)
     src = home / plan.name / "src"
     wheels = {v.name: tuple(makepkg.wheels_of(v.name, src)) for v in plan.variants}
-    return Built(made, tuple(debug), wheels, tools_of(made), root)
+    return Built(made, tuple(debug), wheels, tools_of(made), root, home / UNTIDIED)
 
 
 def _update(root: Path, request: Request) -> None:

@@ -10,6 +10,7 @@ from pkggen import bundled
 from pkggen.build import user
 from pkggen.build.arch.pacman import is_arch
 
+UNTIDIED = "untidied"
 _FLAGS = ("CFLAGS", "CXXFLAGS", "LDFLAGS")
 
 
@@ -40,5 +41,10 @@ def write_config(path: Path, jobs: int) -> None:
         lines += ["PKGEXT=.pkg.tar.zst", f"COMPRESSZST=(zstd -c -z -q -T{jobs} -)"]
     if not user.drops_root():
         lines += [f"source {shlex.quote(str(file))}" for file in own if file.is_file()][:1]
-    path.write_text("".join(f"{line}\n" for line in lines))
+    path.write_text("".join(f"{line}\n" for line in lines) + keeping_the_untidied())
     user.hand_over(path)
+
+
+def keeping_the_untidied() -> str:
+    """For a makepkg.conf. What it keeps is in the builder's home, in the folder UNTIDIED."""
+    return (bundled.TEMPLATES / "arch/untidied.conf").read_text()

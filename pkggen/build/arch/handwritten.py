@@ -2,29 +2,26 @@
 
 import hashlib
 import platform
-import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from pkggen import bundled
 from pkggen.bash.values import is_known, shown
 from pkggen.build import user
 from pkggen.build.arch import host
 from pkggen.build.arch.chroot import tools_of, updated_root
+from pkggen.build.arch.config import UNTIDIED
 from pkggen.build.arch.folder import debug_packages, packages_in
 from pkggen.build.arch.pacman import is_arch
 from pkggen.build.arch.root import require_root
 from pkggen.build.process import run_builder
 from pkggen.build.request import Built, Chroot, Request
-from pkggen.build.status import say
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.downloads import verified, why_not_fetched
 from pkggen.pkgbuild.handwritten import Entry, Handwritten
 from pkggen.sources.gather import place
-
-_DROPPED = re.compile(rb"(?m)^pkggen: makepkg drops (.+)")
 
 
 def build(file: Handwritten, request: Request) -> Built:
@@ -41,16 +38,13 @@ def build(file: Handwritten, request: Request) -> Built:
     _lay_out(file, entries, request, folder)
     flags = ["--nocolor", *_flags(file, entries)]
     if request.chroot:
-        tools = _in_a_root(file, root, request, request.chroot, flags)
+        built = _in_a_root(file, root, request, request.chroot, flags)
     else:
-        tools = _on_the_host(file, request, flags)
-    for name in dict.fromkeys(_DROPPED.findall(request.log.read_bytes())):
-        path = name.decode(errors="replace")
-        say(f"warning: makepkg has dropped {path}; to ship it, add staticlibs to options")
+        built = _on_the_host(file, request, flags)
     debug = debug_packages(file.name, file.info.all("pkgname"), packages)
     made = [path for path in packages_in(packages) if path not in debug]
     others = [path for path in sorted(packages.iterdir()) if path not in made]
-    return Built(tuple(made), tuple(others), tools=tools, root=root if request.chroot else None)
+    return replace(built, packages=tuple(made), others=tuple(others))
 
 
 def checksum(file: Handwritten) -> str:
@@ -105,7 +99,7 @@ def _flags(file: Handwritten, entries: list[Entry]) -> list[str]:
     return ["--holdver", *host.integrity_flags(sources, host.makepkg_version())]
 
 
-def _on_the_host(file: Handwritten, request: Request, flags: list[str]) -> dict[str, str]:
+def _on_the_host(file: Handwritten, request: Request, flags: list[str]) -> Built:
     folder = request.work / "makepkg"
     env = host.configured(user.environment(request.work), request)
     env |= dict.fromkeys(("BUILDDIR", "SRCDEST", "LOGDEST"), str(folder))
@@ -113,23 +107,16 @@ def _on_the_host(file: Handwritten, request: Request, flags: list[str]) -> dict[
     if not is_arch():
         env["PYTHONPATH"] = str(host.arch_layout(request.work / "python"))
         flags = [*flags, "--nodeps"]
-    _name_what_is_dropped(Path(env["HOME"]))
     program = shutil.which("makepkg", path=env["PATH"]) or "makepkg"
     run_builder([program, "--force", "--noconfirm", *flags], folder, env, request, file.name)
-    return {"makepkg": host.makepkg_version()}
+    return Built(tools={"makepkg": host.makepkg_version()}, untidied=Path(env["HOME"], UNTIDIED))
 
 
 def _in_a_root(
     file: Handwritten, root: Path, request: Request, chroot: Chroot, flags: list[str]
-) -> dict[str, str]:
+) -> Built:
     clean = updated_root(root, _dependencies(file), request, chroot)
     clean.make_home({}, uses_bazel=False)
-    _name_what_is_dropped(clean.home)
     packages = request.work / "packages"
     clean.run(file.name, file.name, request.work / "makepkg", packages, flags)
-    return tools_of(packages_in(packages))
-
-
-def _name_what_is_dropped(home: Path) -> None:
-    with (home / ".makepkg.conf").open("a") as config:
-        config.write((bundled.TEMPLATES / "arch/dropped.conf").read_text())
+    return Built(tools=tools_of(packages_in(packages)), root=root, untidied=clean.home / UNTIDIED)

@@ -14,6 +14,7 @@ import msgspec
 from pkggen.errors import PkggenError
 from pkggen.plan.relation import Relation
 from pkggen.sources import pacman
+from pkggen.sources.catalogue import Catalogue
 from pkggen.sources.network import MIB, Network, redact
 from pkggen.sources.web import Client, RetryableError
 
@@ -88,6 +89,25 @@ class Repositories:
     def _packages(self) -> list[pacman.Package]:
         dbpath = self._dbpath or _system_dbpath()
         return pacman.sync_packages(dbpath, pacman.repositories(dbpath))
+
+    def has(self, name: str) -> bool:
+        return self.are_at_hand and name in self.official
+
+    def owners_of(self, names: Iterable[str]) -> list[str]:
+        """The packages with a .pc or .cmake file of one of these names, after `pacman -Fy`."""
+        if not self.are_at_hand:
+            return []
+        found = []
+        for name in names:
+            for path, owners in self._build_files.files_called(name).items():
+                if re.match(r"/usr/(lib|share)/", path):  # and not lib32, or a cross compiler's
+                    found += [owner.name for owner in owners]
+        return sorted(set(found), key=lambda package: (len(package), package))
+
+    @cached_property
+    def _build_files(self) -> Catalogue:
+        dbpath = self._dbpath or _system_dbpath()
+        return pacman.catalogue(dbpath, lambda p: p.endswith((".pc", ".cmake")), installed=False)
 
     def version_of(self, name: str) -> str:
         """Upstream's version of a package in the repositories, or nothing if they lack it."""

@@ -1,12 +1,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
 
-from pkggen.aur.readings import pkgbuild_in, read_file
+from pkggen.aur.checking import check_file, check_rendered, committed_info
+from pkggen.aur.readings import pkgbuild_in
 from pkggen.checks.finding import Finding
-from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings, options
@@ -86,6 +87,8 @@ def command(
         plans = app.plans(outputs, at, settings)
         warn(warning for plan in plans for warning in plan.warnings)
         checker = replace(checker, need_source=True)
+        if not (at or settings):
+            checker = replace(checker, more=partial(check_rendered, app.workspace))
         if fix:
             found = _fix(app, plans, at, settings, checker, dry_run, as_json)
         else:
@@ -105,9 +108,9 @@ def _check_files(app: App, paths: Sequence[Path], checker: Checker, as_json: boo
     for path in paths:
         try:
             file = pkgbuild_in(path)
-            reading, srcinfo = read_file(file, shown(file), app.on_disk)
             # A checker keeps the trees that it has read, and the next file has no use for them.
-            report = check_pkgbuild(reading, srcinfo, file.parent, replace(checker))
+            own = replace(checker)
+            report = check_file(file, shown(file), app.on_disk, own, committed_info(file.parent))
         except PkggenError as error:
             refusals.append(error)
             continue

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from pkggen.aur.readings import read_file
-from pkggen.checks.pkgbuild import check_pkgbuild
+from pkggen.aur.checking import check_file
 from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings
@@ -33,8 +32,8 @@ def editing(file: Handwritten, checker: Checker) -> Iterator[TextWriter]:
 def require_sound(
     app: App, file: Handwritten, dbpath: Path | None, outcome: str, verb: str
 ) -> None:
-    reading, srcinfo = read_file(file.folder / NAME, file.label, app.on_disk)
-    found = check_pkgbuild(reading, srcinfo, file.folder, findings.checker_for(app.network, dbpath))
+    checker = findings.checker_for(app.network, dbpath)
+    found = check_file(file.folder / NAME, file.label, app.on_disk, checker)
     findings.require_no_error(found, outcome, f"fix each; --no-check {verb} all the same")
 
 

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from pkggen.aur.readings import read_file
+from pkggen.aur.checking import check_file
 from pkggen.checks.finding import Finding
-from pkggen.checks.pkgbuild import check_pkgbuild
 from pkggen.checks.remedy import AddPackage
 from pkggen.checks.report import Report
 from pkggen.checks.tree import Tree
@@ -19,9 +18,7 @@ from pkggen.release.handwritten.writer import TextWriter
 
 def checked(writer: TextWriter, workspace: Workspace) -> Report:
     """The file as the draft has it."""
-    folder = writer.draft.mirror
-    reading, srcinfo = read_file(folder / NAME, writer.file.label, workspace)
-    return check_pkgbuild(reading, srcinfo, folder, writer.checker)
+    return check_file(writer.draft.mirror / NAME, writer.file.label, workspace, writer.checker)
 
 
 def fix_handwritten(writer: TextWriter, workspace: Workspace) -> Fixed:

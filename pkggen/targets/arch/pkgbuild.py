@@ -51,6 +51,7 @@ def pkgbuild(plan: Plan, base: Base) -> str:
             VariantView(switch, f'"$srcdir/{stage_name(name)}"', trees.arguments(name))
             for name, switch in switches.items()
         ],
+        "extglob": any(writing.may_need_extglob(step.text) for step in places.whole.steps),
         "tunables": tunables(places.whole).values(),
         **_metadata(base, places, switches),
         "split_depends": {

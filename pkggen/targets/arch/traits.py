@@ -3,6 +3,7 @@
 from pkggen.plan.output import Plan
 from pkggen.plan.relation import Relation
 from pkggen.plan.source import Checkout, GitSource
+from pkggen.targets.arch import names
 from pkggen.targets.traits import Traits
 
 # For each program outside base-devel: its package, and then others that surely bring it.
@@ -60,5 +61,9 @@ TRAITS = Traits(
     tools=TOOLS,
     always_installed=(Relation.parse("base-devel"),),
     python_prefix="python-",
+    python_names=names.PYTHON,
+    libraries=names.LIBRARIES,
+    build_backends=names.BUILD_BACKENDS,
+    bring_nothing=names.BRING_NOTHING,
     more_makedepends=_more_makedepends,
 )

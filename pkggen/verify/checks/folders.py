@@ -6,7 +6,7 @@ from fnmatch import filter as matching
 
 from pkggen.checks.finding import Finding
 from pkggen.verify.installed import Installed
-from pkggen.verify.layout import FORBIDDEN
+from pkggen.verify.layout import FORBIDDEN, OF_THE_ADMINISTRATOR
 from pkggen.verify.result import Verdict, some
 
 _USUAL = ("/bin", "/boot", "/etc", "/lib", "/opt", "/sbin", "/srv", "/usr", "/var")
@@ -27,7 +27,13 @@ def _findings(installed: Installed) -> Iterator[Finding]:
             yield Finding("error", folder, f"{folder} {reason}{holding}")
     for glob, right in layout.unsearched.items():
         for folder in matching(entries, glob):
+            if folder.count("/") > glob.count("/"):  # Its * has matched several folders.
+                continue
             message = f"nothing looks in {folder}{_holding(installed, folder)}"
+            yield Finding("warning", folder, message, f"install into {right}")
+    for folder, right in OF_THE_ADMINISTRATOR.items():
+        if folder in entries and (holding := _holding(installed, folder)):
+            message = f"{folder} is for the administrator's own files{holding}"
             yield Finding("warning", folder, message, f"install into {right}")
     known = {*_USUAL, *FORBIDDEN, *layout.links, *layout.unsearched}
     for path in (path for path in entries if path.count("/") == 1 and path not in known):

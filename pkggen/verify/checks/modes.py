@@ -9,6 +9,8 @@ from pkggen.verify.installed import Installed
 from pkggen.verify.result import Verdict
 
 _PROGRAMS = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
+# These programs act as root on what they read there, and so trust no file that a group may write.
+_READ_BY_ROOT = {"/etc/logrotate.d": "logrotate", "/etc/cron.d": "cron", "/etc/sudoers.d": "sudo"}
 
 
 def check(installed: Installed) -> Iterator[Verdict]:
@@ -23,6 +25,12 @@ def _findings(installed: Installed) -> Iterator[Finding]:
         has = f"{path} has mode {stat.S_IMODE(mode):o}"
         if mode & stat.S_IWOTH and not (stat.S_ISDIR(mode) and mode & stat.S_ISVTX):
             yield Finding("error", path, f"{has}, so anyone can write to it")
+        elif mode & stat.S_IWGRP and dirname(path) in _READ_BY_ROOT:
+            message = f"{has}, and {_READ_BY_ROOT[dirname(path)]} passes over such a file"
+            yield Finding("warning", path, message, "let only its owner write to it")
+        elif path.endswith("/chrome-sandbox") and not mode & stat.S_ISUID:
+            message = f"{has}, so Chromium does not start where users may make no namespaces"
+            yield Finding("warning", path, message, "give it mode 4755")
         elif verb := _denied(path, mode):
             # Secrets, a service's state and set-ID programs are often closed on purpose.
             is_meant = path.startswith(("/etc/", "/var/")) or mode & (stat.S_ISUID | stat.S_ISGID)
