@@ -11,8 +11,9 @@ from pathlib import Path
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
 from pkggen.verify.arch import VERIFIER
-from pkggen.verify.checks import AGAINST_EARLIER, OF_CODE, OF_FILES
+from pkggen.verify.checks import AGAINST_EARLIER, OF_CODE, OF_FILES, OF_PYTHON
 from pkggen.verify.installed import Installed, Release, Toolchain
+from pkggen.verify.references import references_in
 from pkggen.verify.result import results
 from pkggen.verify.unpack import unpack as unpack_packages
 from pkggen.version import Version
@@ -43,8 +44,11 @@ def main(folder, against):
         trust="none",
         toolchain=Toolchain(),
         scratch=folder,
+        scripts=VERIFIER.scripts,
+        references=references_in(release.root, VERIFIER.layout(release.machine)),
+        untidied=None,
     )
-    for module in (*OF_FILES, *OF_CODE, *AGAINST_EARLIER):
+    for module in (*OF_FILES, *OF_CODE, *OF_PYTHON, *AGAINST_EARLIER):
         for verdict in module.check(installed):
             for result in results(name, verdict, variant.verification.waivers):
                 assert result.status != "failed", result

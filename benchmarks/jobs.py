@@ -207,6 +207,31 @@ def pkgbuilds(folder, rounds):
     yield Row("diff, 2,000 commands", "200 commands", large.seconds, usual.seconds, 10)
 
 
+def tenfold_stacks(folder, rounds):
+    def by_hand(place, count):
+        for n in range(count):
+            needs = f"depends=(p{n - 1})\n" if n else ""
+            written(place / f"p{n}", f"pkgname=p{n}\n{needs}" + prepare("cd tiny-$pkgver"))
+
+    def by_recipes(place, count):
+        write_files(place, {"a.tar.gz": tarball({"README": ""})})
+        for n in range(count):
+            text = (
+                f'name = "p{n}"\noutput.p{n}.version = "1"\n[[layer]]\nsource.file = "a.tar.gz"\n'
+            )
+            needs = f'depends = ["p{n - 1}"]\n' if n else ""
+            write_files(place, {f"variants/p{n}/recipe.toml": text + needs})
+
+    for what, fill in (("PKGBUILDs", by_hand), ("recipes", by_recipes)):
+        places = {count: folder / f"{what}{count}" for count in (200, 20)}
+        for count, place in places.items():
+            fill(place, count)
+        many, few = race(
+            [pkggen(p, "--offline", "check", "--all") for p in places.values()], rounds
+        )
+        yield Row(f"check --all, 200 {what}", f"20 {what}", many.seconds, few.seconds, 12)
+
+
 def tenfold_archives(folder, rounds):
     def bumping(serve, name, mib):
         place = folder / name
@@ -274,4 +299,4 @@ def _new_file(number):
 
 
 JOBS = (render, bump, handwritten, check, rebase, pkgbuilds, verify)
-JOBS += (tenfold_recipes, tenfold_archives, tenfold_libraries)
+JOBS += (tenfold_recipes, tenfold_stacks, tenfold_archives, tenfold_libraries)

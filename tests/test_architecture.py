@@ -12,7 +12,7 @@ from tests.support.cli import ROOT, start_pkggen
 ORDER = [
     {"__main__"},
     {"cli", "api"},
-    {"verify", "release"},
+    {"verify", "release", "stack", "starting"},
     {"build", "aur"},
     {"checks", "editing"},
     {"pkgbuild"},
@@ -32,7 +32,14 @@ MODULES = sorted(path.relative_to(ROOT / "pkggen") for path in (ROOT / "pkggen")
 
 
 # These exist for the AUR alone.
-OF_THE_AUR = ("aur/", "pkgbuild/", "checks/pkgbuild/", "release/handwritten/")
+OF_THE_AUR = (
+    "aur/",
+    "pkgbuild/",
+    "checks/pkgbuild/",
+    "release/handwritten/",
+    "stack/",
+    "cli/stack/",
+)
 OF_THE_AUR += ("release/queries/",)  # A key of nvchecker's has the target's name.
 
 
@@ -70,7 +77,7 @@ def test_what_reads_a_plan_knows_nothing_of_recipes():
         if names[0] == "recipe"
         and path.parts[0] != "recipe"
         and (
-            path.parts[0] not in ("cli", "api.py", "aur", "editing", "release")
+            path.parts[0] not in ("cli", "api.py", "aur", "editing", "release", "starting")
             or names[-1] in ("Layer", "Scope")
         )
     ]

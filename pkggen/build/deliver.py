@@ -80,6 +80,8 @@ def deliver(
     with exclusive(request.folder):
         for name, path in files.items():
             (request.folder / name).parent.mkdir(exist_ok=True)
+            if f"{name}.sig" not in files:  # That one is of the file that is being replaced.
+                (request.folder / f"{name}.sig").unlink(missing_ok=True)
             copy_whole(path, request.folder / name)
         write_together({place: File(f"{json.dumps(manifest, indent=2)}\n".encode())})
     return [*(request.folder / name for name in files), place]

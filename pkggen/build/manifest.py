@@ -1,10 +1,14 @@
 """What later commands read of a build's manifest."""
 
+import re
 from pathlib import Path
 
 import msgspec
 
 from pkggen.build.status import say
+from pkggen.sources.checksums import file_pin
+
+_PACKAGE = r"[^/]+\.pkg\.tar(?!.*\.sig$)[^/]*"
 
 
 class Linked(msgspec.Struct, frozen=True):
@@ -12,6 +16,19 @@ class Linked(msgspec.Struct, frozen=True):
 
     sonames: tuple[str, ...]
     python: str | None  # like 3.11
+
+
+class Delivered(msgspec.Struct, frozen=True):
+    name: str
+    sha256: str = ""
+
+    def is_intact(self, folder: Path) -> bool:
+        path = folder / self.name
+        return (
+            ".." not in self.name.split("/")
+            and path.is_file()
+            and file_pin(path).sha256 == self.sha256
+        )
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -24,6 +41,13 @@ class Manifest(msgspec.Struct, frozen=True):
     checksum: str = ""  # of the files that were built
     chroot: str | None = None
     verify: tuple[dict[str, str], ...] = ()
+    files: tuple[Delivered, ...] = ()
+
+    def packages(self, folder: Path) -> dict[str, Path]:
+        """pacman's, by name. A debug package is not among them, since nothing verifies it."""
+        names = (file.name for file in self.files if re.fullmatch(_PACKAGE, file.name))
+        by_name = {name.rsplit("-", 3)[0]: folder / name for name in names}
+        return {name: path for name, path in by_name.items() if name in self.linked}
 
 
 def manifest_path(folder: Path, output: str) -> Path:

@@ -23,6 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
         yield unchecked(f"did not run: {error.message}")
         return
     left = [relation for relation in wanted if not _met(relation, official.get(relation.name, []))]
+    left = [relation for relation in left if relation.name not in case.repositories.siblings()]
     names = [relation.name for relation in left]
     for relation in left:
         name = relation.name

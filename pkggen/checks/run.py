@@ -39,7 +39,7 @@ from pkggen.checks.advice import Advice, RecipeAdvice
 from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.inputs import Downloads, Inputs, Obtained
-from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.readers.packages import Repositories, Siblings
 from pkggen.checks.report import Checked, Placed, Report, Result, Verdict
 from pkggen.checks.simulation import simulate
 from pkggen.checks.tree import Tree
@@ -92,9 +92,10 @@ def check_plans(
     need_source: bool = False,
     download: bool = True,
     python: str = "",
+    siblings: Siblings = tuple,
 ) -> Report:
     """See Checker. Without `download`, sources come only from the cache."""
-    repositories = Repositories(dbpath, network)
+    repositories = Repositories(dbpath, network, siblings)
     if not download:
         network = replace(network, cache_only=True)
     return Checker(network, repositories, source, need_source, python).report(plans)

@@ -20,6 +20,7 @@ from pkggen.version import Version
 
 if TYPE_CHECKING:
     from pkggen.aur.adopt import Adoption
+    from pkggen.cli.stack.members import Stack
     from pkggen.pkgbuild.handwritten import Handwritten
 
 
@@ -28,6 +29,18 @@ class App:
     root: Path
     offline: bool
     mirrors: tuple[tuple[str, str], ...]
+    parent: "App | None" = None  # the workspace that has this folder as one of its packages
+
+    @cached_property
+    def stack(self) -> "Stack":
+        """All the packages of the workspace."""
+        # This import keeps subprocess out of a render of one package.
+        from pkggen.cli.stack.members import Stack
+
+        return self.parent.stack if self.parent else Stack(self)
+
+    def siblings(self) -> Collection[str]:
+        return self.stack.graph.offers.keys()
 
     @cached_property
     def workspace(self) -> Workspace:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pkggen.checks.finding import Finding
-from pkggen.checks.readers.packages import Repositories
+from pkggen.checks.readers.packages import Repositories, Siblings
 from pkggen.checks.report import Checked, Report
 from pkggen.checks.run import Checker, check_plans
 from pkggen.cli.report import paint, plain, report
@@ -24,14 +24,17 @@ _COLOURS = {
 
 
 def checker_for(
-    network: Network, dbpath: Path | None = None, source: Path | None = None
+    network: Network,
+    dbpath: Path | None = None,
+    source: Path | None = None,
+    siblings: Siblings = tuple,
 ) -> Checker:
-    return Checker(network, Repositories(dbpath, network), source)
+    return Checker(network, Repositories(dbpath, network, siblings), source)
 
 
-def advise(plans: Sequence[Plan], network: Network) -> None:
+def advise(plans: Sequence[Plan], network: Network, siblings: Siblings = tuple) -> None:
     """It uses only the sources that bump has cached."""
-    advise_from(lambda: check_plans(plans, network, download=False))
+    advise_from(lambda: check_plans(plans, network, download=False, siblings=siblings))
 
 
 def advise_from(check: Callable[[], Report]) -> None:
@@ -43,6 +46,13 @@ def advise_from(check: Callable[[], Report]) -> None:
         return
     echo_advice(found)
     offer_fix(found)
+
+
+def echo_report(found: Report) -> None:
+    echo_verdicts(found)
+    echo_findings(found)
+    echo_unchecked(found)
+    click.echo(summary(found))
 
 
 def echo_advice(found: Report) -> None:
@@ -60,10 +70,14 @@ def offer_fix(found: Report) -> None:
 
 
 def require_clean(
-    plan: Plan, network: Network, source: Path | None = None, python: str = ""
+    plan: Plan,
+    network: Network,
+    source: Path | None = None,
+    python: str = "",
+    siblings: Siblings = tuple,
 ) -> None:
     """Before a build: say what was found, on stderr, and stop if any of it is an error."""
-    found = check_plans([plan], network, source=source, python=python)
+    found = check_plans([plan], network, source=source, python=python, siblings=siblings)
     require_no_error(found, "nothing was built", _FOR_A_RECIPE.format("builds"))
 
 
@@ -133,7 +147,7 @@ def _merged(findings: Sequence[Finding]) -> dict[Finding, list[Finding]]:
 def _where(alike: Sequence[Finding], checked: Sequence[Checked]) -> str:
     """The outputs or variants that a finding holds for, unless that is all of them."""
     variants = {each.name: each.variants for each in checked}
-    partial = [f for f in alike if set(f.variants) < variants[f.output]]
+    partial = [f for f in alike if set(f.variants) < variants.get(f.output, set())]
     if not partial and len(alike) == len(checked):
         return ""
     places = []

@@ -50,7 +50,7 @@ def shown(path: Path) -> str:
 def echo_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        cells = (plain(cell).ljust(width) for cell, width in zip(row, widths, strict=True) if width)
         click.echo("  ".join(cells).rstrip())
 
 

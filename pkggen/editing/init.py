@@ -49,15 +49,24 @@ def _licensed(recipe: Path) -> File:
     return File(tomlkit.dumps(document).encode())
 
 
-def new_recipe(workspace: Workspace, name: str, start: str) -> dict[Path, File]:
+def place_for(workspace: Workspace, name: str) -> Path:
+    """The folder of a new recipe."""
     decode(name, Word, "--new")
     if name in workspace.recipe_names or name in workspace.outputs():
         raise PkggenError(f'--new: there is already a recipe or output "{name}"', "choose another")
-    folder = _recipe_folder(workspace, name)
+    return _recipe_folder(workspace, name)
+
+
+def new_recipe(
+    workspace: Workspace, name: str, start: str, known: Mapping[str, object] | None = None
+) -> dict[Path, File]:
+    """`known` is what an archive has told of its version, its source and its licence."""
+    folder = place_for(workspace, name)
     templates = bundled.TEMPLATES / "new"
     steps = (*templates.glob("*.sh"), *sorted((templates / start).glob("*.sh")))
     values = {"name": name, "start": start, "module": name.removeprefix("python-")}
-    recipe = render_template("new/recipe.toml.j2", values)
+    defaults = {"version": "0.1.0", "source": None}
+    recipe = render_template("new/recipe.toml.j2", {**values, **defaults, **(known or {})})
     files = {folder / step.name: File(step.read_bytes()) for step in steps}
     return {folder / "recipe.toml": File(recipe.encode()), **files}
 

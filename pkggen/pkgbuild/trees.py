@@ -109,7 +109,7 @@ def find_trees(calls: Sequence[Call], files: Collection[str]) -> Trees:
 
 
 def source_folder(tree: Tree) -> str:
-    """The tree's; but a build outside its source, as with `cmake -S`, names that only in passing."""
+    """The tree's, unless the build is outside its source and only names that, as `cmake -S`."""
     calls = [call for pipe in tree.pipes for call in pipe]
     made = {top_of(c.path(w)) for c in calls if arguments.makes_folders(c) for w in c.argv[1:]}
 

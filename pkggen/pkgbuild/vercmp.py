@@ -3,6 +3,7 @@
 import re
 from itertools import zip_longest
 
+_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 _SEGMENT = re.compile(r"([^A-Za-z0-9]*)([0-9]+|[A-Za-z]+|\Z)")
 
 
@@ -33,3 +34,12 @@ def _rank(separator: str, segment: str) -> tuple[int, int, int, str]:
         digits = segment.lstrip("0")
         return len(separator), 2, len(digits), digits
     return len(separator), 0 if segment else 1, 0, segment
+
+
+def satisfies(version: str, operator: str, wanted: str) -> bool:
+    """Whether a version meets a dependency's bound. A release counts only if both have one."""
+    if not operator:
+        return True
+    if "-" not in version or "-" not in wanted:
+        version, wanted = version.partition("-")[0], wanted.partition("-")[0]
+    return bool(version) and vercmp(version, wanted) in _SIGNS[operator]

@@ -1,5 +1,6 @@
 """The folder that pkggen works in, laid over the bundled recipes and locks."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from pkggen.sources.lock import Lock, read_lock
 from pkggen.tomlfile import read_text
 
 DRAFT_FILE = f"{SETTINGS_FILE}.new"  # what adoption would have written in its place
+_OWN_FOLDERS = ("variants", "checksums", "templates", "out", "dist")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,19 @@ class Workspace:
     @property
     def has_own_recipes(self) -> bool:
         return self.has_variants or any(document.keys.name for document in self._flat)
+
+    @cached_property
+    def package_folders(self) -> list[Path]:
+        """The folders in it that hold a package each. A package's own folder has none."""
+        if (self.root / "PKGBUILD").exists():
+            return []
+        found = []
+        for folder in sorted(self.root.iterdir()):
+            is_ours = folder.name.startswith(".") or folder.name in _OWN_FOLDERS
+            marks = ("PKGBUILD", SETTINGS_FILE, LOCK_FILE)
+            if not is_ours and any(os.path.isfile(folder / mark) for mark in marks):  # noqa: PTH113
+                found.append(folder)
+        return found
 
     @cached_property
     def recipe_names(self) -> tuple[str, ...]:

@@ -102,13 +102,6 @@ def _repository(handle: Any, file: Path) -> Any:
     return packages
 
 
-def unsatisfied(dbpath: Path, dependencies: Sequence[str]) -> list[str]:
-    """The dependencies that no installed package satisfies."""
-    with _opened(dbpath / "local") as handle:
-        installed = handle.get_localdb().pkgcache
-        return [name for name in dependencies if not _pyalpm().find_satisfier(installed, name)]
-
-
 @contextmanager
 def _opened(databases: Path) -> Iterator[Any]:
     """A handle on a DBPath's `sync` or `local` folder."""

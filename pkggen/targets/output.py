@@ -41,8 +41,10 @@ def render(plan: Plan, previous: Previous = lambda _name: None) -> dict[str, Fil
 
 
 def build_checksum(plan: Plan) -> str:
-    """Of the file that the builder runs. It holds the sums of the sources, but not the scripts."""
+    """Of all that goes into a build. A PKGBUILD holds its sources' sums, but not its scripts."""
     files = render(plan)
+    if not traits_of(plan.target).goes_to_aur:
+        return hashlib.sha256(repr((files, [s.pin for s in plan.sources])).encode()).hexdigest()
     attached = [file for p in plan.packages for file in (p.scriptlet, p.changelog) if file]
     contents = [files[target_of(plan).main_file(plan)].content, *(f.content for f in attached)]
     return hashlib.sha256(repr(contents).encode()).hexdigest()

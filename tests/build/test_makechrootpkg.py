@@ -6,45 +6,28 @@ makechrootpkg 1.5.0 built the miniature. pacman and makepkg are real.
 
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
-from pkggen.build import user
 from tests.support.building import build_environment, manifest
 from tests.support.checking import write_files
 from tests.support.cli import pkggen
 from tests.support.debian import calls, stub
 from tests.support.packages import pacman_package
-from tests.support.roots import arch_root
-from tests.support.tools import as_user, make_reachable
+from tests.support.roots import arch_root, stand_ins
 from tests.support.workspace import small_recipe
 from tests.support.written import written
 
-# As the real one, it passes on a few variables, and /build is both the home and the BUILDDIR.
-MAKECHROOTPKG = f"""
-for word; do [[ $word != *:/build ]] || home=${{word%:/build}}; done
-while [[ $1 != -- ]]; do shift; done
-shift
-((EUID)) || chown -R nobody "$home" "$PKGDEST" .
-exec {shlex.join(as_user(["env", "-i"]))} PATH="$PATH" HOME="$home" BUILDDIR="$home" \\
-  PKGDEST="$PKGDEST" SRCDEST="$SRCDEST" LOGDEST="$LOGDEST" makepkg --nodeps --skipinteg "$@"
-"""
 BAZEL = 'echo "bazel $* with $GPUS and $JOBS"'
 
 
 @pytest.fixture
 def devtools(tmp_path, monkeypatch):
-    folder = tmp_path / "bin"
-    for name, body in {"makechrootpkg": MAKECHROOTPKG, "arch-nspawn": "", "sudo": ""}.items():
-        stub(folder, name, body)
+    folder = stand_ins(tmp_path / "bin", monkeypatch)
     write_files(folder, {"bazel": f"#!/bin/sh\n{BAZEL}\n"})
     (folder / "bazel").chmod(0o755)
-    make_reachable(folder)
-    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
-    monkeypatch.setattr(user, "drops_root", lambda: False)
     return folder
 
 

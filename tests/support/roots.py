@@ -1,10 +1,24 @@
 """Clean roots for `build --chroot`."""
 
+import os
+import shlex
+
+from pkggen.build import user
 from tests.support import real
 from tests.support.checking import write_files
-from tests.support.debian import run
+from tests.support.debian import run, stub
 from tests.support.packages import repository
-from tests.support.tools import need
+from tests.support.tools import as_user, make_reachable, need
+
+# As the real one, it passes on a few variables, and /build is both the home and the BUILDDIR.
+MAKECHROOTPKG = f"""
+for word; do [[ $word != *:/build ]] || home=${{word%:/build}}; done
+while [[ $1 != -- ]]; do shift; done
+shift
+((EUID)) || chown -R nobody "$home" "$PKGDEST" .
+exec {shlex.join(as_user(["env", "-i"]))} PATH="$PATH" HOME="$home" BUILDDIR="$home" \\
+  PKGDEST="$PKGDEST" SRCDEST="$SRCDEST" LOGDEST="$LOGDEST" makepkg --nodeps --skipinteg "$@"
+"""
 
 
 def debian_root():
@@ -35,4 +49,14 @@ def arch_root(folder, installed, *offered):
         files[f"var/lib/pacman/local/{name}-{version}/desc"] = text
     root = write_files(folder / "root", files)
     repository(root / "var/lib/pacman", *offered)
+    return folder
+
+
+def stand_ins(folder, monkeypatch):
+    """For devtools' programs and sudo, on PATH."""
+    for name, body in {"makechrootpkg": MAKECHROOTPKG, "arch-nspawn": "", "sudo": ""}.items():
+        stub(folder, name, body)
+    make_reachable(folder)
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    monkeypatch.setattr(user, "drops_root", lambda: False)
     return folder

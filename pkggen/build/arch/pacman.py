@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pkggen.sources.pacman import DBPATH, NoPyalpm, unsatisfied
+from pkggen.build.process import run_tool
+from pkggen.sources.pacman import DBPATH
 
 DATABASE = DBPATH
 
@@ -12,9 +13,8 @@ def is_arch() -> bool:
     return any(DATABASE.glob("local/*/desc"))
 
 
-def not_installed(dependencies: Sequence[str]) -> list[str] | None:
-    """Without pyalpm the answer is None, which leaves the question to makepkg."""
-    try:
-        return unsatisfied(DATABASE, dependencies)
-    except NoPyalpm:
-        return None
+def not_installed(dependencies: Sequence[str]) -> list[str]:
+    if not dependencies:
+        return []
+    argv = ["pacman", "--config=/dev/null", f"--dbpath={DATABASE}", "--deptest", "--"]
+    return run_tool([*argv, *dependencies]).stdout.split()

@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import msgspec
 
 from pkggen.errors import PkggenError
+from pkggen.pkgbuild.vercmp import satisfies
 from pkggen.plan.relation import Relation
 from pkggen.sources import pacman
 from pkggen.sources.catalogue import Catalogue
@@ -21,7 +22,6 @@ from pkggen.sources.web import Client, RetryableError
 RPC = "https://aur.archlinux.org/rpc"
 _AT_ONCE = 50  # One request holds this many names, well within the limit on a URL's length.
 _MAX_ANSWER = 8 * MIB
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,11 @@ class Offer:
     version: str  # It is empty for a name that is provided without a version.
 
     def satisfies(self, relation: Relation) -> bool:
-        import pyalpm
-
-        sign, wanted = relation.operator, relation.version
-        return not sign or bool(
-            self.version and pyalpm.vercmp(self.version, wanted) in _SIGNS[sign]
-        )
+        return satisfies(self.version, relation.operator, relation.version)
 
 
 Offers = dict[str, list[Offer]]
+Siblings = Callable[[], Collection[str]]  # gives the names that the workspace itself makes
 
 
 def _offers(packages: Iterable["pacman.Package | _AurPackage"]) -> Offers:
@@ -67,8 +63,9 @@ class _Answer(msgspec.Struct):
 class Repositories:
     """Each look-up is made once. One that cannot be made raises PkggenError."""
 
-    def __init__(self, dbpath: Path | None, network: Network) -> None:
+    def __init__(self, dbpath: Path | None, network: Network, siblings: Siblings = tuple) -> None:
         self._dbpath, self._network = dbpath, network
+        self.siblings = siblings
         self._aur: Offers = {}
         self._providers: Offers = {}
         self._failure: PkggenError | None = None

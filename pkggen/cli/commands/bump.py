@@ -24,9 +24,11 @@ from pkggen.cli.options import (
     set_option,
 )
 from pkggen.cli.report import report, shown, warn
+from pkggen.cli.stack.members import Member, for_each
 from pkggen.editing.draft import Draft, drafting
 from pkggen.editing.update import Update, write
 from pkggen.files import File, exclusive
+from pkggen.pkgbuild.handwritten import Handwritten
 from pkggen.plan.output import Plan
 from pkggen.plan.source import Pin
 from pkggen.recipe.resolve import resolve
@@ -70,7 +72,7 @@ def command(app: App, /, words: tuple[str, ...], pkgbuild: Path | None, **given:
 
     If you name no OUTPUT, it moves this clone's package, or else the Arch outputs of the default
     recipe. VERSION may be `latest`, for the newest release that `pkggen outdated` finds. If you
-    have several recipes of your own, `latest` moves them all.
+    have several recipes or package folders, `latest` moves them all.
 
     In a clone that no recipe covers, it edits the PKGBUILD's version, pkgrel and sums, and writes
     .SRCINFO.
@@ -91,11 +93,30 @@ def command(app: App, /, words: tuple[str, ...], pkgbuild: Path | None, **given:
         raise click.UsageError("give a VERSION, or --rebuild")
     version, named = ("", words) if opts.rebuild else (words[0], words[1:])
     if file := app.handwritten(pkgbuild, named, allowed=given.keys() - {"settings"}):
-        flags = {key: given[key] for key in ("repin", "fix", "no_check", "dry_run")}
-        handwritten.bump(app, file, version, **flags)
+        _bump_by_hand(app, file, version, opts)
+    elif (named or version == "latest") and app.stack.has_in_folders(named):
+        members = app.stack.named(named) if named else app.stack.members
+        for_each(members, lambda member: _bump_a_member(member, version, opts))
+    elif not named and app.on_disk.package_folders:
+        raise click.UsageError("this folder holds several packages, so name the one to move")
     elif version == "latest" and not named and app.workspace.has_variants:
         every = chain.from_iterable(bump.unnamed_outputs(app.workspace).values())
         app.for_each_recipe(every, lambda some: _bump(app, _moves(app, version, some, opts), opts))
+    elif opts.rebuild:
+        _rebuild(app, named, opts)
+    else:
+        _bump(app, _moves(app, version, named, opts), opts)
+
+
+def _bump_by_hand(app: App, file: Handwritten, version: str, opts: _Options) -> None:
+    flags = {key: getattr(opts, key) for key in ("repin", "fix", "no_check", "dry_run")}
+    handwritten.bump(app, file, version, **flags)
+
+
+def _bump_a_member(member: Member, version: str, opts: _Options) -> None:
+    app, named = member.app, [member.output or ""]
+    if member.file:
+        _bump_by_hand(app, member.file, version, opts)
     elif opts.rebuild:
         _rebuild(app, named, opts)
     else:
@@ -158,7 +179,7 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
     if fixing:
         echo_advice(fixing.fixed.after)
     elif not opts.no_check:
-        advise(outcome.plans, app.network)
+        advise(outcome.plans, app.network, app.siblings)
     for text in outcome.summaries:
         click.echo(text)
     if not (opts.render or dry_run):
@@ -196,7 +217,7 @@ def _fixing(
     lock = (app.workspace.extra_lock or Lock(1)).updated({}, dict(pinned.pins))
     draft = stack.enter_context(drafting(app.root, lock, adoption_files(app)))
     versions = {move.plan.output: move.plan.version for move in moves}
-    checker = checker_for(app.network)
+    checker = checker_for(app.network, siblings=app.siblings)
     return _Fixing(draft, fix_outputs(draft, app.workspace, versions, settings, checker))
 
 

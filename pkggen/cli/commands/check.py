@@ -17,6 +17,7 @@ from pkggen.cli.handwritten import checking
 from pkggen.cli.handwritten.opening import opened
 from pkggen.cli.options import EXISTING, FOLDER
 from pkggen.cli.report import echo_json, refuse, shown, warn
+from pkggen.cli.stack.checking import check_members
 from pkggen.editing.draft import drafting
 from pkggen.errors import PkggenError
 from pkggen.files import exclusive, write_together
@@ -29,6 +30,7 @@ from pkggen.version import Version
 
 @click.command("check")
 @options.outputs_argument
+@click.option("--all", "everything", is_flag=True, help="Check every package of the workspace.")
 @options.at_option
 @options.set_option
 @options.source_option
@@ -48,6 +50,7 @@ from pkggen.version import Version
 def command(
     app: App,
     outputs: tuple[str, ...],
+    everything: bool,
     at: Version | None,
     settings: Mapping[str, str],
     source: Path | None,
@@ -68,6 +71,7 @@ def command(
       pkggen check --pkgbuild PKGBUILD
       pkggen check --pkgbuild */PKGBUILD
       pkggen check tensorflow-rocm
+      pkggen check --all
       pkggen check --fix --dry-run
       pkggen check tensorflow-cpu --at 2.14.1 --source ~/src/tensorflow
     """
@@ -76,8 +80,20 @@ def command(
         raise click.UsageError("--pkgbuild judges files as they are: give no OUTPUT, --at or --set")
     if dry_run and not fix:
         raise click.UsageError("--dry-run goes with --fix, since nothing else is written")
-    checker = findings.checker_for(app.network, dbpath, source)
-    if pkgbuild or (app.is_foreign and not (outputs or at or settings)):
+    if everything and (outputs or pkgbuild or at or settings or source or fix):
+        raise click.UsageError("--all takes no OUTPUT, --pkgbuild, --at, --set, --source or --fix")
+    checker = findings.checker_for(app.network, dbpath, source, app.siblings)
+    if not pkgbuild and len(outputs) == 1 and app.stack.has_in_folders(outputs):
+        [member] = app.stack.named(outputs)
+        app, outputs = member.app, (member.output,) if member.output else ()
+        pkgbuild = () if member.output else (app.root,)
+    if everything:
+        has_errors = _check_everything(app, checker, as_json)
+    elif outputs and not pkgbuild and app.stack.has_in_folders(outputs):
+        if at or settings or source or fix:
+            raise click.UsageError("--at, --set, --source and --fix take one folder at a time")
+        has_errors = check_members(app.stack.named(outputs), None, checker, as_json)
+    elif pkgbuild or (app.is_foreign and not (outputs or at or settings)):
         paths = [*pkgbuild, *more] or [app.root]
         if fix:
             has_errors = _fix_file(app, paths, checker, dry_run, as_json)
@@ -99,6 +115,13 @@ def command(
         has_errors = bool(found.errors)
     if has_errors:
         raise click.exceptions.Exit(1)
+
+
+def _check_everything(app: App, checker: Checker, as_json: bool) -> bool:
+    if app.stack.members:
+        return check_members(app.stack.members, app.stack.graph, checker, as_json)
+    # The bundled outputs are choices, and not a stack.
+    return check_members(app.stack.named(list(app.workspace.outputs())), None, checker, as_json)
 
 
 def _check_files(app: App, paths: Sequence[Path], checker: Checker, as_json: bool) -> bool:
@@ -173,7 +196,4 @@ def _echo(found: Report, as_json: bool) -> None:
         echo_json([finding.as_json() for finding in found.findings])
         findings.echo_unchecked(found)
     else:
-        findings.echo_verdicts(found)
-        findings.echo_findings(found)
-        findings.echo_unchecked(found)
-        click.echo(findings.summary(found))
+        findings.echo_report(found)

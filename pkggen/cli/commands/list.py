@@ -1,10 +1,26 @@
+from typing import TYPE_CHECKING, NamedTuple
+
 import click
 
+from pkggen.bash.values import shown
 from pkggen.cli.app import App, pass_app
 from pkggen.cli.options import json_option
 from pkggen.cli.report import echo_json, echo_table
 from pkggen.plan.output import Plan
+from pkggen.plan.targets import TARGETS
 from pkggen.targets.traits import traits_of
+
+if TYPE_CHECKING:
+    from pkggen.cli.stack.members import Member
+
+
+class _Row(NamedTuple):
+    output: str
+    recipe: str | None  # None for a hand-written PKGBUILD
+    target: str
+    version: str
+    release: str
+    packages: list[str]
 
 
 @click.command("list")
@@ -13,42 +29,51 @@ from pkggen.targets.traits import traits_of
 def command(app: App, as_json: bool) -> None:
     """List the outputs, with their target, version and packages.
 
+    In a folder of package folders, it lists those.
+
     \b
     Example:
       pkggen list --json
     """
     app.refuse_foreign()
-    # Behind a recipe that cannot be read, the bundled outputs are in doubt.
-    outputs = app.workspace.own_outputs() if app.workspace.faults else app.workspace.outputs()
-    plans: list[Plan] = []
+    rows: list[_Row] = []
     try:
-        app.for_each_recipe(outputs, lambda names: plans.extend(app.plans(names)))
+        if app.on_disk.package_folders:
+            # This import keeps subprocess out of a list of outputs.
+            from pkggen.cli.stack.members import for_each
+
+            for_each(app.stack.members, lambda member: rows.append(_of_a_member(member)))
+        else:
+            # Behind a recipe that cannot be read, the bundled outputs are in doubt.
+            workspace = app.workspace
+            outputs = workspace.own_outputs() if workspace.faults else workspace.outputs()
+            app.for_each_recipe(
+                outputs, lambda names: rows.extend(map(_of_a_plan, app.plans(names)))
+            )
     finally:
-        if plans:
-            _echo(sorted(plans, key=lambda plan: plan.target), as_json)
+        if rows:
+            _echo(sorted(rows, key=lambda row: row.target), as_json)
 
 
-def _echo(plans: list[Plan], as_json: bool) -> None:
-    names = {plan.output: _made_by(plan) for plan in plans}
+def _of_a_plan(plan: Plan) -> _Row:
+    version = str(plan.version)
+    return _Row(plan.output, plan.recipe, plan.target, version, plan.release, _made_by(plan))
+
+
+def _of_a_member(member: "Member") -> _Row:
+    if not (file := member.file):
+        return _of_a_plan(member.plan)._replace(output=member.label)
+    version, release = (shown(file.declared.one(key)) for key in ("pkgver", "pkgrel"))
+    packages = list(map(shown, file.declared.packages))
+    return _Row(member.label, None, TARGETS[0], version, release, packages)
+
+
+def _echo(rows: list[_Row], as_json: bool) -> None:
     if as_json:
-        echo_json(
-            [
-                {
-                    "output": plan.output,
-                    "recipe": plan.recipe,
-                    "target": plan.target,
-                    "version": str(plan.version),
-                    "release": plan.release,
-                    "packages": names[plan.output],
-                }
-                for plan in plans
-            ]
-        )
+        echo_json([row._asdict() for row in rows])
         return
-    rows = [
-        (p.output, p.target, f"{p.version}-{p.release}", " ".join(names[p.output])) for p in plans
-    ]
-    echo_table([("OUTPUT", "TARGET", "VERSION", "PACKAGES"), *rows])
+    cells = [(r.output, r.target, f"{r.version}-{r.release}", " ".join(r.packages)) for r in rows]
+    echo_table([("OUTPUT", "TARGET", "VERSION", "PACKAGES"), *cells])
 
 
 def _made_by(plan: Plan) -> list[str]:

@@ -1,5 +1,6 @@
 from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -14,9 +15,10 @@ from pkggen.cli.options import (
     pkgbuild_option,
 )
 from pkggen.cli.report import echo_json, echo_table, refuse, warn
+from pkggen.cli.stack.members import Member, attempt
 from pkggen.errors import PkggenError
+from pkggen.pkgbuild.handwritten import Handwritten
 from pkggen.plan.output import Plan
-from pkggen.recipe.resolve import resolve
 from pkggen.release import rebuild
 from pkggen.release.outdated import Tags, feed_of, newer, newer_than_handwritten, query_of
 from pkggen.sources import pacman
@@ -45,50 +47,67 @@ def command(
 ) -> None:
     """List the newer upstream releases of each output, and say when a rebuild is due.
 
-    With no OUTPUT, it looks at this clone's package, or at your own recipes, or else at every
-    output. A rebuild is due when a library or the Python of the last build has left pacman's
-    repositories. The exit status is 0 whether or not there is work to do, and 1 if an output's
-    tags could not be listed. For a hand-written PKGBUILD it goes by .nvchecker.toml, or else by
-    the sources' addresses.
+    With no OUTPUT, it looks at this clone's package, or at your own recipes and package folders,
+    or else at every output. A rebuild is due when a library or the Python of the last build has
+    left pacman's repositories. The exit status is 0 whether or not there is work to do, and 1 if
+    some releases could not be listed. For a hand-written PKGBUILD it goes by .nvchecker.toml, or
+    else by the sources' addresses.
 
     \b
     Examples:
       pkggen outdated
       pkggen outdated tensorflow-rocm --pre --json
     """
+    survey = _Survey(Tags(app.network), pre, dist, cache(lambda: _repositories(dbpath)))
+    errors: list[PkggenError | None] = []
     if file := app.handwritten(pkgbuild, outputs, allowed=("pre", "as_json")):
-        row = (
-            file.name,
-            file.declared.one("pkgver"),
-            newer_than_handwritten(file, app.network, pre=pre),
-        )
-        (_echo_json if as_json else _echo_text)([row], {})
-        return
-    workspace, tags = app.workspace, Tags(app.network)
-    everything = not (outputs or workspace.clone)
-    repositories = cache(lambda: _repositories(dbpath))
-    found: list[_Row] = []
-    errors = list(workspace.faults.values()) if everything else []
-    due: dict[str, list[str]] = {}
-    for output in workspace.wanted_outputs() if everything else app.named(outputs):
-        try:
-            plan = resolve(workspace, output)
-            if (reasons := _rebuild(plan, dist or app.root / "dist", repositories)) is not None:
-                due[output] = reasons
-            can_ask = feed_of(plan) or query_of(workspace, plan)
-            if output in due and not can_ask:
-                warn([f"{output} may have newer releases: its recipe has no upstream.git"])
-                found.append((output, str(plan.version), []))
-            elif everything and not can_ask:
-                warn([f"{output} is left out: its recipe has no upstream.git"])
-            else:
-                versions = [str(version) for version in newer(workspace, plan, tags, pre=pre)]
-                found.append((output, str(plan.version), versions))
-        except PkggenError as error:
-            errors.append(error)
-    warn(tags.warnings)
-    (_echo_json if as_json else _echo_text)(found, due)
-    refuse(errors)
+        survey.of_a_file(file.name, file)
+    elif app.stack.has_in_folders(outputs):
+        members = app.stack.named(outputs) if outputs else app.stack.members
+        errors += (attempt(m, partial(survey.of_a_member, is_named=bool(outputs))) for m in members)
+    else:
+        is_named = bool(outputs or app.workspace.clone)
+        if not is_named:
+            errors += app.workspace.faults.values()
+        for output in app.named(outputs) if is_named else app.workspace.wanted_outputs():
+            member = Member(output, app, output)
+            errors.append(attempt(member, partial(survey.of_a_member, is_named=is_named)))
+    warn(survey.tags.warnings)
+    (_echo_json if as_json else _echo_text)(survey.found, survey.due)
+    refuse(filter(None, errors))
+
+
+@dataclass(frozen=True)
+class _Survey:
+    tags: Tags
+    pre: bool
+    dist: Path | None
+    repositories: Callable[[], Catalogue | None]
+    found: list[_Row] = field(default_factory=list)
+    due: dict[str, list[str]] = field(default_factory=dict)  # each with its reasons
+
+    def of_a_file(self, label: str, file: Handwritten) -> None:
+        versions = newer_than_handwritten(file, self.tags.network, pre=self.pre)
+        self.found.append((label, file.declared.one("pkgver"), versions))
+
+    def of_a_member(self, member: Member, is_named: bool) -> None:
+        label, app = member.label, member.app
+        if member.file:
+            self.of_a_file(label, member.file)
+            return
+        plan = member.plan
+        reasons = _rebuild(plan, self.dist or app.root / "dist", self.repositories)
+        if reasons is not None:
+            self.due[label] = reasons
+        can_ask = feed_of(plan) or query_of(app.workspace, plan)
+        if label in self.due and not can_ask:
+            warn([f"{label} may have newer releases: its recipe has no upstream.git"])
+            self.found.append((label, str(plan.version), []))
+        elif not (is_named or can_ask):
+            warn([f"{label} is left out: its recipe has no upstream.git"])
+        else:
+            versions = newer(app.workspace, plan, self.tags, pre=self.pre)
+            self.found.append((label, str(plan.version), list(map(str, versions))))
 
 
 def _repositories(dbpath: Path | None) -> Catalogue | None:

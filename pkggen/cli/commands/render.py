@@ -66,6 +66,12 @@ def command(
 
         render(app, file, check)
         return
+    is_of_folders = (everything or outputs) and app.on_disk.package_folders
+    if is_of_folders and app.stack.has_in_folders(outputs):
+        if folder or at or settings:
+            raise click.UsageError("for -o, --at or --set, enter the package's folder with -C")
+        _render_members(app, outputs, check)
+        return
     # Held from the reading of the lock on, so that a bump cannot come in between.
     with exclusive(app.root):
         names = list(app.workspace.wanted_outputs()) if everything else app.named(outputs)
@@ -78,6 +84,23 @@ def command(
             app.for_each_recipe(names, work)
         else:
             work(names)
+
+
+def _render_members(app: App, names: Sequence[str], check: bool) -> None:
+    # These imports keep subprocess out of every other render.
+    from pkggen.cli.handwritten.bump import render
+    from pkggen.cli.stack.members import Member, for_each
+
+    def work(member: Member) -> None:
+        if member.file:
+            render(member.app, member.file, check)
+            return
+        with exclusive(member.app.root):
+            output = member.plan.output
+            folders = {output: member.app.workspace.output_folder(output)}
+            _render(member.app, member.app.plans([output]), folders, check)
+
+    for_each(app.stack.named(names) if names else app.stack.members, work)
 
 
 def _render(app: App, plans: Sequence[Plan], folders: Mapping[str, Path], check: bool) -> None:

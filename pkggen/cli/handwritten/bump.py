@@ -10,7 +10,7 @@ from pkggen.cli import findings
 from pkggen.cli.app import App
 from pkggen.cli.handwritten.checking import echo_fixed, echo_written, editing
 from pkggen.cli.handwritten.opening import has_just_finished
-from pkggen.cli.report import echo_diff, warn
+from pkggen.cli.report import echo_diff, shown, warn
 from pkggen.editing import journal
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.edits.version import with_next_release
@@ -32,7 +32,7 @@ def bump(
     start = old if given else with_next_release(old)
     moved = bumped(start, _version(app, old, given), app.network, repin=repin)
     before, after = old.info.version, moved.file.info.version
-    with editing(old, findings.checker_for(app.network)) as writer:
+    with editing(old, findings.checker_for(app.network, siblings=app.siblings)) as writer:
         writer.write(moved.file)
         fixed = fix_handwritten(writer, app.on_disk) if fix else None
         draft, job = writer.draft, "bump" if given else "rebuild"
@@ -74,7 +74,7 @@ def render(app: App, file: Handwritten, check: bool) -> None:
         draft = writer.draft
         if not draft.files():
             if not check:
-                click.echo(".SRCINFO is up to date")
+                click.echo(f"{shown(file.folder / '.SRCINFO')} is up to date")
         elif check:
             echo_diff(".SRCINFO", draft.before[".SRCINFO"], draft.changed[".SRCINFO"])
             raise PkggenError(".SRCINFO is not what the PKGBUILD gives", "run `pkggen render`")

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from pkggen.aur.checking import check_file
+from pkggen.checks.readers.packages import Siblings
 from pkggen.checks.report import Report
 from pkggen.checks.run import Checker
 from pkggen.cli import findings
@@ -30,9 +31,14 @@ def editing(file: Handwritten, checker: Checker) -> Iterator[TextWriter]:
 
 
 def require_sound(
-    app: App, file: Handwritten, dbpath: Path | None, outcome: str, verb: str
+    app: App,
+    file: Handwritten,
+    dbpath: Path | None,
+    outcome: str,
+    verb: str,
+    siblings: Siblings = tuple,
 ) -> None:
-    checker = findings.checker_for(app.network, dbpath)
+    checker = findings.checker_for(app.network, dbpath, siblings=siblings)
     found = check_file(file.folder / NAME, file.label, app.on_disk, checker)
     findings.require_no_error(found, outcome, f"fix each; --no-check {verb} all the same")
 

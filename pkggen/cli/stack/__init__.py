@@ -1,0 +1,1 @@
+"""The commands' work on all the packages of a workspace, or on several."""

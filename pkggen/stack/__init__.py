@@ -1,0 +1,1 @@
+"""Several packages as one: their order, their faults together, and their repository."""
