@@ -1,3 +1,3 @@
 """Render, pin, check and build distribution packages from one recipe."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -15,6 +15,7 @@ from trials.bazels import bazel_for, version_of
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.trial
 def test_a_sound_release_passes_and_each_fault_of_a_broken_one_is_named(tmp_path):
     need("micromamba", "unshare")
     clone = miniature.git_repository(tmp_path / "clone", "2.14.0", "v2.14.0")

@@ -45,8 +45,7 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, (lambda *_: None) if ignored else signal.default_int_handler)
         yield
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        _restore(before)
 
 
 def run_builder(
@@ -134,18 +133,35 @@ def _follow(log: IO[bytes], child: "subprocess.Popen[bytes]") -> Iterator[str]:
 def _started(
     argv: Sequence[str | Path], work: Path | None, launch: Launch, **options: Any
 ) -> Iterator["subprocess.Popen[Any]"]:
-    # In a session of its own, so that its family is still whole when Ctrl-C gets here. But sudo
-    # remembers a password only for the terminal that gave it.
-    with subprocess.Popen(
-        argv, stdin=subprocess.DEVNULL, start_new_session=not launch.through_sudo, **options
-    ) as child:
-        try:
-            yield child
-        finally:
-            handlers = {number: signal.signal(number, signal.SIG_IGN) for number in _INTERRUPTS}
-            _end(_family(child, work), launch.patience)
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
+    # An interrupt between the start and the `try` would leave the child running, so it waits.
+    waiting: list[int] = []
+    handlers = _handle_interrupts(lambda number, _frame: waiting.append(number))
+    try:
+        # In a session of its own, so that its family is still whole when Ctrl-C gets here. But
+        # sudo remembers a password only for the terminal that gave it.
+        with subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, start_new_session=not launch.through_sudo, **options
+        ) as child:
+            try:
+                _restore(handlers)
+                for number in waiting:
+                    signal.raise_signal(number)
+                yield child
+            finally:
+                _handle_interrupts(signal.SIG_IGN)
+                _end(_family(child, work), launch.patience)
+    finally:
+        _restore(handlers)
+
+
+def _handle_interrupts(handler: Any) -> dict[signal.Signals, Any]:
+    """Give the handlers that they had."""
+    return {number: signal.signal(number, handler) for number in _INTERRUPTS}
+
+
+def _restore(handlers: Mapping[signal.Signals, Any]) -> None:
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 def _family(child: "subprocess.Popen[Any]", work: Path | None) -> list[psutil.Process]:

@@ -158,16 +158,20 @@ def _add(held: _List, rule: Merge, new: Entry, key: Key) -> None:
     if rule is Merge.REPEAT:
         held.entries[object()] = new
     elif rule is Merge.AMEND:
-        _amend(held, new)
+        _amend(held, new, key)
     elif key[0] == "steps" and isinstance(new.value, dict):
         _insert_step(held, new, key)
     else:
         held.entries.setdefault(repr(new.value), new)
 
 
-def _amend(held: _List, new: Entry) -> None:
+def _amend(held: _List, new: Entry, key: Key) -> None:
     identities = [(name, new.value[name]) for name in _IDENTITY if name in new.value]
     slots = [held.slots.get(identity) for identity in identities]
+    if key == ("sources",) and "name" in new.value:
+        # Steps reach a source by its name, so one repository may serve under two.
+        name = new.value["name"]
+        slots = [s for s in slots if s in held.entries and held.entries[s].value.get("name", name) == name]
     if replaced := new.value.get("replaces"):
         slots += (slot for slot, entry in held.entries.items() if replaced in names_of(entry.value))
     slot = next((slot for slot in slots if slot in held.entries), object())

@@ -196,7 +196,7 @@ def test_2_20_from_amds_git_tag_with_a_bazel_of_ones_own(tmp_path):
     assert [len(source.get("commit", "")) for source in made["sources"]] == [40, *[0] * 6]
     assert list(work.glob("dist/rocm/tensorflow-2.20.0-cp*.whl"))
     again = build(work, "tensorflow-rocm", "--prebuilt", work / "dist/rocm", "-o", tmp_path / "o")
-    assert "verify: 23 passed, 0 failed, 0 not run\n" in again.stdout
+    assert "verify: 28 passed, 0 failed, 0 not run\n" in again.stdout
 
 
 def test_the_committed_pkgbuild_builds_as_an_aur_helper_runs_it(tmp_path):

@@ -154,6 +154,7 @@ def roomy():
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_source_package_of_the_real_tree_loses_nothing(roomy):
     need("dpkg-source")
     mirror, archive = workspace(roomy), real.tensorflow_tar_gz()

@@ -24,6 +24,7 @@ def wheel(folder, name, members=LIBRARIES):
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     official = real.wheel("tensorflow-cpu==2.15.0")
     args = ("--variant", "cpu", "--prebuilt", official, "--python", real.python_for(official))
@@ -43,6 +44,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not os.environ.get("TEST_ROCM_WHEEL"), reason="on request: TEST_ROCM_WHEEL=1")
+@pytest.mark.trial
 def test_amds_wheel_becomes_two_packages_with_no_failed_check(tmp_path):
     amds = real.wheel("tensorflow-rocm==2.14.0.600")
     done = build(tmp_path / "work", "tensorflow-rocm", "--variant", "rocm", "--prebuilt", amds)

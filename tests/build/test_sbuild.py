@@ -45,6 +45,7 @@ def _roots_in_memory(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_zlib_builds_in_a_clean_root_and_passes_verify(tmp_path):
     work = shutil.copytree(ROOT / "examples/zlib", tmp_path / "work")
     native = f'target = "debian", machine = "{platform.machine()}"'
@@ -64,6 +65,7 @@ def test_zlib_builds_in_a_clean_root_and_passes_verify(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_an_undeclared_build_dependency_passes_here_and_fails_in_the_root(tmp_path):
     need("dpkg-buildpackage", "dh")
     files = {"main.c": "#include <archive.h>\nint main(void) { return 0; }\n"}
@@ -78,6 +80,7 @@ def test_an_undeclared_build_dependency_passes_here_and_fails_in_the_root(tmp_pa
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_bazels_caches_go_into_the_root_and_serve_while_its_packages_are_the_same(tmp_path):
     layer = {"bazel": {"targets": ["//:all"]}, "makedepends": ["bazel"]}
     work = small_recipe(tmp_path / "work", {"README": ""}, layer, output=NATIVE)

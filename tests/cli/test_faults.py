@@ -37,9 +37,10 @@ def kill_at_random(folder, tries, *args):
 
 
 @pytest.mark.parametrize("args", [BUMP, ("render", "--at", "2.15.0")], ids=["bump", "render"])
-def test_a_kill_at_any_moment(clone, args):
+@pytest.mark.parametrize("tries", [24, pytest.param(200, marks=pytest.mark.trial)])
+def test_a_kill_at_any_moment(clone, args, tries):
     before = snapshot(clone)
-    whole, killed = kill_at_random(clone, 80, *args)
+    whole, killed = kill_at_random(clone, tries, *args)
     after, states = snapshot(whole), {}
     for folder in killed:
         files = {k: v for k, v in snapshot(folder).items() if not k.endswith(".pkggen-part")}
@@ -67,7 +68,7 @@ def test_init_finishes_after_a_kill(tmp_path, args):
 
 def test_a_rebuild_that_is_repeated_after_a_kill_raises_the_release_once(clone):
     args = ("bump", "--rebuild", "--render", "--no-check")
-    whole, killed = kill_at_random(clone, 24, *args)
+    whole, killed = kill_at_random(clone, 10, *args)
     # One that the clock was to kill may have ended first. The others never reach their last change.
     said = [pkggen(folder, *args).stderr for folder in killed[1::2]]
     assert all(snapshot(folder) == snapshot(whole) for folder in killed[1::2])

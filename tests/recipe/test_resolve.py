@@ -93,6 +93,13 @@ def test_a_patch_named_again_is_amended_not_doubled(tmp_path):
     assert [patch.placement.strip for patch in patches] == [1, 1, 1, 1, 1, 1, 2]
 
 
+def test_one_repository_under_two_names_is_two_sources(tmp_path):
+    entries = (f'{{ name = "{tag}", git = "https://example.org/a.git", tag = "{tag}" }}' for tag in "xy")
+    configure(tmp_path, f"[[layer]]\nsources = [{', '.join(entries)}]")
+    urls = {source.name: source.url for source in plan_of(tmp_path).sources}
+    assert urls["x"] == urls["y"] == "https://example.org/a.git"
+
+
 def test_a_package_patch_goes_to_one_split(tmp_path):
     (tmp_path / "a.patch").touch()
     configure(tmp_path, '[[layer]]\npatches = [{ file = "a.patch", stage = "package" }]')

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support import real
+from tests.support import real, speed
 from tests.support.needs import need
 
 NOBODY = 65534
@@ -52,6 +52,7 @@ def run_as_user(folder, argv, env=None):
     make_writable(folder)
     make_writable(home)
     base = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": home, "LC_ALL": "C.UTF-8"}
+    base |= speed.FOR_BAZEL
     base["USER"] = "nobody" if os.geteuid() == 0 else os.environ.get("USER", "builder")
     try:
         return subprocess.run(
@@ -74,4 +75,6 @@ def run_makepkg(folder, *args, env=None, version=6):
     """Run Debian 12's makepkg 6, or sid's 7.1, in folder: see run_as_user."""
     need("makepkg")
     program = {6: lambda: "makepkg", 7: real.makepkg7}[version]()
-    return run_as_user(folder, [program, *args], env)
+    is_judging = "--printsrcinfo" in args or "--verifysource" in args
+    quick = {} if is_judging else speed.without_makepkgs_lint()
+    return run_as_user(folder, [program, *args], quick | (env or {}))

@@ -1,3 +1,5 @@
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -174,8 +176,39 @@ def _show_drift(app: App, plans: Sequence[Plan], updates: Sequence[Update]) -> N
             echo_diff(shown(path), path.read_bytes(), b"")
     _echo_edits(updates)
     if names := ", ".join(shown(path) for update in updates for path in update.paths):
-        fix = "run `pkggen render` to bring them up to date"
         writers = {app.workspace.own_lock(plan.recipe).pkggen for plan in plans}
-        for writer in writers - {"", __version__}:
-            fix += f"\npkggen {writer} wrote the lock and this is {__version__}, which may be why"
+        fix = _after_drift(writers, _same_command(app, plans))
         raise PkggenError(f"not what the recipe gives: {names}", fix)
+
+
+def _after_drift(writers: set[str], command: str) -> str:
+    """`writers` are the versions of pkggen that wrote the locks."""
+    fix = f"run `{command}` to bring them up to date"
+    for writer in sorted(writers - {"", __version__}):
+        both = f"pkggen {writer} wrote the lock and this is {__version__}, which may be why"
+        if _numbers(writer) > _numbers(__version__):
+            return f"{both}\nupgrade pkggen, since this one would undo what that one wrote"
+        return f"{both}\n{fix}; pkggen's CHANGELOG.md says what has changed"
+    if "" in writers:
+        return f"{fix}\nif you have upgraded pkggen, which is now {__version__}, that may be why"
+    return fix
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)]
+
+
+def _same_command(app: App, plans: Sequence[Plan]) -> str:
+    given = click.get_current_context().params
+    names = [app.root.name] if app.parent else [plan.output for plan in plans]
+    words = [
+        "pkggen",
+        "render",
+        *(name for name in names if app.parent or name != app.workspace.clone),
+    ]
+    for option, value in (("--at", given["at"]), ("-o", given["folder"])):
+        if value:
+            words += [option, str(value)]
+    for key, value in given["settings"].items():
+        words += ["--set", f"{key}={value}"]
+    return shlex.join(words)

@@ -96,6 +96,7 @@ def test_an_edit_that_finds_nothing_fails_the_build(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.trial
 def test_the_real_tree_is_prepared_twice_and_configured_without_a_question(tmp_path):
     need("bazel-4")
     # 2.14.2 was never released, so it has no pin.

@@ -1,14 +1,28 @@
 """makepkg, Arch's strict parser and shellcheck accept every bundled PKGBUILD."""
 
+from itertools import product
+
 import pytest
 
 from tests.support.arch import assert_accepted
 from tests.support.cli import pkggen
 from tests.support.workspace import ARCH_OUTPUTS, RELEASES
 
+# makepkg takes seconds for each. These have every output, and the first and the last release.
+ALWAYS = {
+    ("tensorflow-rocm", "2.20.0"),
+    ("tensorflow-cpu", "2.3.0"),
+    ("tensorflow-official", "2.15.0"),
+}
 
-@pytest.mark.parametrize("version", RELEASES)
-@pytest.mark.parametrize("output", ARCH_OUTPUTS)
+
+@pytest.mark.parametrize(
+    ("output", "version"),
+    [
+        pytest.param(*pair, marks=() if pair in ALWAYS else pytest.mark.trial)
+        for pair in product(ARCH_OUTPUTS, RELEASES)
+    ],
+)
 def test_accepted(tmp_path, output, version):
     pkggen(tmp_path, "render", output, "--at", version)
     assert_accepted(tmp_path / "out" / output)
