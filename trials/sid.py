@@ -20,7 +20,6 @@ pkgdesc='A small library'
 arch=(x86_64)
 license=(Apache-2.0)
 depends=(glibc)
-provides=(libsmall.so)
 source=("small-$pkgver.tar::https://example.org/small-$pkgver.tar" answer.patch)
 sha256sums=(SKIP SKIP)
 prepare() { cd small; patch -p1 <../answer.patch; }
