@@ -171,7 +171,8 @@ def _amend(held: _List, new: Entry, key: Key) -> None:
     if key == ("sources",) and "name" in new.value:
         # Steps reach a source by its name, so one repository may serve under two.
         name = new.value["name"]
-        slots = [s for s in slots if s in held.entries and held.entries[s].value.get("name", name) == name]
+        found = {slot: held.entries[slot].value for slot in slots if slot in held.entries}
+        slots = [slot for slot, old in found.items() if old.get("name", name) == name]
     if replaced := new.value.get("replaces"):
         slots += (slot for slot, entry in held.entries.items() if replaced in names_of(entry.value))
     slot = next((slot for slot in slots if slot in held.entries), object())

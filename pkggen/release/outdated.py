@@ -97,7 +97,7 @@ def newer_than_handwritten(file: Handwritten, network: Network, *, pre: bool = F
     if not (query := in_the_clone(file.folder, file.name) or from_addresses(sources, version)):
         raise PkggenError(
             f"{file.where('source')}: no address there tells where releases are listed",
-            f"say so in {FILE}",
+            f"add a {FILE} that tells where to look",
         )
     return _newer_than(version, query, network, pre)
 

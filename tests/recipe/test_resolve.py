@@ -94,7 +94,9 @@ def test_a_patch_named_again_is_amended_not_doubled(tmp_path):
 
 
 def test_one_repository_under_two_names_is_two_sources(tmp_path):
-    entries = (f'{{ name = "{tag}", git = "https://example.org/a.git", tag = "{tag}" }}' for tag in "xy")
+    entries = (
+        f'{{ name = "{tag}", git = "https://example.org/a.git", tag = "{tag}" }}' for tag in "xy"
+    )
     configure(tmp_path, f"[[layer]]\nsources = [{', '.join(entries)}]")
     urls = {source.name: source.url for source in plan_of(tmp_path).sources}
     assert urls["x"] == urls["y"] == "https://example.org/a.git"

@@ -69,7 +69,7 @@ def _from_outside(
     elif placement.kind == "nowhere":
         yield Finding("error", name, f"{needs}, which none of its dependencies has")
     else:
-        fix = f'if a dependency brings it, say so: verify.owners = {{ PACKAGE = ["{name}"] }}'
+        fix = f'if a dependency brings it, name that one: verify.owners.PACKAGE = ["{name}"]'
         message = f"{needs}, which no dependency is known to bring"
         yield Finding("warning", name, message, fix if installed.variant else "")
 
