@@ -11,6 +11,7 @@ from click.core import ParameterSource
 
 from pkggen.cli.report import refuse
 from pkggen.errors import PkggenError
+from pkggen.filenames import SETTINGS_FILE
 from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -38,6 +39,13 @@ class App:
         from pkggen.cli.stack.members import Stack
 
         return self.parent.stack if self.parent else Stack(self)
+
+    @property
+    def has_only_folders(self) -> bool:
+        """Whether each of its packages has a folder, so that none goes without saying."""
+        if not self.on_disk.package_folders or (self.root / SETTINGS_FILE).exists():
+            return False
+        return all(member.app.parent for member in self.stack.members)
 
     def siblings(self) -> Collection[str]:
         return self.stack.graph.offers.keys()

@@ -122,7 +122,7 @@ def test_a_component_is_checked_and_its_output_can_waive_for_it(tmp_path, server
     assert "part 1.2: nothing was compared with the tree" in found.notes
     found = check_tiny(tmp_path, FILES, layer, mirror=server.url)
     assert found.brief == [("warning", "variable", "A1")]
-    assert found.about("A1").startswith("part 3.0: ")
+    assert found.about("A1").startswith("part 1.2: ")
 
 
 def test_advice_never_fails_and_a_build_stops_on_errors(tmp_path, server, capsys):

@@ -11,6 +11,7 @@ import pytest
 from tests.support.aur import commit_all
 from tests.support.cli import ROOT, pkggen, snapshot, start_pkggen
 from tests.support.downloads import ARCHIVE
+from tests.support.killing import killed_runs
 from tests.support.server import Server
 from tests.support.tools import need
 from tests.support.workspace import configure
@@ -28,19 +29,11 @@ def clone(tmp_path):
     return folder
 
 
-def kill_at_random(folder, tries, *args):
-    """The workspace after a whole run, and after each killed one."""
-    argv = [sys.executable, "-m", "tests.support.killing", "1", str(tries), folder, "--offline"]
-    done = subprocess.run([*argv, *args], cwd=ROOT, capture_output=True, text=True)
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
-    return Path(f"{folder}.whole"), [Path(f"{folder}.{number}") for number in range(tries)]
-
-
 @pytest.mark.parametrize("args", [BUMP, ("render", "--at", "2.15.0")], ids=["bump", "render"])
-@pytest.mark.parametrize("tries", [24, pytest.param(200, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("tries", [6, pytest.param(200, marks=pytest.mark.trial)])
 def test_a_kill_at_any_moment(clone, args, tries):
     before = snapshot(clone)
-    whole, killed = kill_at_random(clone, tries, *args)
+    whole, killed = killed_runs(clone, *args, by_the_clock=tries)
     after, states = snapshot(whole), {}
     for folder in killed:
         files = {k: v for k, v in snapshot(folder).items() if not k.endswith(".pkggen-part")}
@@ -58,7 +51,7 @@ def test_a_kill_at_any_moment(clone, args, tries):
 def test_init_finishes_after_a_kill(tmp_path, args):
     (work := tmp_path / "work").mkdir()
     pkggen(work, "bump", "2.11.0", "--no-check")
-    whole, killed = kill_at_random(work, 60, *args)
+    whole, killed = killed_runs(work, *args)
     unfinished = [folder for folder in killed if snapshot(folder) != snapshot(whole)]
     assert len({frozenset(snapshot(folder)) for folder in unfinished}) > 4
     for folder in unfinished:
@@ -68,10 +61,9 @@ def test_init_finishes_after_a_kill(tmp_path, args):
 
 def test_a_rebuild_that_is_repeated_after_a_kill_raises_the_release_once(clone):
     args = ("bump", "--rebuild", "--render", "--no-check")
-    whole, killed = kill_at_random(clone, 10, *args)
-    # One that the clock was to kill may have ended first. The others never reach their last change.
-    said = [pkggen(folder, *args).stderr for folder in killed[1::2]]
-    assert all(snapshot(folder) == snapshot(whole) for folder in killed[1::2])
+    whole, killed = killed_runs(clone, *args, step=3)
+    said = [pkggen(folder, *args).stderr for folder in killed]
+    assert all(snapshot(folder) == snapshot(whole) for folder in killed)
     assert any("finishing the rebuild of tensorflow-rocm" in text for text in said)
     assert "2.11.0-2 -> 2.11.0-3" in pkggen(whole, *args).stdout
 

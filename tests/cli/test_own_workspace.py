@@ -64,12 +64,16 @@ def test_a_typo_stops_only_its_own_recipe(run, tmp_path, typo):
     assert "variants/one/recipe.toml" in run("render", "one", status=1).stderr
 
 
+def make_default(recipe):
+    recipe.write_text(f"default = true\n{recipe.read_text()}")
+
+
 def test_a_version_is_for_one_recipe(run, tmp_path):
-    assert "name the outputs to move, of one, two" in run("bump", "1.1.1w", status=1).stderr
-    edit(tmp_path / "work/variants/two/recipe.toml", "default = true", "")
+    assert "any of one, two" in run("bump", "1.1.1w", status=1).stderr
+    make_default(tmp_path / "work/variants/one/recipe.toml")
     run("bump", "1.1.1w", "--no-check")
-    edit(tmp_path / "work/variants/one/recipe.toml", "default = true", "")
-    assert "any of one, two" in run("bump", "1.0", status=1).stderr
+    make_default(tmp_path / "work/variants/two/recipe.toml")
+    assert "name the outputs to move, of one, two" in run("bump", "1.0", status=1).stderr
     assert (version(tmp_path, "one"), version(tmp_path, "two")) == ("1.1.1w", "9.2p1")
 
 

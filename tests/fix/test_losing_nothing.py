@@ -7,11 +7,11 @@ import textwrap
 import pytest
 
 from pkggen.sources.diffs import prose_of
-from tests.cli.test_faults import kill_at_random
 from tests.fix.test_editing import BOTH, FILES, OWN, THEIRS, A, git, opened
 from tests.support.checking import diff, write_files
 from tests.support.cli import pkggen, snapshot
 from tests.support.fixing import Project
+from tests.support.killing import killed_runs
 
 OURS = A.replace("a 15\n", "ours\n")
 MINE = OURS.replace("a 25\n", "mine\n")
@@ -323,7 +323,7 @@ def test_a_kill_at_any_moment(tiny, command):
     if command == "save":
         edited(tiny)
         args = ("patch", "save", "a.patch")
-    whole, killed = kill_at_random(tiny.folder, 8, *args)
+    whole, killed = killed_runs(tiny.folder, *args, step=4, by_the_clock=4)
     assert outside_git(whole) != outside_git(tiny.folder)
     for folder in killed:
         pkggen(folder, *args)

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.cli.test_faults import kill_at_random
 from tests.support.checking import diff, write_files
 from tests.support.cli import pkggen, snapshot
 from tests.support.fixing import Project, numbered
+from tests.support.killing import killed_runs
 
 A, B = numbered("a"), numbered("b")
 OURS = A.replace("a 15\n", "ours\n")
@@ -232,7 +232,7 @@ def test_nothing_is_lost_on_a_kill(tmp_path, command):
         tiny.run("bump", "1.2", "tiny")
         args = ("bump", "1.3", "tiny", "--fix")
     before = snapshot(tiny.folder)
-    whole, killed = kill_at_random(tiny.folder, 20, *args)
+    whole, killed = killed_runs(tiny.folder, *args, step=3, by_the_clock=6)
     after = snapshot(whole)
     assert after != before
     for folder in killed:

@@ -95,3 +95,19 @@ def test_a_sibling_need_not_be_in_a_repository(tmp_path):
         server.add("aur.archlinux.org/rpc", b'{"results": []}')
         found = checked(tmp_path / "work", "--all", "--dbpath", dbpath, mirror=server.url)
     assert found.brief == [("error", "dependency", "nowhere")]
+
+
+def test_options_for_one_package_ask_for_its_folder(mixed):
+    assert "with -C" in pkggen(mixed, "render", "b", "--at", "2.0", status=2).stderr
+    assert "name the one to move" in pkggen(mixed, "bump", "2.0", status=2).stderr
+    assert "name some, or give --all" in pkggen(mixed, "build", status=2).stderr
+
+
+def test_a_rendered_copy_does_not_take_over_its_workspace(tmp_path):
+    render = ("render", "tensorflow-cpu", "-o", tmp_path / "tensorflow-cpu")
+    for _ in range(2):
+        pkggen(tmp_path, *render, "--at", "2.12.0")
+    pkggen(tmp_path, "bump", "2.11.0", "tensorflow-rocm", "--no-check")
+    pkggen(tmp_path, "bump", "2.15.0", "--no-check")
+    pkggen(tmp_path, *render)
+    assert "pkgver=2.15.0\n" in (tmp_path / "tensorflow-cpu/PKGBUILD").read_text()

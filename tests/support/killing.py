@@ -1,22 +1,31 @@
-"""Kill a command at random moments: `python -m tests.support.killing SEED COUNT FOLDER ARGS...`.
-
-Each try runs in a fork, on its own copy of the workspace FOLDER in FOLDER.N, and is killed at a
-moment drawn from the time that a whole run takes. Half are killed in their last writes instead,
-which take too little of that time to be hit by chance. FOLDER.whole is a run that was left alone.
-"""
+"""Kill a command again and again, each time in a fork and on its own copy of the workspace."""
 
 import os
 import random
 import shutil
 import signal
+import subprocess
 import sys
 import time
 from itertools import count
 from pathlib import Path
 
 from pkggen.cli import main
+from tests.support.cli import ROOT
 
 _CHANGES = {"os.rename", "os.remove", "os.mkdir", "subprocess.Popen"}
+
+
+def killed_runs(folder, *args, step=1, by_the_clock=0):
+    """The workspace after a whole run, and after each killed one.
+
+    A run is killed just before its last change to a file, and before every `step`th of the others.
+    `by_the_clock` more are killed at moments drawn from the time that a whole run takes.
+    """
+    argv = [sys.executable, "-m", __name__, str(step), str(by_the_clock), folder, "--offline"]
+    done = subprocess.run([*argv, *args], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    return Path(f"{folder}.whole"), sorted(folder.parent.glob(f"{folder.name}.killed-*"))
 
 
 def _run(folder, args, seconds=None, change=None):
@@ -50,15 +59,12 @@ def _copy(folder, name):
 
 
 if __name__ == "__main__":
-    seed, tries, folder, *args = sys.argv[1:]
+    step, by_the_clock, folder, *args = sys.argv[1:]
     # Once in this process, so that the forks have nothing left to import.
     main(["-C", _copy(Path(folder), "warm"), *args], standalone_mode=False)
     seconds, changes = _run(_copy(Path(folder), "whole"), args)
-    draw = random.Random(seed)
-    for number in range(int(tries)):
-        moment = (
-            {"change": draw.randrange(changes)}
-            if number % 2
-            else {"seconds": draw.uniform(1e-4, seconds)}
-        )
-        _run(_copy(Path(folder), number), args, **moment)
+    draw = random.Random(1)
+    moments = [{"change": number} for number in range(changes - 1, -1, -int(step))]
+    moments += ({"seconds": draw.uniform(1e-4, seconds)} for _ in range(int(by_the_clock)))
+    for number, moment in enumerate(moments):
+        _run(_copy(Path(folder), f"killed-{number}"), args, **moment)

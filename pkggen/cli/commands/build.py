@@ -131,7 +131,7 @@ def _members(
         return app.stack.members
     if file := app.handwritten(pkgbuild, outputs, allowed=(*_FOR_A_PKGBUILD, "repo", "sign")):
         return [app.stack.at(file.folder)]
-    if not outputs and app.on_disk.package_folders:
+    if not outputs and app.has_only_folders:
         raise click.UsageError("this folder holds several packages, so name some, or give --all")
     return app.stack.named(app.named(outputs))
 

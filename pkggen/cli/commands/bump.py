@@ -97,7 +97,7 @@ def command(app: App, /, words: tuple[str, ...], pkgbuild: Path | None, **given:
     elif (named or version == "latest") and app.stack.has_in_folders(named):
         members = app.stack.named(named) if named else app.stack.members
         for_each(members, lambda member: _bump_a_member(member, version, opts))
-    elif not named and app.on_disk.package_folders:
+    elif not named and app.has_only_folders:
         raise click.UsageError("this folder holds several packages, so name the one to move")
     elif version == "latest" and not named and app.workspace.has_variants:
         every = chain.from_iterable(bump.unnamed_outputs(app.workspace).values())

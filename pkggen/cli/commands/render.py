@@ -70,10 +70,12 @@ def command(
         return
     is_of_folders = (everything or outputs) and app.on_disk.package_folders
     if is_of_folders and app.stack.has_in_folders(outputs):
-        if folder or at or settings:
+        if not (folder or at or settings):
+            _render_members(app, outputs, check)
+            return
+        # An output may be named like a folder, as after `render NAME -o NAME`.
+        if not set(outputs) <= set(app.workspace.outputs()):
             raise click.UsageError("for -o, --at or --set, enter the package's folder with -C")
-        _render_members(app, outputs, check)
-        return
     # Held from the reading of the lock on, so that a bump cannot come in between.
     with exclusive(app.root):
         names = list(app.workspace.wanted_outputs()) if everything else app.named(outputs)
