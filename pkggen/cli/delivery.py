@@ -49,7 +49,7 @@ def verify_and_deliver(
             f"with --no-verify, they go to {shown(request.folder)} all the same",
         ]
         raise PkggenError("the packages failed verification", "\n".join(lines))
-    verdicts = list(map(vars, results))
+    verdicts = [{k: v for k, v in vars(each).items() if k != "messages"} for each in results]
     for path in deliver(
         subject, request, built, local, linked(packages), verdicts, actions, checksum
     ):

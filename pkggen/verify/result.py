@@ -38,6 +38,7 @@ class Result:
     status: Status
     detail: str  # what is wrong, how to make it run, or why it is waived
     name: str  # what a waiver calls the check
+    messages: tuple[str, ...]  # of every finding, where the detail has only the first
 
 
 def results(subject: str, verdict: Verdict, waivers: Sequence[VerifyWaiver]) -> Iterator[Result]:
@@ -57,7 +58,8 @@ def results(subject: str, verdict: Verdict, waivers: Sequence[VerifyWaiver]) -> 
         reasons = [f"{some(subjects)}: {why}" for why, subjects in waived.items()]
         details["waived"] = "\n".join(reasons)
     for status, detail in (details or {"passed": ""}).items():
-        yield Result(subject, verdict.title, status, detail, verdict.name)
+        messages = tuple(finding.message for finding in by_status.get(status, ()))
+        yield Result(subject, verdict.title, status, detail, verdict.name, messages)
 
 
 def some(names: Collection[str], shown: int = 3) -> str:
@@ -74,7 +76,7 @@ def _covers(waiver: VerifyWaiver, finding: Finding) -> bool:
 def _detail(findings: Sequence[Finding]) -> str:
     lines = [finding.message for finding in findings[:_SHOWN]]
     if len(findings) > _SHOWN:
-        lines.append(f"and {len(findings) - _SHOWN} more")
+        lines.append(f"and {len(findings) - _SHOWN} more, which `pkggen verify --json` lists")
     return "\n".join([*lines, *(f"fix: {fix}" for fix in _fixes(findings))])
 
 

@@ -29,7 +29,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
     official = real.wheel("tensorflow-cpu==2.15.0")
     args = ("--variant", "cpu", "--prebuilt", official, "--python", real.python_for(official))
     done = build(tmp_path / "work", "tensorflow-cpu", *args)
-    assert "verify: 19 passed, 0 failed, 0 not run, 2 waived\n" in done.stdout
+    assert "verify: 23 passed, 0 failed, 0 not run, 3 waived\n" in done.stdout
     assert "add.cc, add.py, version.c: The official wheels need AVX" in done.stdout
     assert "1 + 2 = 3 in TensorFlow 2.15.0" in done.stdout
     assert manifest(tmp_path / "work")["local"] == {"prebuilt": str(official)}
@@ -48,7 +48,7 @@ def test_the_official_wheel_becomes_two_packages_that_pass_everything(tmp_path):
 def test_amds_wheel_becomes_two_packages_with_no_failed_check(tmp_path):
     amds = real.wheel("tensorflow-rocm==2.14.0.600")
     done = build(tmp_path / "work", "tensorflow-rocm", "--variant", "rocm", "--prebuilt", amds)
-    assert "verify: 15 passed, 0 failed, 6 not run, 1 waived\n" in done.stdout
+    assert "verify: 19 passed, 0 failed, 6 not run, 2 waived\n" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Each file that an installed file names is there, and packaging has damaged nothing."""
 
+import json
 import subprocess
 
 import pytest
@@ -195,3 +196,10 @@ def test_build_sees_what_real_makepkg_strips_from_any_file(tmp_path):
     said = pkggen(written(tmp_path, body), "build", status=1).stdout
     assert "strip has cut off the 8,893 bytes that followed the code in /usr/bin/a" in said
     pkggen(written(tmp_path, f"{body}options=(!strip)\n"), "build")
+
+
+def test_the_json_has_the_findings_that_the_text_leaves_out(tmp_path):
+    package = pacman_package(tmp_path, script="for n in {1..12}; do ln -s gone usr/$n; done")
+    assert "and 2 more, which" in pkggen(tmp_path, "verify", package, status=None).stdout
+    results = json.loads(pkggen(tmp_path, "verify", "--json", package, status=None).stdout)
+    assert [len(each["messages"]) for each in results if each["name"] == "link"] == [12]
