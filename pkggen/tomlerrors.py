@@ -29,9 +29,9 @@ _SHAPES: dict[type[inspect.Type], tuple[type, str]] = {
 MOVE_TO_TOP = "it is a key of the whole file: move it above the first [table] or [[layer]] line"
 # A packager types these keys from habit.
 _OF_A_PKGBUILD = {
-    "pkgname": "a layer's key for that is `package`",
-    "pkgdesc": "a layer's key for that is `description`",
-    "url": "a layer's key for that is `homepage`, or `source.url`",
+    "pkgname": "in a layer, the key for that is `package`",
+    "pkgdesc": "in a layer, the key for that is `description`",
+    "url": "in a layer, the key for that is `homepage`, or `source.url`",
     "pkgver": "the lock holds it: run `pkggen bump VERSION`",
     "pkgrel": "the lock holds it: run `pkggen bump --rebuild`",
     "sha512sums": "the lock holds them: `pkggen bump` pins each download",

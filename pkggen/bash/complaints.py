@@ -12,6 +12,7 @@ from pkggen.errors import PkggenError
 _COMPLAINT = re.compile(r"line (\d+): (?:(?!warning)|warning: (?=here-document))(.*)")
 # With -n, bash does not run this either. It counts only outside a function.
 _TURNS_EXTGLOB_ON = re.compile(r"(?m)^shopt .*\bextglob")
+ADVICE = "correct it; if that is its last line, something above is never closed"
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def doubt_by_hunks(hunks: Mapping[str, Sequence[Hunk]], tree: Tree) -> str:
             content = tree.read(path) or b""
             # A patch only quotes the place. In $srcdir, this very one lies beside the tree.
             if not hunks_of(content) and _has_place_like(place, _without(_lines(content), results)):
-                return f"{path} has a place like the one that it changes"
+                return f"{path} has lines like those that the patch changes"
     for path, in_file in hunks.items():
         removed = (line for hunk in in_file for line in _side(hunk, b"-"))
         if not (tree.has(path) or _telling(removed, holders)):
@@ -105,13 +105,13 @@ def _lacking_line(before: Pairs, after: Pairs, upstream: Pairs, result: Pairs) -
 def _doubt_in_file(hunk: Hunk, lines: Lines, rest: Lines) -> str:
     """`rest` is the file without the places that look as the patch would leave them."""
     if not _worded(_side(hunk, b" ")) and _side(hunk, b" +") != lines:
-        return "has no context that tells its place"
+        return "has too little around the change to tell where the patch belongs"
     text = _squeezed(*rest)
     for line in chain(*_deleted_by(hunk)):
         if _squeezed(line) in text:
             return f"still has {_shown(line)}"
     if _has_place_like(_side(hunk, b" -"), rest):
-        return "has another place like the one that it changes"
+        return "has the lines that the patch changes in another place too"
     return ""
 
 
@@ -160,7 +160,7 @@ def _moved(runs: Iterable[Lines], holders: Holders, old: Tree | None) -> str:
 
 
 def _untraceable(path: str) -> str:
-    return f"{path} had no line of its own by which to tell whether it has moved"
+    return f"{path} had no distinctive line, so pkggen cannot tell whether it has moved"
 
 
 def _telling(lines: Iterable[bytes], holders: Holders) -> set[bytes]:

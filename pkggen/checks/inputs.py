@@ -68,7 +68,7 @@ class Inputs:
         if isinstance(source, Checkout):
             return Unavailable("its source is a checkout, which only --source can name")
         if source.is_missing or not isinstance(source, Archive | GitSource):
-            return Unavailable(f"{source.name} is no archive that is at hand")
+            return Unavailable(f"{source.name} is not an archive, or has not been downloaded")
         key = replace(source, name="", origin="")
         return self._once(key, lambda: source_tree(source, self.network))
 

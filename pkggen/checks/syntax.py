@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from pkggen.bash.complaints import complaint_about
+from pkggen.bash.complaints import ADVICE, complaint_about
 from pkggen.bash.script import Script
 from pkggen.bash.syntax import ASSIGNMENT
 from pkggen.bash.tokens import tokens
@@ -28,7 +28,7 @@ def unreadable(script: Script) -> Iterator[Finding]:
     is_pkgbuild = posixpath.basename(name) == "PKGBUILD"
     if not (complaint := complaint_about(script.text, extglob=not is_pkgbuild)):
         return
-    fix = "correct it; a line at its end means that something is never closed"
+    fix = ADVICE
     if not complaint_about(script.text):
         fix = "makepkg reads the file with extglob off, so put `shopt -s extglob` at its top"
     message, origin = f"bash cannot read it: {complaint.text}", str(script.origin(complaint.line))

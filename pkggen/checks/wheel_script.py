@@ -38,7 +38,7 @@ def _script(case: Case, tree: Tree, script: str) -> Iterator[Finding]:
     is_named = f'"{name}"' in file or f"'{name}'" in file
     is_beside = any(package == folder for package, _ in _labels(case))
     if (is_named and is_beside) or _bazel_ran_before(case):
-        yield unchecked(f"{script} is no target of the build, though one may need it")
+        yield unchecked(f"{script} is not built by name, though another target may build it")
     else:
         add = case.advice.add("bazel.targets", f"//{folder}:{name}")
         fix = add if is_named else did_you_mean(script, built, "correct its path", cutoff=0.9)

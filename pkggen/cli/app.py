@@ -155,7 +155,9 @@ class App:
         self.refuse_foreign()
         refuse(self.workspace.faults.values())
         known = ", ".join(self.workspace.own_outputs())
-        raise click.UsageError(f"this folder is no package's clone, so name an output: {known}")
+        raise click.UsageError(
+            f"this folder is not the clone of a package, so name an output: {known}"
+        )
 
     def plans(
         self,

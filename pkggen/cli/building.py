@@ -167,7 +167,9 @@ def _builder(app: App, output: str, opts: Options) -> Builder:
         if getattr(opts, name) and (given := [flag(o) for o in others if getattr(opts, o)]):
             raise click.UsageError(f"{flag(name)} {why}, so it takes no {' or '.join(given)}")
     if opts.prebuilt and len(set(opts.variants)) > 1:
-        raise click.UsageError("a wheel is one variant's: give --prebuilt just one --variant")
+        raise click.UsageError(
+            "a wheel belongs to one variant, so give --prebuilt just one --variant"
+        )
     for url in filter(None, (opts.remote_cache, opts.remote_executor)):
         if not url.isprintable() or " " in url:
             raise click.UsageError("a remote's URL has no spaces or control characters")

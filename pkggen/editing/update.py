@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
+from pkggen import bundled
 from pkggen.editing.authorship import Authorship
+from pkggen.errors import PkggenError
 from pkggen.files import File, write_together
 from pkggen.links import follow
 from pkggen.plan.output import Plan
@@ -49,11 +51,26 @@ class Update:
 
 def update_for(workspace: Workspace, plan: Plan, folder: Path, cache: Path) -> Update:
     """`workspace` is as the command found it, so it may be what gave the folder's files."""
+    _refuse_unreadable_steps(plan)
     files = render(plan, reader(folder))
     authorship = Authorship(workspace, plan, folder, cache, files)
     changes = [_change(authorship, n) for n in files if not is_current(folder / n, files[n])]
     warnings = tuple(target_of(plan).lacks(plan, reader(folder)))
     return Update(tuple(changes), tuple(_stale(authorship)), authorship, warnings)
+
+
+def _refuse_unreadable_steps(plan: Plan) -> None:
+    """One such step would make the whole file unreadable. The tests try the bundled ones."""
+    for step in plan.steps:
+        if step.path.is_relative_to(bundled.VARIANTS):
+            continue
+        # This import keeps subprocess out of a render that has only bundled steps.
+        from pkggen.bash.complaints import ADVICE, complaint_about
+
+        if complaint := complaint_about(step.text):
+            raise PkggenError(
+                f"{step.file}, line {complaint.line}: bash cannot read it: {complaint.text}", ADVICE
+            )
 
 
 def write(updates: Sequence[Update], first: Mapping[Path, File]) -> None:

@@ -110,7 +110,7 @@ def _layers(
     ]
     if lines:
         heading = f"these parts of {SETTINGS_FILE} end with {new.output} {old.version}"
-        fix = "the recipe takes over; to keep one, widen its layer's `when`"
+        fix = "the recipe's values apply again; to keep one of yours, widen its layer's `when`"
         yield "\n  ".join([f"{heading}:", *lines, fix])
 
 

@@ -115,7 +115,7 @@ class Client(requests.Session):
             # http.client reads headers as Latin-1, and servers write UTF-8.
             target = urljoin(url, location.encode("latin-1").decode())
         except ValueError:
-            raise unavailable(self._url, "it redirects to something that is no URL") from None
+            raise unavailable(self._url, "it redirects to something that is not a URL") from None
         before, after = urlsplit(url).scheme, urlsplit(target).scheme
         if after not in ("https", before):
             raise refused(self._url, f"it redirects from {before} to {after}")

@@ -74,7 +74,7 @@ class Repository:
                         )
         except (BadContent, KeyError):
             raise PkggenError(
-                f"--repo: {self.database} is no database of pacman's", "name one, or a new file"
+                f"--repo: {self.database} is not a pacman database", "name one, or a new file"
             ) from None
         return found
 

@@ -171,7 +171,9 @@ def _differences(key: str, expected: list[str], found: list[str] | str | None) -
 
     wanted, got = plain(expected), plain(found if isinstance(found, list) else [found or ""])
     yield from (f'{key} lacks "{text}"' for text in sorted(wanted - got))
-    yield from (f'{key} has "{text}", which the recipe has not' for text in sorted(got - wanted))
+    yield from (
+        f'{key} has "{text}", which the recipe does not have' for text in sorted(got - wanted)
+    )
 
 
 def _together(packages: Sequence[PackageFile]) -> Iterator[Verdict]:

@@ -29,7 +29,7 @@ def builds(
         heirs = [pair for pair in found.values() if any(_is_related(new, old) for new in pair[0])]
         if not heirs:
             raise PkggenError(
-                f"--against: {old.path.name} is no earlier release of these packages",
+                f"--against: {old.path.name} is not an earlier release of these packages",
                 f'none is built from "{old.base}", or is, provides or replaces "{old.name}"',
             )
         for _, others in heirs:

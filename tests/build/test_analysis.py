@@ -69,7 +69,7 @@ def test_a_wrong_last_run_compiles_nothing_and_an_analysed_build_needs_no_server
     assert "analysis" not in done.stderr
     assert {result["status"] for result in manifest(work)["verify"]} == {"passed"}
     assert manifest(work)["actions"]["here"] > 0
-    assert "nothing is left to analyse" in build(work, *args, "--analyze").stderr
+    assert "not analysed, since already compiled" in build(work, *args, "--analyze").stderr
     assert "already compiled" in build(work, *args, "--no-verify").stderr
 
 

@@ -95,7 +95,7 @@ def test_what_no_repository_has_is_named_before_anything_is_fetched(tmp_path, de
     assert "no repository of the root has these dependencies: in-aur zlib>=2\n" in said
     assert "--install FILE" in said
     said = pkggen(work, *args, "--install", __file__, status=1).stderr
-    assert "test_makechrootpkg.py is no package of pacman's" in said
+    assert "test_makechrootpkg.py is not a pacman package" in said
     assert not list(devtools.glob("*.calls"))
 
 

@@ -95,6 +95,14 @@ def test_a_recipe_with_such_steps_still_renders_what_makepkg_takes(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.parametrize("text", ["if true; then\n", "echo 'a\n", "cat <<E\n", "}\nf() {\n"])
+def test_a_step_that_bash_cannot_read_is_never_rendered(tmp_path, text):
+    write_recipe(tmp_path, 'steps.install = ["a.sh"]', source='{ file = "a.tar" }')
+    write_files(tmp_path, {"a.sh": text, "a.tar": ""})
+    assert "error: a.sh, line 1: bash cannot" in pkggen(tmp_path, "render", "tiny", status=1).stderr
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_template_of_ones_own_is_linted(tmp_path):
     own = {"templates/PKGBUILD.j2": "pkgname=tiny\npkgver=1-2\npkgrel=1\narch=(any)\n"}
     assert check_tiny(tmp_path, {"a": ""}, "", own=own).brief == [("error", "makepkg", "pkgver")]

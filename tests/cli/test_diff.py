@@ -193,7 +193,7 @@ def test_by_default_the_last_commit_meets_what_the_recipe_gives_now(tmp_path):
     commit_all(clone)
     assert between(clone, "HEAD~1", "HEAD") == between(clone, "HEAD~1", clone) == expected
     assert (
-        '"nowhere" is no file, folder or git revision'
+        '"nowhere" is not a file, a folder or a git revision'
         in pkggen(clone, "diff", "nowhere", status=1).stderr
     )
 

@@ -140,7 +140,7 @@ def test_nothing_from_outside_is_published_whoever_made_the_link(clone, name):
     git(clone, "init", "--quiet", "--initial-branch=master")
     place = move_out(clone, name)
     said = refused(clone, "publish", "--no-check")
-    assert f"{name} leads to {place}, which is no file of this clone" in said
+    assert f"{name} leads to {place}, which is not a file of this clone" in said
 
 
 def test_a_file_keeps_its_mode_and_its_owner_and_a_saved_copy_gets_them(clone):

@@ -92,7 +92,7 @@ def test_a_patch_that_only_looks_merged_stays(tmp_path, name, has_earlier_releas
     tiny = Project.at(tmp_path, releases, layer, {"a.patch": patch})
     said = tiny.run("bump", "1.3", "tiny").output
     assert "already applied" not in said
-    assert "it comes off in reverse, but " in said
+    assert "it applies in reverse, but " in said
     assert "has all of" not in tiny.run("patch", "edit", "a.patch", "tiny").stderr
     said = tiny.run("check", "tiny", "--fix", status=None).output
     assert "fixed: retire" not in said

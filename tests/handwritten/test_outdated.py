@@ -74,8 +74,8 @@ def test_a_web_page_is_asked_unless_offline(small):
 @pytest.mark.parametrize(
     ("entry", "said"),
     [
-        ("source = 'cmd'\ncmd = 'touch {ran}'", "takes no source 'cmd'"),
-        ("source = 'pacman'\npacman = '; touch {ran}'", "takes no source 'pacman'"),
+        ("source = 'cmd'\ncmd = 'touch {ran}'", "source 'cmd' is refused"),
+        ("source = 'pacman'\npacman = '; touch {ran}'", "source 'pacman' is refused"),
         ("source = 'git'\ngit = 'file:///none; touch {ran}'", "cannot download"),
         ("source = 'git'\ngit = '--upload-pack=touch {ran}'", "cannot download"),
         ("source = 'git'\ngit = 'ext::touch {ran}'", "cannot download"),

@@ -90,7 +90,7 @@ def test_debian_renames_a_package_with_its_soname_and_moves_files(tmp_path):
 
 def test_an_unrelated_or_damaged_package_is_refused(tmp_path, old):
     args = ("verify", pacman_package(tmp_path, "other"), "--against", old)
-    assert "is no earlier release of these packages" in pkggen(tmp_path, *args, status=1).stderr
+    assert "is not an earlier release of these packages" in pkggen(tmp_path, *args, status=1).stderr
     (cut := tmp_path / old.name).write_bytes(old.read_bytes()[:8000])
     assert (
         "cannot be unpacked" in pkggen(tmp_path, "verify", old, "--against", cut, status=1).stderr

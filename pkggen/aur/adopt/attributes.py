@@ -105,5 +105,5 @@ def copy_keys(clone: SrcInfo, plan: Plan, settings: Settings) -> None:
             settings.layer("", Section.SOURCE).setdefault("validpgpkeys", []).append(fingerprint)
             settings.report.kept.append(f"validpgpkeys: {fingerprint}")
         else:
-            fault = f'validpgpkeys has "{shown(fingerprint)}", which is no fingerprint'
+            fault = f'validpgpkeys has "{shown(fingerprint)}", which is not a fingerprint'
             settings.report.to_decide.append(fault)

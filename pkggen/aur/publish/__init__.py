@@ -80,7 +80,7 @@ def _refuse_outside(path: Path, folder: Path) -> None:
     real = Path(os.path.realpath(path))
     if not is_inside(real, Path(os.path.realpath(folder))):
         raise PkggenError(
-            f"{path.relative_to(folder)} leads to {real}, which is no file of this clone",
+            f"{path.relative_to(folder)} leads to {real}, which is not a file of this clone",
             "nothing from outside is published; put a copy of the file in its place",
         )
 

@@ -66,7 +66,7 @@ def version_faults(old: Tree, new: Tree, where: str) -> Iterator[PkggenError]:
             f"pacman would see {after.version} as older than {before.version}, which {where} has",
             f"run `pkggen bump --rebuild --render` until the release is above {release}"
             if after.version.startswith(f"{version}-")
-            else "bump to a later version, or raise `epoch` in a layer",
+            else "bump to a later version, or raise `epoch`",
         )
     elif order == 0 and _build_of(old) != _build_of(new):
         yield PkggenError(

@@ -66,7 +66,7 @@ class _Job:
         """A variant that is compiled has passed already, and its $STAGE must stay."""
         compiled = [variant.name for variant in self.plan.variants if self._is_compiled(variant)]
         if self.request.analyze and compiled:
-            say(f"note: nothing is left to analyse in what is compiled: {', '.join(compiled)}")
+            say(f"note: not analysed, since already compiled: {', '.join(compiled)}")
         pending = self.plan.only({variant.name for variant in self.plan.variants} - {*compiled})
         if not analysis.is_wanted(pending, self.request):
             return

@@ -154,5 +154,5 @@ def _require_installer(host: Host, env: Mapping[str, str]) -> None:
         if not runs():
             raise PkggenError(
                 f"Python {host.python_version} cannot run pkggen's copy of `installer`",
-                f"give it its own: {shlex.quote(str(host.python))} -m pip install installer",
+                f"install it there: {shlex.quote(str(host.python))} -m pip install installer",
             )

@@ -72,7 +72,7 @@ def fields(package: Path, file: str, key: str) -> Iterator[str]:
 def _name_and_version(package: Path) -> tuple[str, str]:
     found = [*fields(package, ".PKGINFO", "pkgname"), *fields(package, ".PKGINFO", "pkgver")]
     if len(found) != 2:
-        raise PkggenError(f"--install: {package} is no package of pacman's", "give a .pkg.tar.zst")
+        raise PkggenError(f"--install: {package} is not a pacman package", "give a .pkg.tar.zst")
     return found[0], found[1]
 
 

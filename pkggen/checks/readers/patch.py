@@ -116,7 +116,7 @@ def _doubt(step: _Step, strip: int, folder: str) -> str:
         return "it changes a link, a run bit or a binary file"
     again = _run(before, folder, commit, strip)
     if again.status or any(after.read(path) != made for path, made in again.changes.items()):
-        return "it does not go back on where it came off"
+        return "once it is reversed, it applies in another place"
     for path in sorted(again.executables):
         if not (path in after.store.sizes and after.store.is_executable(path)):
             return f"{path} lacks the run bit"
@@ -126,7 +126,7 @@ def _doubt(step: _Step, strip: int, folder: str) -> str:
         if hunk.is_unified and paths:
             hunks[max(sorted(paths), key=after.has)].append(hunk)
         elif b"diff --git " not in hunk.names:
-            return "it is no unified diff, so its places are not known"
+            return "it is not a unified diff, so its places are not known"
     renamed = renamed_files(commit, strip, folder)
     return doubt_by_hunks({p: found for p, found in hunks.items() if p not in renamed}, after)
 

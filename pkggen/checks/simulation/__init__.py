@@ -145,5 +145,5 @@ def _other(attempt: Attempt, pipe: Pipe) -> Iterator[Finding]:
     if effects.apply(attempt.srcdir, pipe):
         return
     if call.phase == "prepare" and any(map(arguments.is_unknown_program, pipe)):
-        raise NotTried("it is a program whose work is not known")
+        raise NotTried("pkggen does not know what it does to files")
     effects.forget(attempt.srcdir, pipe)

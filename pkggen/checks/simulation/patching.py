@@ -152,7 +152,7 @@ class _Trying:
         elif trial.outcome == "fails":
             head, fix = f"{name} does not apply to {version}", self._how_to_fix(trial)
             if trial.doubt:
-                details.append(f"it comes off in reverse, but {trial.doubt}")
+                details.append(f"it applies in reverse, but {trial.doubt}")
             details += self.attempt.without
         elif trial.outcome == "applies with fuzz":
             head = f"{name} applies with fuzz"
@@ -173,7 +173,7 @@ class _Trying:
             return advice.restrip(self.patch, trial.strip)
         if trial.fix:
             return trial.fix
-        retire = f"only if you find that {version} has no need of it, {advice.retire(self.patch)}"
+        retire = f"if you find that {version} has no need of it, {advice.retire(self.patch)}"
         return f"{advice.rebase(self.patch)}\n{retire}"
 
 

@@ -58,14 +58,14 @@ def _read(app: App, name: str) -> Reading:
             return read_file(file, shown(file), app.on_disk, on_every_machine=True)[0]
     git = Git(app.root)
     if name.startswith("-") or not (commit := git.commit_of(name)):
-        raise PkggenError(f'"{name}" is no file, folder or git revision', "correct it")
+        raise PkggenError(f'"{name}" is not a file, a folder or a git revision', "correct it")
     return read_commit(git.tree(commit), f"{name}:PKGBUILD", app.on_disk)
 
 
 def _last(app: App) -> Reading:
     """The last commit; where there is none, the file as it is."""
     if not (app.on_disk.clone or (app.root / "PKGBUILD").is_file()):
-        raise click.UsageError("this folder is no package's clone, so give OLD")
+        raise click.UsageError("this folder is not the clone of a package, so give OLD")
     git = Git(app.root)
     tree = git.tree(git.commit_of("HEAD"))
     if "PKGBUILD" in tree:

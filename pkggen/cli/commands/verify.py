@@ -68,7 +68,10 @@ def command(
     for new, earlier in builds(_read(packages), _read(against)):
         plan = None if no_recipe else _plan(app, new, settings)
         if run and not plan:
-            report("note", f"--run has nothing to run for {new[0].base}: programs are a recipe's")
+            report(
+                "note",
+                f"--run has nothing to run for {new[0].base}: only a recipe names programs to run",
+            )
         verifier = verifier_of(new[0].path)
         jobs.append(Job(verifier, new, app.network.cache, plan, earlier, python, dbpath, run))
     running = (result for job in jobs for result in verify(job))

@@ -46,7 +46,7 @@ def build_members(
     if run.lacking:
         raise PkggenError(
             f"{len(run.lacking)} of {len(order)} packages failed or were skipped",
-            "mend what failed, and the same command goes on from there",
+            "fix what failed, and run the same command to go on from there",
         )
 
 
@@ -94,7 +94,7 @@ class _Run:
             for path in added.packages:
                 click.echo(f"added {path.name} to {shown(self.repository.database)}")
         elif self.repository or (self.signer and not packages):
-            warn([f"{member.label} gives no package of pacman's, so none is signed or added"])
+            warn([f"{member.label} builds no pacman package, so none is signed or added"])
 
     def _build(self, member: Member) -> None:
         for need in self.graph.needs(member.node):

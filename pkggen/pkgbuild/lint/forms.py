@@ -35,7 +35,7 @@ def of_pkgrel(release: str) -> str:
 
 
 def of_epoch(epoch: str) -> str:
-    return "" if re.fullmatch("[0-9]*", epoch) else "has an epoch that is no whole number"
+    return "" if re.fullmatch("[0-9]*", epoch) else "has an epoch that is not a whole number"
 
 
 def of_a_full_version(version: str) -> str:
@@ -91,4 +91,4 @@ def _added_options() -> set[str]:
 
 def of_xdata(entry: str) -> str:
     key = entry.partition("=")[0]
-    return "has no key, or makepkg's own" if key in ("", "pkgtype") else ""
+    return "has no key, or one that makepkg reserves" if key in ("", "pkgtype") else ""

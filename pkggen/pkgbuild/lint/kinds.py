@@ -57,7 +57,7 @@ def _of_a_variable(
         return
     rename = "if it is a variable of your own, give it another name"
     if machine == "any" and key in BY_MACHINE:
-        yield Refusal(name, f'{name} is for "any", which is no machine', f"use {key}", origin)
+        yield Refusal(name, f'{name} is for "any", which is not a machine', f"use {key}", origin)
     elif machine and key not in BY_MACHINE:
         yield Refusal(name, f"{key} cannot differ by machine", f"use {key}", origin)
     elif is_a_package_s and key not in BY_PACKAGE:

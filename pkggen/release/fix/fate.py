@@ -70,7 +70,7 @@ def fate_since(base: Base, patch: bytes, trial: Trial, tree: Tree, labels: tuple
             unknown, reason=f"it conflicts with {version} in {', '.join(merge.conflicts)}"
         )
     if doubt := doubt_by_history(merge.ours, merge.rebased, base.tree, tree):
-        return replace(unknown, reason=f"{version} is not shown to have merged it: {doubt}")
+        return replace(unknown, reason=f"{version} may not have merged it: {doubt}")
     if merge.diff:
         return Fate("rebases", base=base.version, merge=merge)
     return Fate("merged", base=base.version)

@@ -16,7 +16,7 @@ from pkggen.release.fix.patched import APPLIES, Patched, Series
 from pkggen.sources.diffs import prose_of
 from pkggen.version import Version
 
-_VARIANTS_DIFFER = "no one patch serves all the variants"
+_VARIANTS_DIFFER = "the variants would each need a different patch"
 
 
 @dataclass(frozen=True)

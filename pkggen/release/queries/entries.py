@@ -66,7 +66,7 @@ def checked(name: str, keys: Mapping[str, Any], origin: str) -> Query:
     source = keys.get("source")
     if not isinstance(source, str) or source not in _SOURCES:
         raise PkggenError(
-            f"{origin}: pkggen takes no source {source!r}, as it runs nothing of a clone",
+            f"{origin}: the source {source!r} is refused, since nothing from a clone may be run",
             f"use one of {', '.join(_SOURCES)}; or run nvchecker yourself, if you trust the file",
         )
     known = (*_OF_ALL, *_SOURCES[source])

@@ -29,7 +29,7 @@ def check(installed: Installed) -> Iterator[Verdict]:
     links = [each for each in installed.references if each.kind == "link"]
     others = [each for each in installed.references if each.kind != "link"]
     yield Verdict("link", "no dangling link", _findings(installed, links))
-    yield Verdict("reference", "files find the files that they name", _findings(installed, others))
+    yield Verdict("reference", "the files that others name are there", _findings(installed, others))
 
 
 def _findings(installed: Installed, references: Sequence[Reference]) -> Iterator[Finding]:
