@@ -2,7 +2,7 @@
 
 import platform
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -26,6 +26,7 @@ from pkggen.cli.delivery import verify_and_deliver
 from pkggen.cli.findings import require_clean
 from pkggen.cli.handwritten.checking import require_sound
 from pkggen.cli.report import report, warn
+from pkggen.cli.results import echo_results
 from pkggen.errors import PkggenError
 from pkggen.files import File, write_together
 from pkggen.links import follow
@@ -34,6 +35,8 @@ from pkggen.plan.output import Plan
 from pkggen.recipe.resolve import resolve
 from pkggen.targets.output import build_checksum, render_warnings
 from pkggen.targets.traits import traits_of
+from pkggen.verify.run import Job, verify
+from pkggen.verify.verifier import verifier_of
 from pkggen.version import Version
 
 _NOT_FOR_EVERY_TARGET = (
@@ -147,6 +150,17 @@ def is_built(app: App, subject: Handwritten | str, opts: Options) -> bool:
     if manifest.checksum != checksum or lacks_verifying or (opts.chroot and not manifest.chroot):
         return False
     return bool(manifest.files) and all(file.is_intact(folder) for file in manifest.files)
+
+
+def verify_again(app: App, output: str, paths: Sequence[Path], opts: Options) -> None:
+    """For packages that were built earlier."""
+    verifier = verifier_of(paths[0])
+    packages, plan = [verifier.read(path) for path in paths], _plan(app, output, opts, None)
+    results = echo_results(
+        verify(Job(verifier, packages, app.network.cache, plan, [], opts.python))
+    )
+    if any(result.status == "failed" for result in results):
+        raise PkggenError(f"the packages of {output} no longer pass verification")
 
 
 def _python_that_builds(plan: Plan, opts: Options) -> str:

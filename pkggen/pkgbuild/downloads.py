@@ -1,13 +1,16 @@
 """Having a hand-written PKGBUILD's sources at hand, each held to its sums and its signature."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from pkggen.bash.values import is_known
 from pkggen.errors import PkggenError
 from pkggen.pkgbuild.handwritten import Entry
+from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.sums import wrong_sums
-from pkggen.plan.source import Pin, Repository, SignatureFile, Source
+from pkggen.plan.source import GitSource, Pin, Repository, SignatureFile, Source
 from pkggen.sources.fetch import Fetched, fetch_all
 from pkggen.sources.network import Network
 from pkggen.sources.progress import show_progress
@@ -27,6 +30,16 @@ def why_not_fetched(source: Source) -> str:
     return ""
 
 
+def as_makepkg_left_it(source: Source, folder: Path) -> Source:
+    """makepkg does not download a file that is beside the PKGBUILD, or in $SRCDEST."""
+    if source.path or isinstance(source, GitSource | Repository):
+        return source
+    for place in (folder, Path(os.environ.get("SRCDEST") or folder)):
+        if place.is_dir() and (path := files_in(place)(source.name)):
+            return replace(source, path=path)
+    return source
+
+
 def obtain(
     sources: Iterable[Source], network: Network, *, anew: bool = False
 ) -> tuple[dict[str, Fetched], dict[str, str]]:
@@ -34,7 +47,8 @@ def obtain(
     wanted = list(sources)
     wanted += [s.signature.file for s in wanted if s.signature and s.signature.file]
     with show_progress() as progress:
-        results = fetch_all(wanted, network, anew=anew, progress=progress)
+        remote = [source for source in wanted if not source.path]
+        results = fetch_all(remote, network, anew=anew, progress=progress)
     errors = [str(result) for result in results.values() if isinstance(result, PkggenError)]
     errors += [f'{s.origin}: there is no file "{s.name}"' for s in wanted if s.is_missing]
     for source in wanted:

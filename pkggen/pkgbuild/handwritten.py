@@ -1,5 +1,6 @@
 """A PKGBUILD that stays hand-written: its very bytes, and what it declares on each machine."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -88,10 +89,12 @@ class Handwritten:
         names += sorted(info.attachments())
         names += [Key(each, None).file for each in info.all("validpgpkeys") if each.isalnum()]
         for call in self.pkgbuild.calls:
-            paths = [call.path(word) for word in call.words if STARTDIR in word]
-            names += [path.removeprefix(f"{STARTDIR}/") for path in paths]
+            # Outside any function, a command runs in that folder.
+            words = [word for word in call.words if STARTDIR in word or not call.phase]
+            names += [call.path(word).removeprefix(f"{STARTDIR}/") for word in words]
         plain = [name for name in names if ".." not in name.split("/") and name[:1] != "/"]
-        return {n: follow_link(self.folder / n) for n in plain if (self.folder / n).is_file()}
+        there = [name for name in plain if os.path.isfile(self.folder / name)]  # noqa: PTH113
+        return {name: follow_link(self.folder / name) for name in there}
 
     @property
     def name(self) -> str:

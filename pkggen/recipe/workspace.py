@@ -55,7 +55,8 @@ class Workspace:
         for folder in sorted(self.root.iterdir()):
             is_ours = folder.name.startswith(".") or folder.name in _OWN_FOLDERS
             marks = ("PKGBUILD", SETTINGS_FILE, LOCK_FILE)
-            if not is_ours and any(os.path.isfile(folder / mark) for mark in marks):  # noqa: PTH113
+            is_marked = any(os.path.isfile(folder / mark) for mark in marks)  # noqa: PTH113
+            if not is_ours and (is_marked or _recipes_in(folder / "variants")):
                 found.append(folder)
         return found
 

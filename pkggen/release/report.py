@@ -11,7 +11,7 @@ from pkggen.pkgbuild.diff import differences
 from pkggen.pkgbuild.diff.wording import counts, summary
 from pkggen.plan.origin import Origin
 from pkggen.plan.output import Plan
-from pkggen.plan.source import GitCommit
+from pkggen.plan.source import Archive, GitCommit
 from pkggen.recipe.job import output_job
 from pkggen.recipe.resolve import resolve
 from pkggen.recipe.workspace import Workspace
@@ -72,6 +72,22 @@ def refuse_same_commit(workspace: Workspace, move: Move, settings: Mapping[str, 
             f"commit as {old.version}",
             "give the source the new release's commit; if both are that commit, add --repin",
         )
+
+
+def stale_addresses(
+    workspace: Workspace, moves: Sequence[Move], settings: Mapping[str, str]
+) -> Iterator[str]:
+    """Such an address may always give the latest release, so this is only a doubt."""
+    for move in moves:
+        new, source = move.plan, move.plan.source
+        if move.old and isinstance(source, Archive) and source.url:
+            with suppress(PkggenError):
+                old = at_the_old(workspace, move, settings)
+                if old.version != new.version and old.source.key == source.key:
+                    yield (
+                        f"{source.origin}: {new.output} {new.version} has the same address as at "
+                        f"{old.version}, so it may be the old code\n  put {{version}} in it"
+                    )
 
 
 def at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:

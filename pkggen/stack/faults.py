@@ -18,6 +18,12 @@ def faults(graph: Graph) -> Iterator[Finding]:
     yield from _circles(graph)
 
 
+def unreadable(graph: Graph) -> Iterator[str]:
+    for node in graph.nodes:
+        if not node.is_readable:
+            yield f"{node.label} cannot be read, so its relations are not known"
+
+
 def namesakes(graph: Graph) -> Iterator[Finding]:
     for name, offers in graph.offers.items():
         makers = list(dict.fromkeys(offer.node for offer in offers if offer.package == name))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 
 from pkggen.bash.values import is_literal
 from pkggen.errors import PkggenError
@@ -22,6 +23,7 @@ class Node:
     info: SrcInfo
     where: Callable[[str, str, str], str]  # gives the origin of a key, a package and an entry
     computes_its_version: bool = False
+    is_readable: bool = True
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,20 @@ class Graph:
 
     def order(self, wanted: Collection[Node]) -> list[Node]:
         """Those nodes, each after all that it needs, directly or through one that is not wanted."""
-        sorter: TopologicalSorter[Node] = TopologicalSorter()
-        for node in self.reached_from(wanted):
-            sorter.add(node, *self.before(node))
-        try:
-            return [node for node in sorter.static_order() if node in wanted]
-        except CycleError as error:
-            raise Circle(error.args[1][::-1]) from None
+        before = {node: self.before(node) for node in self.reached_from(wanted)}
+        while True:
+            try:
+                return [node for node in TopologicalSorter(before).static_order() if node in wanted]
+            except CycleError as error:
+                node, later = self._weak_link(error.args[1][::-1])
+                before[node].remove(later)
+
+    def _weak_link(self, circle: Sequence[Node]) -> tuple[Node, Node]:
+        """makepkg builds without what only a package's own function depends on."""
+        for node, needed in pairwise(circle):
+            if all(offer.node is not needed for offer in self.packages_for(node)):
+                return node, needed
+        raise Circle(circle) from None
 
     def reached_from(self, nodes: Collection[Node]) -> list[Node]:
         found = dict.fromkeys(nodes)

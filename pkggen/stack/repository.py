@@ -1,5 +1,6 @@
 """A repository of pacman's: a database, with its packages beside it."""
 
+import filecmp
 import os
 import re
 import shutil
@@ -57,6 +58,10 @@ class Repository:
                 finally:
                     switch.settle(self.folder)
         return Added(new, [warning for path in new for warning in _warnings(path, listed)])
+
+    def lacks(self, packages: Sequence[Path]) -> bool:
+        listed = self.entries()
+        return not all(self._has(path, listed, None) for path in packages)
 
     def entries(self) -> dict[str, Entry]:
         """By package."""
@@ -116,7 +121,9 @@ class Repository:
 def open_repository(database: Path, will_sign: bool) -> Repository:
     """It is refused now for whatever would otherwise stop it after the compile."""
     if not (found := _DATABASE.fullmatch(database.name)):
-        raise PkggenError(f"--repo: {database.name} is no database's name", "end it in .db.tar.zst")
+        raise PkggenError(
+            f"--repo: {database.name} is not a database's name", "end it in .db.tar.zst"
+        )
     if not shutil.which("repo-add"):
         raise PkggenError("--repo needs repo-add", "install pacman")
     repository = Repository(follow(database.parent), found[1], found[2])
@@ -128,11 +135,19 @@ def open_repository(database: Path, will_sign: bool) -> Repository:
         raise PkggenError(
             f"--repo: {short} is {short.readlink()}, whose packages would be lost", "name that file"
         )
+    is_plain = short.is_file() and not short.is_symlink()
+    if is_plain and not (database.exists() and filecmp.cmp(short, database, shallow=False)):
+        raise PkggenError(
+            f"--repo: {short} is a database of its own, whose packages would be lost",
+            f"rename it to {short.name}.tar.gz, or as its compression asks, and name that file",
+        )
     repository.entries()
     if signature_of(repository.database).exists() and not will_sign:
         raise PkggenError(
             f"--repo: {database} is signed, and its signature would no longer hold", "give --sign"
         )
+    if not will_sign and any(repository.folder.glob("*.pkg.tar*.sig")):
+        raise PkggenError(f"--repo: the packages in {repository.folder} are signed", "give --sign")
     return repository
 
 

@@ -61,7 +61,7 @@ def _chosen_key() -> str:
     for file in filter(Path.is_file, files):
         text = file.read_text(errors="replace")
         keys += re.findall(r"""(?m)^(?:export )?GPGKEY=["']?([^"'#\n]*)""", text)[-1:]
-    return next((key.strip() for key in keys if key.strip()), "")
+    return next(filter(None, (os.path.expandvars(key).strip() for key in keys)), "")
 
 
 def _sign(file: Path, signature: Path, key: str) -> str:

@@ -38,10 +38,19 @@ def following(url: str, pin: Pin, version: Version, network: Network) -> Found[s
             break
     start, slash, path = url.replace("{", "%7B").partition("://")
     host, _, path = path.partition("/")
-    template = f"{start}{slash}{host}/{with_version(path, str(version), '{version}')}"
-    if _BY_CHECKSUM.fullmatch(url) or "{version}" not in template:
+    general = with_version(path, str(version), "{version}")
+    general = with_version(general, str(version.pep440), "{pep440}")
+    # A short version could be any number, unless it ends the file's name.
+    at_the_end = rf"(?<=-){re.escape(str(version))}(?=\.(tar|zip|tgz)[.\w]*$)"
+    general = re.sub(at_the_end, "{version}", general)
+    template = f"{start}{slash}{host}/{general}"
+    if _BY_CHECKSUM.fullmatch(url) or general == path:
         return Found(template, "that the next release is at this address too, which is unlikely")
     return Found(template)
+
+
+def at_version(template: str, version: Version) -> str:
+    return template.replace("{version}", str(version)).replace("{pep440}", str(version.pep440))
 
 
 def _by_name(url: str) -> Iterator[str]:

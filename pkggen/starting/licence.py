@@ -9,7 +9,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 from pkggen.checks.tree import Tree
 from pkggen.starting.guess import Found
 
-_FILE = re.compile(r"(?i)(licenses/)?(licen[cs]e|copying|notice)[\w.-]*|licenses/[\w.-]+")
+_FILE = re.compile(r"(?i)(?!.*\.py$)((\w+-)?(licen[cs]e|copying|notice)|licenses/)[\w.-]*")
 # By words that only its text has. The first that fits is taken.
 _BY_TEXT = {
     "apache license,? version 2.0": "Apache-2.0",
@@ -32,19 +32,21 @@ _BY_CLASSIFIER = {
 }
 
 
-def licence_files(tree: Tree) -> list[str]:
-    return sorted(tree.paths(lambda path: bool(_FILE.fullmatch(path))))
+def licence_files(tree: Tree, declared: Sequence[str] = ()) -> list[str]:
+    return sorted(tree.paths(lambda path: path in declared or bool(_FILE.fullmatch(path))))
 
 
-def licence_of(tree: Tree, stated: str = "", classifiers: Sequence[str] = ()) -> Found[str]:
+def licence_of(
+    tree: Tree, stated: str = "", classifiers: Sequence[str] = (), declared: Sequence[str] = ()
+) -> Found[str]:
     with suppress(InvalidLicenseExpression):
         return Found(str(canonicalize_license_expression(stated)))
-    for file in licence_files(tree):
+    for classifier in classifiers:
+        if name := _BY_CLASSIFIER.get(classifier.rpartition(" :: ")[2], ""):
+            return Found(name, "from a classifier")
+    for file in licence_files(tree, declared):
         text = " ".join((tree.text(file) or "").lower().split())
         for words, name in _BY_TEXT.items():
             if re.search(words, text):
                 return Found(name, f"from the text of {file}")
-    for classifier in classifiers:
-        if name := _BY_CLASSIFIER.get(classifier.rpartition(" :: ")[2], ""):
-            return Found(name, "from a classifier")
     return Found("LicenseRef-TODO", 'write its SPDX expression, like "MIT"')

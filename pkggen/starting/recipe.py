@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from pkggen.bash.writing import quote
@@ -22,7 +23,7 @@ from pkggen.sources.lock import Lock, Release, format_lock
 from pkggen.sources.network import Network, redact
 from pkggen.starting import address
 from pkggen.starting.guess import Found
-from pkggen.starting.licence import licence_files, licence_of
+from pkggen.starting.licence import licence_of
 from pkggen.starting.sdist import Sdist, is_python, read_sdist
 from pkggen.targets.templating import render_template
 from pkggen.targets.traits import traits_of
@@ -34,6 +35,8 @@ def recipe_from(
 ) -> dict[Path, File]:
     """With a lock that pins the archive."""
     folder, url = place_for(workspace, name), _checked(url)
+    if url.startswith("file://"):  # It needs no network.
+        network = replace(network, offline=False)
     fetched = fetch(address.archive_at(url), network)
     tree = local_tree(fetched.path, network, strip=1)
     start = start or _start_for(tree)
@@ -47,12 +50,12 @@ def recipe_from(
     source = address.following(url, fetched.pin, version, network)
     if sdist:
         package = name if name.startswith(names.prefix) else names.package(sdist.name or name)
-        files = _of_python(folder, package, sdist, tree, source, version)
+        files = _of_python(folder, package, sdist, source, version)
     else:
         known = {"version": str(version), "source": source, "license": licence_of(tree)}
         files = new_recipe(workspace, name, start, known)
     today = datetime.datetime.now(datetime.UTC).date()
-    pins = {source.value.replace("{version}", str(version)): fetched.pin}
+    pins = {address.at_version(source.value, version): fetched.pin}
     lock = Lock(1).updated({name: Release(str(version), 1, today)}, pins)
     return files | {workspace.root / "checksums" / f"{name}.lock": File(format_lock(lock))}
 
@@ -72,7 +75,7 @@ def _checked(url: str) -> str:
         )
     if not archive_ending(url.rpartition("/")[2]):
         raise PkggenError(
-            f"--from: {url} is no source archive", "give an sdist, like NAME-1.0.tar.gz"
+            f"--from: {url} is not a source archive", "give an sdist, like NAME-1.0.tar.gz"
         )
     return url
 
@@ -91,7 +94,7 @@ def _start_for(tree: Tree) -> str:
 
 
 def _of_python(
-    folder: Path, package: str, sdist: Sdist, tree: Tree, source: Found[str], version: Version
+    folder: Path, package: str, sdist: Sdist, source: Found[str], version: Version
 ) -> dict[Path, File]:
     values = {
         "name": folder.name,
@@ -101,7 +104,7 @@ def _of_python(
         "description": re.sub(r"\{\w+\}", r"{\g<0>}", one_line(sdist.description)).rstrip("."),
         "source": source,
         "is_of_pypi": address.is_of_pypi(source.value),
-        "licences": " ".join(map(quote, licence_files(tree))),
+        "licences": " ".join(map(quote, sdist.licence_files)),
         "toml": lambda value: json.dumps(value, ensure_ascii=False),
         "marked": lambda guess: f" # guessed: {one_line(guess)}" if guess else "",
     }

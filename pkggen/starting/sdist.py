@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
+from packaging.markers import Marker, UndefinedComparison, UndefinedEnvironmentName
 from packaging.metadata import parse_email
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -13,12 +13,14 @@ from packaging.utils import canonicalize_name
 from pkggen.checks.python_names import PythonNames
 from pkggen.checks.readers.build_systems import python_needs
 from pkggen.checks.readers.project import FILES, read_project
+from pkggen.checks.readers.python import values
 from pkggen.checks.tree import Tree
 from pkggen.starting.guess import Found
-from pkggen.starting.licence import licence_of
+from pkggen.starting.licence import licence_files, licence_of
 from pkggen.tomlfile import parse_toml
 
 _LINUX = {"extra": "", "platform_system": "Linux", "sys_platform": "linux", "os_name": "posix"}
+_PYTHONS = [f"3.{minor}" for minor in range(11, 16)]
 _COMPILED = re.compile(r"(?!(tests?|docs?|examples?)/).*\.(c|cc|cpp|cxx|pyx|rs|f90)")
 _COMPILES = re.compile(r"ext[_-]modules|Extension\(|mesonpy|scikit.build|maturin|cffi_modules")
 _HOMEPAGES = ("homepage", "source", "repository")
@@ -32,6 +34,7 @@ class Sdist:
     description: str
     homepage: str
     license: Found[str]
+    licence_files: list[str]
     is_native: Found[bool]
     depends: Found[list[str]]
     makedepends: Found[list[str]]
@@ -49,20 +52,25 @@ def read_sdist(tree: Tree, names: PythonNames) -> Sdist:
     homepages = [fields.get("home_page", ""), *(urls.get(key, "") for key in _HOMEPAGES)]
     compiled = tree.paths(lambda path: bool(_COMPILED.fullmatch(path)))
     scripts = "".join(tree.text(file) or "" for file in ("setup.py", "pyproject.toml"))
-    is_native = bool(compiled and _COMPILES.search(scripts))
+    compiles = _COMPILES.search(scripts)
+    is_native = bool(compiles and (compiled or compiles[0].startswith("ext")))
+    sign = compiled[0] if compiled else compiles[0] if compiles else ""
     of_code = ["glibc"] if is_native else []
     if is_native and any(not path.endswith((".c", ".pyx")) for path in compiled):
         of_code += ["libgcc", "libstdc++"]
     stated = fields.get("license_expression") or fields.get("license", "")
+    declared = fields.get("license_files", ())
+    of_rust = ["rust"] if is_native and any(path.endswith(".rs") for path in compiled) else []
     return Sdist(
         name=fields.get("name", ""),
         version=fields.get("version", ""),
         description=fields.get("summary", ""),
         homepage=next((url for url in (*homepages, *urls.values()) if _is_an_address(url)), ""),
-        license=licence_of(tree, stated, fields.get("classifiers", ())),
-        is_native=Found(is_native, f"it has {compiled[0]}" if compiled else ""),
+        license=licence_of(tree, stated, fields.get("classifiers", ()), declared),
+        licence_files=licence_files(tree, declared),
+        is_native=Found(is_native, sign and f"it has {sign}"),
         depends=_packages(_requirements(tree), names, ["python", *of_code]),
-        makedepends=_packages(_to_build(tree), names, _TO_BUILD),
+        makedepends=_packages(_to_build(tree), names, [*_TO_BUILD, *of_rust]),
     )
 
 
@@ -115,6 +123,9 @@ def _of_requires_txt(text: str) -> Iterator[str]:
 
 def _to_build(tree: Tree) -> list[object] | None:
     needs = python_needs(tree.text("pyproject.toml"))
+    if needs is not None and (script := tree.text("setup.py")):
+        more = values(script, {"__name__": "__main__"}).get("setup(setup_requires)", [])
+        needs = [*needs, *(more if isinstance(more, list) else [more])]
     # Before 70.1, setuptools makes a wheel only with that package.
     return [*needs, "wheel"] if needs and "setuptools" in str(needs) else needs
 
@@ -127,6 +138,8 @@ def _packages(
     for text in requirements or ():
         try:
             requirement = Requirement(text if isinstance(text, str) else "")
+            if requirement.marker and _depends_on_python(requirement.marker):
+                guesses.append(f"whether your Python needs {requirement.name}")
             if requirement.marker and not requirement.marker.evaluate(_LINUX):
                 continue
         except (InvalidRequirement, UndefinedComparison, UndefinedEnvironmentName):
@@ -136,6 +149,13 @@ def _packages(
         packages.add(names.package(pypi))
         if pypi not in names.stated:
             guesses.append(f"the name {names.package(pypi)}")
+        if requirement.extras:
+            guesses.append(f"that {pypi}[{','.join(sorted(requirement.extras))}] needs no more")
     if not is_whole:
         guesses.append("that the project computes no further ones")
     return Found(sorted(packages), ", ".join(guesses))
+
+
+def _depends_on_python(marker: Marker) -> bool:
+    pythons = ({"python_version": each, "python_full_version": f"{each}.0"} for each in _PYTHONS)
+    return len({marker.evaluate(_LINUX | python) for python in pythons}) > 1

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+from hashlib import sha256
 from itertools import count
 
 import pytest
@@ -21,6 +22,7 @@ from tests.support.packages import pacman_package
 from tests.support.roots import arch_root, stand_ins
 from tests.support.signing import signer
 from tests.support.stack import by_hand, pacman_with_signatures
+from tests.support.workspace import tarball
 
 SPLIT = """\
 pkgname=(a a-doc)
@@ -171,3 +173,58 @@ def _switch_until(step, folder, files):
         switch.finish(folder)
     finally:
         os._exit(0)
+
+
+def test_a_repository_that_would_be_damaged_is_refused(tmp_path):
+    need("repo-add")
+    by_hand(tmp_path, "a")
+    for name, message in (("lab.db", "would be lost"), ("a-1-1-any.pkg.tar.sig", "give --sign")):
+        folder = write_files(tmp_path / f".with-{name}", {name: "theirs"})
+        done = pkggen(tmp_path, "build", "a", "--repo", folder / "lab.db.tar.zst", status=1)
+        assert message in done.stderr
+        assert snapshot(folder) == {name: b"theirs"}
+
+
+@pytest.mark.slow
+def test_all_that_a_pkgbuild_reads_is_copied_and_counts_as_a_change(tmp_path):
+    work, test = tmp_path / "work", '[[ $V == 1 ]] && cp -r "$startdir/conf" .'
+    folder = write_files(by_hand(work, "a", ". ./vars", test), {"vars": "V=1", "conf/a": ""})
+    build(work, "--all")
+    assert "already built" in build(work, "--all").stdout
+    (folder / "conf/a").chmod(0o755)
+    assert "already built" not in build(work, "--all").stdout
+    by_hand(work, "a", ". ../vars")
+    assert "only its own folder is copied" in build(work, "--all", status=1).stderr
+
+
+@pytest.mark.slow
+def test_a_download_beside_the_pkgbuild_serves_if_it_has_its_sum(tmp_path):
+    lines = f"source=(https://example.org/a.txt)\nsha256sums=({sha256(b'a').hexdigest()})"
+    folder = write_files(by_hand(tmp_path, "a", lines), {"a.txt": "stale"})
+    assert "cannot download" in build(folder, "--no-check", status=1).stderr
+    build(write_files(folder, {"a.txt": "a"}))
+
+
+@pytest.mark.slow
+def test_what_is_already_built_is_held_to_the_same_rules(tmp_path):
+    need("repo-add")
+    work, repo = tmp_path / "work", ("--repo", tmp_path / "repo/lab.db.tar.zst")
+    by_hand(work, "a", "depends=('b>=1')")
+    by_hand(work, "b")
+    by_hand(work, "c", "depends=(python-d)")
+    recipe = 'name = "d"\noutput.d = { name = "python-d", version = "1.0", machine = "any" }\n'
+    recipe += '[[layer]]\nsource.file = "d.tar.gz"\nsteps.install = ["d.sh"]\n'
+    files = {"d.tar.gz": tarball({"a": ""}), "d.sh": 'install -D /dev/null "$DESTDIR$LICENSEDIR/a"'}
+    write_files(work / "d", {"pkggen.toml": recipe, **files})
+    build(work, "--all")
+
+    by_hand(work, "b", "pkgver=0.9")
+    write_files(work / "d", {"pkggen.toml": f'{recipe}verify.files = ["bin/gone"]\n'})
+    found = dict(results(build(work, "--all", *repo, status=1)))
+    assert found == {"a": "failed", "b": "built", "c": "skipped, since it needs d", "d": "failed"}
+    assert [path.name[:2] for path in tmp_path.glob("repo/*.pkg.tar*")] == ["b-"]
+
+    write_files(work / "d", {"pkggen.toml": "broken"})
+    done = build(work, "c", "d", status=1)
+    assert dict(results(done)) == {"c": "skipped, since it needs d", "d": "failed"}
+    assert "d cannot be read, so its relations are not known" in done.stderr

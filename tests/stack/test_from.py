@@ -95,7 +95,7 @@ def test_a_second_recipe_leaves_no_doubt_about_a_bump(tmp_path):
     [
         ({"README": ""}, "example.org/a-1.0.tar.gz", "choose the nearest with --start"),
         ({"setup.py": ""}, "example.org/a.tar.gz", "nothing tells the version"),
-        (SDIST, "example.org/a-1.0-py3-none-any.txt", "is no source archive"),
+        (SDIST, "example.org/a-1.0-py3-none-any.txt", "is not a source archive"),
         (SDIST, "me:secret@example.org/a-1.0.tar.gz", "has a secret in it"),
     ],
 )
@@ -104,3 +104,42 @@ def test_what_is_refused_leaves_nothing(tmp_path, files, place, message):
     assert message in said
     assert "me:secret" not in said
     assert snapshot(tmp_path / "work") == {}
+
+
+@pytest.mark.parametrize(
+    ("more", "files", "expected"),
+    [
+        ("Requires-Dist: six; python_version >= '3.13'", {}, "whether your Python needs six"),
+        ("Requires-Dist: requests[socks]", {}, "that requests[socks] needs no more"),
+        ("", {"setup.py": "setup(setup_requires=['cython'])"}, 'makedepends = ["cython", '),
+        ("", {"setup.py": "setup(ext_modules=mypycify(a))"}, '"x86_64" # guessed'),
+        ("", {"setup.py": "maturin", "src/lib.rs": ""}, '"rust"]'),
+        ("Classifier: License :: OSI Approved :: MIT License", {}, 'license = "MIT"'),
+    ],
+)
+def test_what_is_easy_to_miss(tmp_path, more, files, expected):
+    assert expected in started(tmp_path, {**SDIST, "PKG-INFO": f"{PKG_INFO}{more}\n", **files})[1]
+
+
+def test_the_declared_licences_are_installed_and_no_module_is(tmp_path):
+    files = {
+        "PKG-INFO": f"{PKG_INFO}License-File: docs/TERMS\n",
+        "docs/TERMS": "",
+        "license.py": "",
+    }
+    started(tmp_path, {**SDIST, **files})
+    assert '" LICENSE.txt docs/TERMS\n' in (tmp_path / "work/variants/mine/build.sh").read_text()
+
+
+@pytest.mark.parametrize(("version", "name"), [("1.0rc1", "pep440"), ("7", "version")])
+def test_any_version_is_found_in_the_address(tmp_path, version, name):
+    files = {**SDIST, "PKG-INFO": PKG_INFO.replace("1.2", version)}
+    text = started(tmp_path, files, [f"example.org/7/a-{version}.tar.gz"])[1]
+    assert f'"https://example.org/7/a-{{{name}}}.tar.gz"\n' in text
+    pkggen(tmp_path / "work", "render", "mine")
+
+
+def test_a_file_needs_no_network_and_a_bump_notices_an_address_that_stays(tmp_path):
+    write_files(tmp_path, {"a.tar.gz": gzip.compress(tar_of(SDIST))})
+    pkggen(tmp_path, "init", "--new", "mine", "--from", tmp_path / "a.tar.gz")
+    assert "has the same address as at 1.2" in pkggen(tmp_path, "bump", "1.3", "mine").stderr

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pkggen.cli.app import App
 from tests.support.checking import checked, sync_database, write_files
 from tests.support.cli import pkggen
 from tests.support.server import Server
@@ -111,3 +112,20 @@ def test_a_rendered_copy_does_not_take_over_its_workspace(tmp_path):
     pkggen(tmp_path, "bump", "2.15.0", "--no-check")
     pkggen(tmp_path, *render)
     assert "pkgver=2.15.0\n" in (tmp_path / "tensorflow-cpu/PKGBUILD").read_text()
+
+
+def test_what_only_a_split_package_depends_on_makes_no_circle(tmp_path):
+    split = "pkgname=(a extras)\npackage_a() { :; }\npackage_extras() { depends=(b); }"
+    by_hand(tmp_path, "a", split)
+    by_hand(tmp_path, "b", "depends=(a)")
+    graph = App(tmp_path, offline=True, mirrors=()).stack.graph
+    assert [node.label for node in graph.order(graph.nodes)] == ["a", "b"]
+
+
+def test_a_folder_with_recipes_of_its_own_is_a_member(tmp_path):
+    pkggen(write_files(tmp_path / "gen", {}), "init", "--new", "gen")
+    assert [row["output"] for row in json.loads(pkggen(tmp_path, "list", "--json").stdout)] == [
+        "gen"
+    ]
+    write_files(tmp_path, {"gen/pkggen.toml": "broken"})
+    assert "error: gen: pkggen.toml" in pkggen(tmp_path, "list", status=1).stderr

@@ -2,12 +2,13 @@
 
 import hashlib
 import platform
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from pkggen.bash.values import is_known, shown
+from pkggen.bash.values import STARTDIR, is_known, shown
 from pkggen.build import user
 from pkggen.build.arch import host
 from pkggen.build.arch.chroot import tools_of, updated_root
@@ -19,9 +20,14 @@ from pkggen.build.process import run_builder
 from pkggen.build.request import Built, Chroot, Request
 from pkggen.build.work import remove
 from pkggen.errors import PkggenError
-from pkggen.pkgbuild.downloads import verified, why_not_fetched
+from pkggen.pkgbuild.downloads import as_makepkg_left_it, verified, why_not_fetched
 from pkggen.pkgbuild.handwritten import Entry, Handwritten
+from pkggen.pkgbuild.sums import wrong_sums
+from pkggen.sources.cache import Fetched
+from pkggen.sources.checksums import file_pin
 from pkggen.sources.gather import place
+
+_IS_NO_INPUT = re.compile(r"\.git|\.SRCINFO|\.pkggen.*|dist|src|pkg|.*\.(log|pkg\.tar.*)")
 
 
 def build(file: Handwritten, request: Request) -> Built:
@@ -49,14 +55,33 @@ def build(file: Handwritten, request: Request) -> Built:
 
 def checksum(file: Handwritten) -> str:
     """Of all in the folder that the build reads, by which `publish` knows what was built."""
-    files = {name: path.read_bytes() for name, path in file.own_files().items()}
-    return hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
+    files = [
+        (name, file_pin(path).sha256, path.stat().st_mode & 0o100)
+        for name, path in _inputs(file).items()
+    ]
+    return hashlib.sha256(repr(sorted(files)).encode()).hexdigest()
+
+
+def _inputs(file: Handwritten) -> dict[str, Path]:
+    """The files that it names; or all in its folder, if it may read some that it does not name."""
+    named = file.own_files()
+    words = (word for call in file.pkgbuild.calls for word in call.words)
+    if file.pkgbuild.is_complete and not any(STARTDIR in word for word in words):
+        return named
+    tops = (path for path in file.folder.iterdir() if not _IS_NO_INPUT.fullmatch(path.name))
+    paths = (path for top in tops if not top.is_symlink() for path in (top, *top.rglob("*")))
+    plain = (path for path in paths if path.is_file() and not path.is_symlink())
+    return {str(path.relative_to(file.folder)): path for path in plain} | named
 
 
 def _faults(file: Handwritten) -> Iterator[str]:
     arch = file.declared.all("arch")
     if is_known(*arch) and not {"any", platform.machine()}.intersection(arch):
         yield f"the packages are for {', '.join(arch)}, and this is {platform.machine()}"
+    for call in file.pkgbuild.calls:
+        for word in call.argv[1:2] if call.argv[0] in ("source", ".") else ():
+            if not call.phase and word.removeprefix(f"{STARTDIR}/").startswith("../"):
+                yield f"{call.origin} reads {shown(word)}, and only its own folder is copied"
 
 
 def _dependencies(file: Handwritten) -> list[str]:
@@ -80,12 +105,25 @@ def _lay_out(file: Handwritten, entries: list[Entry], request: Request, folder: 
                 f"offline, and makepkg would download {shown(entry.source.name)}: {why}",
                 "run again without --offline",
             )
-    found = verified(entries, request.network)
-    place({source: got for source, got in found.items() if source.url}, folder)
-    for name, path in file.own_files().items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, folder / name)
+    found = verified([_at_hand(entry, file) for entry in entries], request.network)
+    downloads = {source: got for source, got in found.items() if source.url}
+    place(downloads, folder)
+    placed = {source.name for source in downloads}
+    for name, path in _inputs(file).items():
+        if name.partition("/")[0] not in placed:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, folder / name)
     user.hand_over(folder)
+
+
+def _at_hand(entry: Entry, file: Handwritten) -> Entry:
+    """An earlier download is taken only if the sums show it to be the same."""
+    source, sums = as_makepkg_left_it(entry.source, file.folder), entry.listed.sums
+    if not (source.url and source.path and sums):
+        return entry
+    got = Fetched(source.path, file_pin(source.path))
+    is_stale = any(wrong_sums(source, got, sums))
+    return entry if is_stale else replace(entry, source=replace(source, pin=got.pin))
 
 
 def _flags(file: Handwritten, entries: list[Entry]) -> list[str]:

@@ -1,6 +1,5 @@
 """Judging a PKGBUILD as it is written: by every check of a Trace, and a few of its own."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +11,10 @@ from pkggen.checks.finding import Finding, unchecked
 from pkggen.checks.pkgbuild import declarations, mistakes, unset, updates
 from pkggen.checks.report import Checked, Placed, Report
 from pkggen.checks.run import Checker
-from pkggen.pkgbuild.downloads import why_not_fetched
+from pkggen.pkgbuild.downloads import as_makepkg_left_it, why_not_fetched
 from pkggen.pkgbuild.following import ANY_MACHINE
 from pkggen.pkgbuild.reading import Reading
-from pkggen.pkgbuild.sources import files_in
 from pkggen.pkgbuild.srcinfo import SrcInfo
-from pkggen.plan.source import GitSource, Repository, Source
 
 
 def check_pkgbuild(
@@ -57,7 +54,7 @@ def _has_other_sources(other: Reading, first: Reading) -> bool:
 def _of_a_machine(reading: Reading, folder: Path, checker: Checker) -> Iterator[Placed]:
     inputs = []
     for each in reading.trace.inputs:
-        source = _as_makepkg_left_it(each.source, folder)
+        source = as_makepkg_left_it(each.source, folder)
         why = why_not_fetched(source)
         if why and not (each.is_main and checker.source):
             yield from _placed([unchecked(f"{shown(source.name)}: {why}", "source")], reading)
@@ -69,13 +66,3 @@ def _placed(findings: list[Finding], reading: Reading) -> Iterator[Placed]:
     for finding in findings:
         for build in reading.trace.builds:
             yield Placed(finding, reading.trace.recipe, build.variant, build.waivers)
-
-
-def _as_makepkg_left_it(source: Source, folder: Path) -> Source:
-    """makepkg does not download a file that is beside the PKGBUILD, or in $SRCDEST."""
-    if source.path or isinstance(source, GitSource | Repository):
-        return source
-    for place in (folder, Path(os.environ.get("SRCDEST") or folder)):
-        if place.is_dir() and (path := files_in(place)(source.name)):
-            return replace(source, path=path)
-    return source

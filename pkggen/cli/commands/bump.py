@@ -37,7 +37,7 @@ from pkggen.release.fix import fix_outputs
 from pkggen.release.fix.outcome import Fixed
 from pkggen.release.gained_fixes import gained_fixes
 from pkggen.release.outdated import Tags, latest
-from pkggen.release.report import left_behind, refuse_same_commit, summaries
+from pkggen.release.report import left_behind, refuse_same_commit, stale_addresses, summaries
 from pkggen.release.unfinished import rebuilding
 from pkggen.sources.fetch import fetch_all
 from pkggen.sources.lock import Lock
@@ -168,7 +168,13 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
     for note in filter(None, notes):
         report("note", note)
     echo_endings(endings)
-    warn([*app.workspace.warnings, *outcome.warnings])
+    warn(
+        [
+            *app.workspace.warnings,
+            *outcome.warnings,
+            *stale_addresses(app.workspace, moves, settings),
+        ]
+    )
     _echo_moves(moves, outcome.plans)
     _echo_pins([move.plan for move in moves], pinned.pins)
     for name, fingerprint in signers.items():

@@ -8,7 +8,7 @@ import click
 
 from pkggen.build.arch import pacman
 from pkggen.build.manifest import read_manifest
-from pkggen.cli.building import Options, build_handwritten, build_output, is_built
+from pkggen.cli.building import Options, build_handwritten, build_output, is_built, verify_again
 from pkggen.cli.report import echo_table, report, shown, warn
 from pkggen.cli.stack.members import Member, Stack, attempt
 from pkggen.errors import PkggenError
@@ -31,6 +31,8 @@ def build_members(
     graph = Graph(list(by_node), stack.graph.machine)
     order = [by_node[node] for node in graph.order([member.node for member in members])]
     _refuse_namesakes(order, graph.machine)
+    if len(order) > 1:
+        warn(faults.unreadable(graph))
     repository = open_repository(database, sign) if database else None
     run = _Run(graph, by_node, opts, repository, ready_signer() if sign else None)
     if may_skip:
@@ -69,7 +71,7 @@ class _Run:
 
     def attempt(self, member: Member) -> None:
         needed = self.graph.reached_from([member.node])
-        if member not in self.done and (absent := [n.label for n in needed if n in self.lacking]):
+        if absent := [node.label for node in needed if node in self.lacking]:
             self.results[member] = f"skipped, since it needs {', '.join(absent)}"
         elif error := attempt(member, self.make):
             report("error", str(error))
@@ -80,11 +82,15 @@ class _Run:
         self.lacking.add(member.node)
 
     def make(self, member: Member) -> None:
+        self._require_siblings(member)
         if member in self.done:
             click.echo(f"{member.label} is already built from these files; --clean builds it anew")
         else:
             self._build(member)
         packages = list(self._packages(member).values())
+        is_new = member in self.done and self.repository and self.repository.lacks(packages)
+        if is_new and member.output:  # What its recipe tells verify may have changed since.
+            verify_again(member.app, member.output, packages, self.opts)
         if self.signer:
             for path in filter(self.signer.sign_if_needed, packages):
                 click.echo(f"signed {shown(path)}")
@@ -96,12 +102,14 @@ class _Run:
         elif self.repository or (self.signer and not packages):
             warn([f"{member.label} builds no pacman package, so none is signed or added"])
 
-    def _build(self, member: Member) -> None:
+    def _require_siblings(self, member: Member) -> None:
         for need in self.graph.needs(member.node):
             if not (self.graph.offer_for(need.relation) or self.opts.no_check):
                 finding = faults.unmet(self.graph, member.node, need)
                 if finding.severity == "error":
                     raise PkggenError(f"{finding.origin}: {finding.message}", finding.fix)
+
+    def _build(self, member: Member) -> None:
         opts = self.opts
         if opts.chroot:
             packages = dict.fromkeys([*opts.chroot.packages, *self._earlier_results(member)])

@@ -12,7 +12,7 @@ from pkggen.cli import findings
 from pkggen.cli.report import echo_json, refuse, shown, warn
 from pkggen.cli.stack.members import Member, attempt
 from pkggen.pkgbuild.handwritten import NAME
-from pkggen.stack.faults import faults
+from pkggen.stack.faults import faults, unreadable
 from pkggen.stack.graph import Graph
 
 
@@ -32,6 +32,7 @@ def check_members(
     # A checker keeps the trees that it has read, and the next member has no use for them.
     outcomes = [attempt(m, lambda member: note(_report(member, replace(checker)))) for m in members]
     if graph:
+        warn(unreadable(graph))
         note(_together(graph))
     if as_json:
         echo_json([finding.as_json() for finding in found])

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from pkggen.links import follow
 from pkggen.pkgbuild.handwritten import NAME, Handwritten
 from pkggen.pkgbuild.srcinfo import SrcInfo, parse_srcinfo
 from pkggen.plan.output import Plan
+from pkggen.plan.targets import TARGETS
 from pkggen.stack.graph import Graph, Node
 from pkggen.targets.arch.metadata import metadata
 from pkggen.targets.arch.srcinfo import srcinfo
@@ -44,12 +46,20 @@ class Member:
 
     @cached_property
     def node(self) -> Node:
-        """One that cannot be read is taken to make the package that it is named after."""
+        """One that cannot be read is taken to make what it made before, or is named after."""
         try:
             return self._node()
         except (PkggenError, OSError):
-            info = SrcInfo({"pkgver": [computed("$pkgver")]}, {self.label: {}})
-            return Node(self.label, info, lambda *_: self.label)
+            version = computed("$pkgver")
+            names = [f"{traits_of(TARGETS[0]).python_prefix}{self.label}", *self._made_before()]
+            provides = [f"{name}={version}" for name in names]
+            info = SrcInfo({"pkgver": [version]}, {self.label: {"provides": provides}})
+            return Node(self.label, info, lambda *_: self.label, is_readable=False)
+
+    def _made_before(self) -> Iterable[str]:
+        with suppress(PkggenError, OSError, ValueError):
+            return parse_srcinfo(follow(self.app.root / ".SRCINFO").read_text()).packages
+        return ()
 
     def _node(self) -> Node:
         if file := self.file:
@@ -145,11 +155,8 @@ def _in_its_folder(error: PkggenError | OSError, app: App) -> PkggenError:
     """Its files are named from its own folder, and every folder may have a pkggen.toml."""
     if isinstance(error, OSError):
         return PkggenError(f"{error.filename or app.root.name}: {error.strerror}")
-    if (
-        not app.parent
-        or app.root == app.parent.root
-        or app.root.name in error.message.partition(": ")[0]
-    ):
+    is_named = app.root.name in error.message.partition(": ")[0].split("/")
+    if not app.parent or app.root == app.parent.root or is_named:
         return error
     return PkggenError(f"{app.root.name}: {error.message}", error.fix)
 
