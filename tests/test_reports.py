@@ -10,7 +10,8 @@ SITE = "usr/lib/python3.11/site-packages"
 MAIN = "'int main() {}'"
 LIBRARY = "library usr/lib/liba.so.1; ln -s liba.so.1 usr/lib/liba.so"
 PYTHON = {"arch": "any", "depend": "python"}
-CMAKE = r"""file usr/lib/cmake/a/aTargets.cmake 'set(_IMPORT_PREFIX "/usr")\n'
+CMAKE = r"""file usr/lib/cmake/a/aTargets.cmake 'set(_IMPORT_PREFIX "/usr")
+file(GLOB files "${CMAKE_CURRENT_LIST_DIR}/aTargets-*.cmake")\n'
 file usr/lib/cmake/a/aTargets-release.cmake 'set_target_properties(a PROPERTIES
   IMPORTED_LOCATION_RELEASE "${_IMPORT_PREFIX}/lib/liba.a"\n  )\n'"""
 

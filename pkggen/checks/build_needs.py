@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from packaging.utils import canonicalize_name
@@ -10,13 +11,14 @@ from packaging.utils import canonicalize_name
 from pkggen.bash.calls import Call
 from pkggen.bash.values import shown
 from pkggen.checks import wheel
-from pkggen.checks.case import Case, has_any
+from pkggen.checks.case import Case
 from pkggen.checks.finding import Finding, unchecked
-from pkggen.checks.readers.build_systems import Need, cmake_needs, meson_needs, python_needs
+from pkggen.checks.readers.build_systems import Need, Read, cmake_needs, meson_needs, python_needs
 from pkggen.checks.tree import Tree
 
 NAME = "build-need"
 _PYTHON = re.compile(r"(\S*/)?python[\d.]*|\$\{?PYTHON\}?")
+_DEFINITION = re.compile(r"(?<!\S)-D ?(\w+)(?::\w+)?=(\S*)")
 _MESON_AFTERWARDS = {"compile", "install", "test", "configure", "subprojects", "rewrite", "wrap"}
 # An option of CMake's or Meson's with which a build may be given what it would look for.
 _POINTS_ELSEWHERE = re.compile(
@@ -75,10 +77,9 @@ def _of_python(case: Case, call: Call, tree: Tree, folder: str) -> Iterator[Find
     checks_them = not re.search(r"\bpip3?\b|--skip-dependency-check| -[wsn]*x", words)
     names, installed = wheel.names_of(case), case.installed_for_the_build
     for pypi, need in wheel.required(listed, case).items():
-        globs = [*names.spellings(pypi), *names.stated.get(pypi, ())]
         if not (pypi and need.is_sure and names.package(pypi)):
             continue
-        if has_any(installed, globs) or has_any(map(canonicalize_name, installed), globs):
+        if names.holders(pypi, installed):
             continue
         others = case.unknown_dependencies.difference(case.traits.bring_nothing)
         knows_every_name = case.trace.is_complete and case.build.has_known_dependencies
@@ -101,7 +102,9 @@ def _is_the_backend(pypi: str, pyproject: str | None) -> bool:
 def _native_needs(case: Case, call: Call, tree: Tree) -> Iterator[Need]:
     words = call.argv[1:]
     if call.program == "cmake" and not {"--build", "--install", "-E", "-P"}.intersection(words):
-        reader, file = cmake_needs, "CMakeLists.txt"
+        options = dict(_DEFINITION.findall(" ".join(map(shown, words))))
+        reader: Callable[[Read, str], Iterator[Need]] = partial(cmake_needs, options=options)
+        file = "CMakeLists.txt"
         given = [word.removeprefix("-S") for word in words if word.startswith("-S") and word[2:]]
         given += [word for before, word in pairwise(words) if before == "-S"]
     elif call.program in ("meson", "arch-meson") and not _MESON_AFTERWARDS.intersection(words[:1]):
@@ -123,11 +126,14 @@ def _of_a_native_build(case: Case, call: Call, tree: Tree, need: Need) -> Iterat
         if _is_named_among(need.name, case.installed_for_the_build):
             return
         packages = case.repositories.owners_of(_files_of(need))
+    if packages and case.has_for_the_build(packages):
+        return
+    if need.reach == "maybe":
+        yield unchecked(f"{need.file} requires further packages on conditions that are not known")
+        return
     if not packages:
         if need.kind != "program":
             yield unchecked(f"{need.file} requires {need.name}, whose package is not known")
-        return
-    if case.has_for_the_build(packages):
         return
     has_own_way = any(_POINTS_ELSEWHERE.search(word) for word in (*call.words, *call.env))
     if need.kind == "cmake":  # A module of the project's own may find it anywhere, or fetch it.
@@ -136,7 +142,7 @@ def _of_a_native_build(case: Case, call: Call, tree: Tree, need: Need) -> Iterat
         packages[0],
         f"{need.file} requires {need.name}",
         str(call.origin),
-        is_sure=not has_own_way,
+        is_sure=need.reach == "always" and not has_own_way,
         may_be_brought=bool(case.unknown_dependencies.difference(case.traits.bring_nothing)),
     )
 

@@ -1,8 +1,9 @@
 """From PyPI's names to a distribution's. `check` and `verify` both ask this, and so agree."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from packaging.utils import canonicalize_name
 
@@ -23,13 +24,18 @@ class PythonNames:
             return next(iter(self.stated[pypi]), "")
         return self.prefix + pypi.removeprefix("python-")
 
-    def spellings(self, pypi: str) -> set[str]:
+    def _spellings(self, pypi: str) -> set[str]:
         """Every dependency that counts as this requirement, in PyPI's normal form."""
         names = [self.package(pypi), *self.stated.get(pypi, ()), self.prefix + pypi]
         if not self.is_exact:
             # Distributions call PyYAML python-yaml, and meson just that.
             names += [pypi, self.prefix + re.sub(r"^py(thon)?-?|-?py(thon)?$", "", pypi)]
         return {canonicalize_name(name) for name in names}
+
+    def holders(self, pypi: str, packages: Iterable[str]) -> set[str]:
+        """Those of the packages that count as this requirement."""
+        globs = self._spellings(pypi)
+        return {p for p in packages if any(fnmatchcase(canonicalize_name(p), g) for g in globs)}
 
     def pypi(self, package: str) -> str | None:
         """None for a package that is not Python's."""

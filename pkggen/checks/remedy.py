@@ -10,7 +10,7 @@ class AddPackage:
     key: str  # depends or makedepends
     name: str
     split: str = ""
-    package: str = ""  # the one that needs it, where a built package is judged
+    package: str = ""  # the one that needs it
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the wheel requires must be in its package's `depends`."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 
 from packaging.utils import canonicalize_name
 
@@ -27,23 +28,30 @@ def check(case: Case, tree: Tree) -> Iterator[Finding]:
         return
     needs = wheel.required(project.requirements, case)
     have = {name for package in packages for name in _depends(case, package)}
-    spellings = {pypi: names.spellings(pypi) for pypi in needs}
     # Where a recipe says nothing of Python, one of these may be a requirement by another name.
     strays = set()
     if not keys.files:
         strays = {name for name in have if name.startswith(names.prefix)}
-        strays = strays.difference(*spellings.values())
+        strays = strays.difference(*(names.holders(pypi, strays) for pypi in needs))
     # Arch puts a number after the name of an older series.
     have |= {name.rstrip("0123456789") for name in have}
     for pypi, need in needs.items():
         if not pypi:
             yield unchecked(f"{project.file} computes some of its requirements")
-        elif spellings[pypi] & have:
+        elif names.holders(pypi, have) or pypi in sys.stdlib_module_names:
             continue
         elif need.is_sure:
-            yield _missing(case, packages[0], project.file, pypi, sorted(strays))
+            yield _missing(
+                case, _with_the_wheel(case, packages), project.file, pypi, sorted(strays)
+            )
         elif not any(waiver.subject == pypi for waiver in case.keys.waive):
             yield unchecked(f"{project.file} requires {pypi} only in some cases")
+
+
+def _with_the_wheel(case: Case, packages: Sequence[Package]) -> Package:
+    """Of split packages, the one whose function runs Python."""
+    phases = {call.phase for call in case.commands if call.program.startswith(("python", "pip"))}
+    return next((each for each in packages if f"package_{each.name}" in phases), packages[0])
 
 
 def _missing(case: Case, owner: Package, file: str, pypi: str, strays: list[str]) -> Finding:
@@ -64,7 +72,10 @@ def _missing(case: Case, owner: Package, file: str, pypi: str, strays: list[str]
             doubt = f"{_holder(strays)} may hold {pypi} under another name"
             unfixed = f"add {package} to depends", doubt
             return Finding("warning", pypi, message, fix, origin=origin, unfixed=unfixed)
-    remedy = AddPackage("depends", package, owner.split)
+        if not case.repositories.are_at_hand:
+            unfixed = f"add {package} to depends", "without pacman's databases, that is a guess"
+            return Finding("error", pypi, message, fix, origin=origin, unfixed=unfixed)
+    remedy = AddPackage("depends", package, owner.split, owner.name)
     return Finding("error", pypi, message, fix, origin=origin, remedy=remedy)
 
 

@@ -1,6 +1,7 @@
 """A variable that nothing sets is empty, which makes another path or address of one that has it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -24,7 +25,9 @@ _GIVEN = re.compile(
     """,
     re.VERBOSE,
 )
+_PLAIN_LOCAL = re.compile(r"\blocal +(\w+)=(?![^\n;]*(?:[(`*]|\$\{?[A-Z\d@]))")
 _READ = re.compile(r"\$(?:([A-Za-z_]\w*)$|\{([A-Za-z_]\w*)(?:\}|[%#/^,]))")
+_DESTINATION = re.compile(r"(DESTDIR|INSTALL_ROOT|--destdir|--root)=")
 _OF_STEPS = ("STAGE", "VERSION", "PYTHON", "JOBS", "PREFIX", "LIBDIR", "LICENSEDIR", "DESTDIR")
 OF_MAKEPKG = ("srcdir", "pkgdir", "startdir", "pkgname", "pkgbase", "pkgver", "pkgrel", "CARCH")
 
@@ -36,6 +39,11 @@ class Use:
     value: str
     origin: Origin
     conditions: tuple[str, ...] = ()
+
+    @property
+    def is_a_destination(self) -> bool:
+        """If this is empty, the files go into the system."""
+        return bool(_DESTINATION.match(self.value))
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -52,7 +60,13 @@ def given_in(text: str) -> set[str]:
     found: set[str] = set()
     for assigned, looped, declared in _GIVEN.findall(text):
         found.update([assigned, looped], re.findall(r"(?<![\w${])\w+", declared))
-    return found - {""}
+    return found - {""} - _lost_locals(text)
+
+
+def _lost_locals(text: str) -> set[str]:
+    """Each is set just once, by `local`. So where its value is not known, it has none."""
+    times = Counter(re.findall(r"(?<![\w${-])(\w+)\b(?![\w/.-])", text))
+    return {name for name in _PLAIN_LOCAL.findall(text) if times[name] == 1}
 
 
 def uses_in(calls: Iterable[Call]) -> Iterator[Use]:
@@ -61,7 +75,8 @@ def uses_in(calls: Iterable[Call]) -> Iterator[Use]:
             continue
         files = call.argv[1:] if usage.changes_folder(call) else arguments.files_named(call) or ()
         for word in call.words:
-            if word in files or "/" in re.sub(r"\$\{[^}]*\}|\$\(.*\)", "", shown(word)):
+            has_a_slash = "/" in re.sub(r"\$\{[^}]*\}|\$\(.*\)", "", shown(word))
+            if word in files or has_a_slash or _DESTINATION.match(word):
                 yield Use(word, call.origin, call.conditions)
 
 
@@ -92,7 +107,7 @@ def _finding(name: str, use: Use, text: str, known: Collection[str]) -> Finding 
         return Finding("error", name, message, fix, check=NAME, origin=origin)
     if name.isupper():  # The environment may have it, so only a likely typo is worth a word.
         by_capitals = {each.upper(): each for each in (*OF_MAKEPKG, *_OF_STEPS) if each in known}
-        if not (match := nearest(name, by_capitals, 0.8)):
+        if not (match := nearest(name, by_capitals, 0 if use.is_a_destination else 0.8)):
             return None
         fix = f"did you mean {by_capitals[match]}?"
     elif match := nearest(name, known, 0.75):

@@ -96,6 +96,8 @@ def programs_run(call: Call) -> list[str]:
     if call.program == "find":
         starts = [at for at, word in enumerate(words) if word in ("-exec", "-execdir")]
         programs += [words[at + 1] for at in starts if at + 1 < len(words)]
+    elif call.program == "cmake" and re.search(r"(?<!\S)-G ?Ninja", " ".join(words)):
+        programs.append("ninja")
     elif call.program in ("xargs", "env", "exec", "nice", "nohup") and words:
         others = [word for word in words if "=" not in word and word not in ("-0", "-r")]
         programs += [word for word in others[:1] if not word.startswith("-")]

@@ -119,7 +119,7 @@ def _installed(job: Job, group: Group, release: Release, scratch: Path) -> Insta
         toolchain = verifier.toolchain(job.plan, job.python)
     layout = verifier.layout(release.machine)
     layout = layout.under(group.variant.prefix) if group.variant else layout
-    named = references_in(release.root, layout)
+    named = references_in(release.root, layout, release.packages)
     return Installed(
         release=release,
         earlier=earlier,

@@ -127,8 +127,65 @@ def test_the_databases_of_files_name_any_other_package(tmp_path):
         ("set -e\ngit submodule update\n", [("error", "tool", "git")]),
         ("git submodule update\n", [("warning", "tool", "git")]),
         ("set -e\nif [ -d .git ]; then git describe; fi\n", []),
+        ("set -e\n[ -d .git ] || exit 0\ngit describe\n", []),
+        ("set -e\n[ -f a ] || exit 1\ngtkdocize\n", [("error", "tool", "gtk-doc")]),
     ],
 )
 def test_a_script_of_upstreams_that_the_build_runs(tmp_path, script, expected):
     folder = clone(tmp_path, "", "./autogen.sh", {"autogen.sh": f"#!/bin/sh\n{script}"})
     assert check_written(folder).brief == expected
+
+
+BOOST = "find_package(Boost REQUIRED)"
+IF_WANTED = f'option(B "b" OFF)\nif(B AND NOT WIN32)\n{BOOST}\nendif()'
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (IF_WANTED, "", []),
+        (IF_WANTED, "-DB:BOOL=ON", [("warning", "boost")]),
+        (IF_WANTED.replace("OFF", "ON"), "", [("warning", "boost")]),
+        (IF_WANTED.replace("OFF", "ON"), "-D B=0", []),
+        (f"FetchContent_Declare(Boost OVERRIDE_FIND_PACKAGE)\n{BOOST}", "", []),
+        (
+            "find_package(Qt6 REQUIRED COMPONENTS Core Svg)",
+            "",
+            [("error", "qt6-base"), ("error", "qt6-svg")],
+        ),
+    ],
+)
+def test_cmakes_conditions_and_components(tmp_path, text, options, expected):
+    folder = clone(tmp_path, "cmake", f"cmake . {options}", {"CMakeLists.txt": text})
+    assert needs(check_written(folder)) == expected
+
+
+def test_a_condition_that_is_not_known_is_said(tmp_path):
+    folder = clone(tmp_path, "cmake", 'cmake . -DB="$(cat b)"', {"CMakeLists.txt": IF_WANTED})
+    assert "on conditions that are not known" in check_written(folder).notes
+
+
+def test_cmakes_generator_is_a_tool(tmp_path):
+    folder = clone(tmp_path, "cmake", "cmake -G Ninja .", {"CMakeLists.txt": ""})
+    assert [each[1:] for each in check_written(folder).brief] == [("tool", "ninja")]
+
+
+def test_fix_adds_no_name_that_is_only_a_guess(tmp_path):
+    pyproject = f'{HATCH}[project]\ndependencies = ["yt-dlp", "argparse", "torch"]\n'
+    tools, depends = f"{TOOLS} python-hatchling", "python python-pytorch-cuda"
+    clone(tmp_path, tools, BUILD, {"pyproject.toml": pyproject}, depends)
+    said = pkggen(tmp_path, "check", "--fix", status=1).stdout
+    assert f"depends=({depends})" in (tmp_path / "PKGBUILD").read_text()
+    assert "cannot add python-yt-dlp to depends: without pacman's databases" in said
+    assert "1 error, no warnings" in said
+
+
+@pytest.mark.parametrize("of_the_docs", ["", "depends=(man)"])
+def test_fix_gives_a_requirement_to_the_package_with_the_wheel(tmp_path, of_the_docs):
+    body = f"""pkgbase=tiny\npkgname=(docs tiny)\nmakedepends=({TOOLS} python-hatchling)
+build() {{ cd tiny-1.2; {BUILD}; }}
+package_docs() {{\n  {of_the_docs}\n  :\n}}
+package_tiny() {{\n  python -m installer --destdir="$pkgdir" tiny-1.2/dist/*.whl\n}}\n"""
+    tree = {"pyproject.toml": f'{HATCH}[project]\ndependencies = ["six"]\n'}
+    pkggen(written(tmp_path, body, tree=tree), "check", "--fix")
+    assert "package_tiny() {\n  depends=(python-six)\n" in (tmp_path / "PKGBUILD").read_text()

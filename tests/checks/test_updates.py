@@ -8,6 +8,10 @@ from tests.support.written import check_written, written
 
 ADDRESS = "source=(https://example.org/tiny-{}.tar.gz)\nsha256sums=(SKIP)\n"
 FIXED = ADDRESS.format("0a9b8c7")
+BY_MACHINE = """\
+arch=(x86_64 aarch64) source=() sha256sums=() sha256sums_x86_64=(SKIP) sha256sums_aarch64=(SKIP)
+source_x86_64=(https://example.org/$pkgver/a)
+"""
 
 
 def brief(folder, body):
@@ -101,6 +105,10 @@ def test_what_a_packages_function_puts_in_place(tmp_path, line, expected):
         ('url="https://example.org/${_name}"', ["warning"]),
         ('package() { mkdir -p "$pkgdri/usr"; }', ["warning"]),
         ('package() { mkdir -p "$PKGDIR/usr"; }', ["warning"]),
+        ('package() { make DESTDIR="$pkgdr" install; }', ["warning"]),
+        ('package() { DESTDIR="$STAGING" make install; }', ["warning"]),
+        ('build() { local _a=b; mkdir $_a; }\npackage() { mkdir "$pkgdir/$_a"; }', ["warning"]),
+        ('f() { mkdir "$pkgdir/$_a"; }\npackage() { local _a=b; f; }', []),
         ('#_suffix=-rc1\nurl="https://example.org/a$_suffix"', []),
         ('url="https://example.org/${_name:-a}"', []),
         ('package() { [[ -z $_more ]] || mkdir "$pkgdir/$_more"; mkdir "$CARGO_HOME/a"; }', []),
@@ -109,6 +117,19 @@ def test_what_a_packages_function_puts_in_place(tmp_path, line, expected):
 )
 def test_a_variable_that_is_never_set(tmp_path, lines, expected):
     assert [severity for severity, _, _ in brief(tmp_path, lines)] == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_stale"),
+    [
+        (f"pkgver=1.2.1\n{ADDRESS.format('1.2')}", True),
+        (f"pkgver=1.2.0\n{ADDRESS.format('1.2')}", False),
+        (f"{BY_MACHINE}source_aarch64=(https://example.org/1.1/b)", True),
+        (f"{BY_MACHINE}source_aarch64=(https://example.org/1.2/b)", False),
+    ],
+)
+def test_an_address_of_the_series_or_of_another_machine(tmp_path, lines, is_stale):
+    assert (("warning", "update", "source") in brief(tmp_path, lines)) == is_stale
 
 
 def test_a_name_that_runs_on_is_given_its_braces(tmp_path):

@@ -65,6 +65,7 @@ def command(target):
         (script("usr/bin/a", "/usr/bin/env -S python3 -u"), None, ""),
         (script("usr/bin/a", "/usr/bin/ruby"), "warning", "is run by /usr/bin/ruby"),
         (script("usr/bin/a", "/bin/sh\\r"), "failed", "carriage return"),
+        (script("usr/bin/a", '/bin/sh\\nexec /opt/a/a "$@"'), "warning", "starts /opt/a/a"),
         (script("usr/share/doc/a/example", "/usr/local/bin/ruby"), None, ""),
         (unit("ExecStart=/bin/a\nExecReload=kill $A"), None, ""),
         (unit("ExecStart=/build/a"), "failed", "runs /build/a"),
@@ -203,3 +204,53 @@ def test_the_json_has_the_findings_that_the_text_leaves_out(tmp_path):
     assert "and 2 more, which" in pkggen(tmp_path, "verify", package, status=None).stdout
     results = json.loads(pkggen(tmp_path, "verify", "--json", package, status=None).stdout)
     assert [len(each["messages"]) for each in results if each["name"] == "link"] == [12]
+
+
+def config(text):
+    return f"{LIBRARY}; file usr/lib/cmake/a/aConfig.cmake '{text}\n'"
+
+
+GONE = 'include("${CMAKE_CURRENT_LIST_DIR}/gone.cmake")'
+UP = 'get_filename_component(HERE "${CMAKE_CURRENT_LIST_FILE}" PATH)\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ('set(a_INCLUDE_DIRS "/usr/include/a")\nset(a_LIBRARIES /usr/lib/liba.so m)', None),
+        ('set(a_INCLUDE_DIRS "/usr/include/gone")', "warning"),
+        (UP + 'include("${HERE}/gone.cmake")', "failed"),
+        (UP + 'string(REPLACE "${HERE}" /dev HERE "${HERE}")\ninclude("${HERE}/null")', None),
+        (f"if(NOT TARGET a::a)\n  {GONE}\nendif()", "failed"),
+        (f"if(WIN32)\nelse()\n{GONE}\nendif()", "failed"),
+        (f"if(WIN32)\n{GONE}\nendif()", None),
+        (f"if(a_WANTED)\n{GONE}\nendif()", None),
+        (f"macro(b)\n{GONE}\nendmacro()", None),
+        (f"#[[\n{GONE}\n]]", None),
+        (GONE.replace(")", " OPTIONAL)"), None),
+    ],
+)
+def test_a_cmake_file_that_someone_wrote(tmp_path, text, status):
+    """Real CMake stops at just those that fail."""
+    need("cmake")
+    package = pacman_package(tmp_path, "a", config(text))
+    assert faults(verdicts(tmp_path, package)) == ({status: {"reference"}} if status else {})
+    file = package.parent / "root/usr/lib/cmake/a/aConfig.cmake"
+    stops = subprocess.run(["cmake", "-P", file], capture_output=True).returncode != 0
+    assert stops == (status == "failed")
+
+
+@pytest.mark.parametrize(("depend", "found"), [("a-static", {}), ("", {"warning": {"reference"}})])
+def test_a_sibling_counts_only_as_a_dependency(tmp_path, depend, found):
+    text = "set_target_properties(a PROPERTIES IMPORTED_LOCATION /usr/lib/a.x)"
+    packages = [
+        pacman_package(tmp_path, "a", config(text), depend=depend, pkgbase="a"),
+        pacman_package(tmp_path, "a-static", "file usr/lib/a.x", pkgbase="a"),
+    ]
+    assert faults(verdicts(tmp_path, *packages)) == found
+
+
+def test_a_link_into_the_builds_folder(tmp_path):
+    filling = "file .BUILDINFO 'builddir = /var/b\n'; ln -s /var/b/a/pkg/a/usr/b usr/a"
+    found = verdicts(tmp_path, pacman_package(tmp_path, "a", filling))
+    assert "leave $pkgdir out" in found["failed"]["link"]

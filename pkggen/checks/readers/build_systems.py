@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
+from pkggen.checks.readers.cmake import ON_LINUX, Command, Reach, Variables, commands
 from pkggen.errors import PkggenError
 from pkggen.tomlfile import parse_toml
 
@@ -15,9 +16,8 @@ MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in the order that make tr
 _MAX_FILES = 200
 # PEP 517 takes this where a project names no backend.
 _USUAL_BACKEND = ["setuptools"]
-_CMAKE_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
-_CMAKE_COMMAND = re.compile(r"(?m)^[ \t]*(\w+)[ \t]*\(([^()]*)")
-_CMAKE_BLOCKS = ("if", "foreach", "while", "function", "macro")
+_REACHES = get_args(Reach)
+_IS_A_FAMILY = re.compile(r"(Qt|KF)\d")  # Each of its components is a package of its own.
 _MESON_COMMENT = re.compile(r"('(?:[^'\\\n]|\\.)*')|'''.*?'''|#[^\n]*", re.DOTALL)
 _MESON_WORD = re.compile(
     r"(?m)^[ \t]*(if|foreach|endif|endforeach)\b"
@@ -30,6 +30,7 @@ class Need:
     kind: Literal["cmake", "pkg-config", "either", "program"]  # how it is looked for
     name: str
     file: str
+    reach: Reach = "always"
 
 
 def python_needs(text: str | None) -> list[object] | None:
@@ -42,36 +43,36 @@ def python_needs(text: str | None) -> list[object] | None:
     return needs if isinstance(needs, list) else None
 
 
-def cmake_needs(read: Read, folder: str) -> Iterator[Need]:
-    """Those that are REQUIRED under no condition, in that folder and in those that it adds."""
-    files = [posixpath.join(folder, "CMakeLists.txt")]
-    for file in files:
-        for command, words in _unconditional(read(file) or ""):
-            if not words or "$" in words[0]:
+def cmake_needs(read: Read, folder: str, options: Variables) -> Iterator[Need]:
+    """Those that are REQUIRED, in that folder and in those that it adds."""
+    files: list[tuple[str, Variables, Reach]] = [
+        (posixpath.join(folder, "CMakeLists.txt"), ON_LINUX | options, "always")
+    ]
+    fetched = set()
+    for file, variables, outer in files:
+        for command in commands(read(file) or "", variables):
+            reach = max(outer, command.reach, key=_REACHES.index)
+            if not command.words or "$" in command.words[0]:
                 continue
-            if command == "add_subdirectory" and len(files) < _MAX_FILES:
-                files.append(_beside(file, words[0], "CMakeLists.txt"))
-            elif command == "find_package" and "REQUIRED" in words:
-                yield Need("cmake", words[0], file)
-            elif command == "pkg_check_modules" and "REQUIRED" in words:
-                for word in words[1:]:
-                    if (name := re.match(r"[A-Za-z][\w.+-]*", word)) and not name[0].isupper():
-                        yield Need("pkg-config", name[0], file)
+            if command.name == "add_subdirectory" and len(files) < _MAX_FILES:
+                added = _beside(file, command.words[0], "CMakeLists.txt")
+                files.append((added, dict(variables), reach))
+            elif command.name == "fetchcontent_declare":  # It may take find_package's place.
+                fetched.add(command.words[0].lower())
+            elif "REQUIRED" in command.words and command.words[0].lower() not in fetched:
+                yield from _required_by(command, file, reach)
 
 
-def _unconditional(text: str) -> Iterator[tuple[str, list[str]]]:
-    depth = 0
-    code = _CMAKE_COMMENT.sub(lambda found: (found[1] or "").replace("\n", " "), text)
-    for name, arguments in _CMAKE_COMMAND.findall(code):
-        command = name.lower()
-        if command in _CMAKE_BLOCKS:
-            depth += 1
-        elif command.startswith("end") and command.removeprefix("end") in _CMAKE_BLOCKS:
-            depth -= 1
-        elif command == "return":  # Whatever follows may never be reached.
-            return
-        elif depth == 0:
-            yield command, arguments.replace('"', " ").split()
+def _required_by(command: Command, file: str, reach: Reach) -> Iterator[Need]:
+    first, *rest = command.words
+    # CMake's own keywords are in capitals.
+    others = [m[0] for w in rest if (m := re.match(r"[A-Za-z][\w.+-]*", w)) and not m[0].isupper()]
+    if command.name == "pkg_check_modules":
+        yield from (Need("pkg-config", name, file, reach) for name in others)
+    elif command.name == "find_package":
+        yield Need("cmake", first, file, reach)
+        if _IS_A_FAMILY.fullmatch(first) and "OPTIONAL_COMPONENTS" not in rest:
+            yield from (Need("cmake", first + name, file, reach) for name in others)
 
 
 def meson_needs(read: Read, folder: str) -> Iterator[Need]:

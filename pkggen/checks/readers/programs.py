@@ -1,7 +1,7 @@
 """The programs that one of upstream's scripts runs on Linux, found without running it.
 
-A program is sure to run if the script's top leads to it through functions, and through no
-condition but those that ask which system this is.
+A program is sure to run if the script's top leads to it through functions, through no condition
+but those that ask which system this is, and past nothing that may end the script with success.
 """
 
 import ast
@@ -15,6 +15,7 @@ from pkggen.checks.readers.python import parse
 
 _ANOTHER_SYSTEM = re.compile(r"(?i)(is_?)?(windows|macos|darwin)")
 _STARTS_A_PROGRAM = ("run", "call", "check_call", "check_output", "Popen")
+_ENDS_WELL = re.compile(r"(?m)^[^#\n]*?(?<![\w-])(exit|return) +0\b")
 _TOP = ""
 
 
@@ -67,8 +68,11 @@ def _read_bash(node: syntax.Node, calls: _Calls, function: str, is_sure: bool) -
             calls.by_function[name] = {}
             _read_bash(body, calls, name, is_sure=True)
         case syntax.Group(statements) | syntax.Pipeline(statements):
+            is_reached = True
             for statement in statements:
-                read(statement.node)
+                read(statement.node, is_always=is_reached)
+                is_a_definition = isinstance(statement.node, syntax.Function)
+                is_reached &= is_a_definition or not _ENDS_WELL.search(statement.text)
         case syntax.Redirected(body) | syntax.Subshell(body) | syntax.Unmodelled(body):
             read(body)
         case syntax.If(test, then, otherwise):

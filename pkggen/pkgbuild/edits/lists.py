@@ -30,18 +30,22 @@ def reading_of(handwritten: Handwritten) -> Reading:
     return read(handwritten.pkgbuild, handwritten.locate)
 
 
-def with_relation(old: Handwritten, key: str, name: str, near: int) -> Handwritten:
-    """Where there are several such lists, the one that is nearest that line is tried first."""
+def with_relation(old: Handwritten, key: str, name: str, package: str, near: int) -> Handwritten:
+    """For that package, or for all. Of several lists, the one nearest that line is tried first."""
     every = list(assignments(old.text))
     arrays = sorted(_arrays(old, key), key=lambda each: abs(each.word.line - near))
     splices = [appending(old.text, each, name) for each in arrays]
+    if function := old.pkgbuild.functions.get(f"package_{package}"):
+        opening = old.text.find("{", _span(old.text, function)[0])
+        splices.append(line_after(old.text, opening, f"  {key}=({writing.quote(name)})"))
     for each in reversed(every):
         if each.name in _BEFORE_A_NEW_LIST and not arrays:
             end = (each.closer or each.word).start
             splices.append(line_after(old.text, end, f"{key}=({writing.quote(name)})"))
 
     def is_meant(difference: Difference) -> bool:
-        return (difference.subject, difference.old, difference.new) == (key, None, name)
+        is_its = not (package and difference.packages) or package in difference.packages
+        return is_its and (difference.subject, difference.old, difference.new) == (key, None, name)
 
     edits = (old.with_text(spliced(old.text, splice)) for splice in splices)
     return _first(

@@ -92,7 +92,7 @@ class _Fixer:
 
     def _add(self, remedy: AddPackage, line: int) -> None:
         try:
-            self.writer.add_relation(remedy.key, remedy.name, line)
+            self.writer.add_relation(remedy.key, remedy.name, remedy.package, line)
         except CannotEdit as error:
             self.fixed.refused[_said(remedy)] = error.message
             return

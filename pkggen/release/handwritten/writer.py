@@ -55,8 +55,8 @@ class TextWriter:
             trace.name, trace.name, trace.version, trace.main, series, (*trace.patches,), base_of
         )
 
-    def add_relation(self, key: str, name: str, near: int) -> None:
-        self.write(lists.with_relation(self.file, key, name, near))
+    def add_relation(self, key: str, name: str, package: str, near: int) -> None:
+        self.write(lists.with_relation(self.file, key, name, package, near))
 
     def retire(self, patch: Patch) -> None:
         self.write(lists.without_patch(self.file, patch.source.name))

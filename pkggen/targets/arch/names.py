@@ -64,6 +64,8 @@ _OF_THE_BASE = (
     *("gio-2.0", "libxml2", "libxml-2.0", "curses", "ncurses", "ncursesw", "sqlite3", "gettext"),
     *("intl", "iconv", "bison", "flex", "perl", "icu", "icu-uc", "m", "dl", "libsystemd"),
 )
+_OF_QT_BASE = ("", "core", "gui", "widgets", "network", "sql", "test", "xml", "dbus", "concurrent")
+_OF_QT = {"svg": "svg", "qml": "declarative", "quick": "declarative", "linguisttools": "tools"}
 # By the name that CMake, Meson or pkg-config has for it, in lower case.
 LIBRARIES = {
     **dict.fromkeys(_OF_THE_BASE, "base-devel"),
@@ -82,8 +84,8 @@ LIBRARIES = {
     "gtk4": "gtk4",
     "libusb-1.0": "libusb",
     "nlohmann_json": "nlohmann-json",
-    "qt5": "qt5-base qt5-*",
-    "qt6": "qt6-base qt6-*",
+    **{f"{qt}{part}": f"{qt}-base {qt}-*" for qt in ("qt5", "qt6") for part in _OF_QT_BASE},
+    **{f"{qt}{part}": f"{qt}-{name}" for qt in ("qt5", "qt6") for part, name in _OF_QT.items()},
     "sdl2": "sdl2-compat sdl2*",
     "x11": "libx11",
 }

@@ -10,6 +10,7 @@ from pkggen.targets.traits import Traits
 TOOLS = {
     **{name: name for name in ("patchelf", "unzip", "zip", "rsync", "scons", "doxygen")},
     **{name: name for name in ("chrpath", "dos2unix", "wget", "npm", "yarn", "swig", "ant")},
+    **{name: name for name in ("scdoc", "help2man", "asciidoctor")},
     **dict.fromkeys(("cmake", "ctest"), "cmake *-cmake extra-cmake-modules"),
     **dict.fromkeys(("meson", "arch-meson"), "meson meson-python"),
     **dict.fromkeys(("python", "python3"), "python python-* cython meson scons"),
@@ -22,6 +23,10 @@ TOOLS = {
     "go": "go gcc-go go-*",
     "pip": "python-pip",
     "mvn": "maven",
+    "gtkdocize": "gtk-doc",
+    "intltoolize": "intltool",
+    "rst2man": "python-docutils python-sphinx*",
+    "sphinx-build": "python-sphinx python-sphinx*",
 }
 
 

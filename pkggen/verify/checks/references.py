@@ -39,8 +39,13 @@ def _findings(installed: Installed, references: Sequence[Reference]) -> Iterator
         owners = {each.name for each in _owners(installed, reference)}
         if owners & brought[package] or _is_of_the_base(installed, reference):
             continue
-        if reference.kind == "link":
-            yield _dangling(installed, reference)
+        if reference.sibling:  # That may be the only one which users ask for.
+            ending = f"which is in {reference.sibling}, and {package.name} does not depend on that"
+            yield _about(
+                reference, "warning", ending, "move one of the files, or add the dependency"
+            )
+        elif reference.kind == "link":
+            yield _dangling(installed, package, reference)
         elif real := _through_a_link_of_the_base(installed, reference):
             yield _about(reference, "warning", f"and the package has {real}", "name that")
         elif owners and not reference.is_own:
@@ -82,7 +87,10 @@ def _is_of_the_base(installed: Installed, reference: Reference) -> bool:
     return reference.kind == "file" and reference.places[0] in usual
 
 
-def _dangling(installed: Installed, link: Reference) -> Finding:
+def _dangling(installed: Installed, package: PackageFile, link: Reference) -> Finding:
+    build = f"{package.build_folder.rstrip('/')}/"
+    if build != "/" and any(place.startswith(build) for place in link.places):
+        return _about(link, "error", "in the build's folder", "leave $pkgdir out of its target")
     if link.places and not installed.variant:
         # It may lead into a package of the same build that was not given.
         return _about(link, "warning", "outside these packages")

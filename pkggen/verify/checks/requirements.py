@@ -36,7 +36,7 @@ def _findings(installed: Installed, wheel: Wheel, every: list[Wheel]) -> Iterato
         yield Finding("warning", text, f'{wheel.name} requires "{text}", which pip cannot read')
     for pypi in sorted(required.keys() - own):
         name, says = names.package(pypi), f"{wheel.name} requires {pypi}"
-        if have & names.spellings(pypi):
+        if names.holders(pypi, have):
             yield from _bounds(installed, wheel, required[pypi], name)
         elif why := _waived_for_check(installed, pypi):
             yield Finding("waived", pypi, why)

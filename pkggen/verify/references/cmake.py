@@ -1,62 +1,62 @@
 """The files with which CMake's find_package imports a library."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import pairwise
 from posixpath import basename, dirname, normpath
 
+from pkggen.checks.readers.cmake import ON_LINUX, Command, Variables, commands
 from pkggen.verify.layout import Layout
 from pkggen.verify.references.reference import Reference
 from pkggen.verify.root import Root
 
 _FOR_FIND_PACKAGE = re.compile(r"(?i)(config|targets|exports?)[^/]*\.cmake$")
-_GOES_UP = re.compile(r'get_filename_component\(_IMPORT_PREFIX "\$\{_IMPORT_PREFIX\}" PATH\)')
-_FIXED_PREFIX = re.compile(r'(?m)^set\(_IMPORT_PREFIX "(/[^"$]*)"\)')
-_PACKAGE_PREFIX = re.compile(
-    r'\(PACKAGE_PREFIX_DIR "\$\{CMAKE_CURRENT_LIST_DIR\}/([./]*)" ABSOLUTE'
-)
-# CMake stops at each of these that is not there.
-_PATHS = re.compile(
-    r"""(?mx)^(?: [ ]{2}(?:IMPORTED_LOCATION\w*|INTERFACE_INCLUDE_DIRECTORIES)[ ]"([^"]*)"$
-                | set_and_check\(\s*\w+\s+"?([^"\s)]+) )"""
-)
-_LINKED = re.compile(r'(?m)^  INTERFACE_LINK_LIBRARIES "([^"]*)"$')
-_INCLUDED = re.compile(r'(?m)^include\(\s*"?(\$\{CMAKE_CURRENT_LIST_DIR\}/[^"\s)]+)"?\s*\)')
+# CMake stops if the path of one of these is not there.
+_IS_CHECKED = re.compile(r"IMPORTED_LOCATION\w*|INTERFACE_INCLUDE_DIRECTORIES")
+# By custom, the package's users take their flags from these.
+_IS_FOR_USERS = re.compile(r"\w+_(INCLUDE_DIRS?|LIBRARY|LIBRARIES|LIBRARY_DIRS?)")
+_OF_THE_PACKAGE = ("${_IMPORT_PREFIX}", "${PACKAGE_PREFIX_DIR}", "${CMAKE_CURRENT_LIST_DIR}")
 
 
 def read(root: Root, _layout: Layout) -> Iterator[Reference]:
     files = [p for p in root.files if p.endswith(".cmake") and _FOR_FIND_PACKAGE.search(p)]
-    texts = {path: root.text(path) for path in files if "/site-packages/" not in path}
-    for path, text in texts.items():
-        variables = _variables(path, texts)
-        for written in _items([*map("".join, _PATHS.findall(text)), *_INCLUDED.findall(text)]):
-            if place := _expanded(written, variables):
-                yield Reference(path, f"names {place}", (place,), is_own=written.startswith("$"))
-        # Only those who link to that one target need these.
-        for written in _items(_LINKED.findall(text)):
-            if place := _expanded(written, variables):
+    # aTargets.cmake works the prefix out, and then includes each aTargets-*.cmake.
+    by_glob: dict[str, Variables] = {}
+    for path in sorted((path for path in files if "/site-packages/" not in path), key=len):
+        given = next((each for glob, each in by_glob.items() if fnmatchcase(path, glob)), ON_LINUX)
+        variables = given | {
+            "CMAKE_CURRENT_LIST_FILE": path,
+            "CMAKE_CURRENT_LIST_DIR": dirname(path),
+        }
+        for command in commands(root.text(path), variables):
+            if command.name == "file" and command.words[:1] == ("GLOB",):
+                by_glob[command.words[-1]] = dict(variables)
+            elif command.reach != "maybe":
+                yield from _named_by(command, path)
+
+
+def _named_by(command: Command, file: str) -> Iterator[Reference]:
+    first = command.words[0] if command.words else ""
+    for at, (before, word) in enumerate(pairwise(("", *command.words))):
+        is_vital = (
+            (command.name == "include" and "OPTIONAL" not in command.words)
+            or command.name == "set_and_check"
+            or bool(_IS_CHECKED.fullmatch(before))
+        )
+        is_for_users = command.name == "set" and _IS_FOR_USERS.fullmatch(first)
+        for place in _paths_in(word):
+            is_own = command.written[at].startswith(_OF_THE_PACKAGE) or dirname(place) == dirname(
+                file
+            )
+            if is_vital or is_for_users:
+                yield Reference(file, f"names {place}", (place,), is_own=is_own, is_vital=is_vital)
+            elif before == "INTERFACE_LINK_LIBRARIES":  # Only those who link to it need these.
                 name = basename(place).partition(".")[0]
-                yield Reference(path, f"links to {place}", (place,), "module", name, is_vital=False)
+                yield Reference(file, f"links to {place}", (place,), "module", name, is_vital=False)
 
 
-def _items(lists: Iterable[str]) -> list[str]:
-    return ";".join(lists).split(";")
-
-
-def _expanded(written: str, variables: Mapping[str, str]) -> str:
-    """Nothing for what is no path, or has a part that is not known."""
-    for name, value in variables.items():
-        written = written.replace(f"${{{name}}}", value)
-    return normpath(f"/{written.lstrip('/')}") if written[:1] == "/" and "$" not in written else ""
-
-
-def _variables(path: str, texts: Mapping[str, str]) -> dict[str, str]:
-    variables = {"CMAKE_CURRENT_LIST_DIR": dirname(path)}
-    if found := _PACKAGE_PREFIX.search(texts[path]):
-        variables["PACKAGE_PREFIX_DIR"] = f"{dirname(path)}/{found[1]}"
-    # aTargets-release.cmake is included by aTargets.cmake, which works the prefix out.
-    for text in (texts[path], texts.get(f"{path.rpartition('-')[0]}.cmake", "")):
-        if fixed := _FIXED_PREFIX.search(text):
-            return variables | {"_IMPORT_PREFIX": fixed[1]}
-        if steps := len(_GOES_UP.findall(text)):
-            return variables | {"_IMPORT_PREFIX": dirname(path) + "/.." * steps}
-    return variables
+def _paths_in(word: str) -> list[str]:
+    """Of a list: the items that are absolute paths, and have no part that is not known."""
+    items = (item for item in word.split(";") if item.startswith("/") and "$" not in item)
+    return [normpath(f"/{item.lstrip('/')}") for item in items]

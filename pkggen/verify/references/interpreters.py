@@ -1,4 +1,4 @@
-"""The program that the first line of a script names."""
+"""The program that the first line of a script names, and the one that a launcher starts."""
 
 import re
 import stat
@@ -12,6 +12,7 @@ from pkggen.verify.root import Root
 _LINE = 256  # The kernel reads no more of it.
 # Examples, and modules that only happen to be executable.
 _IS_NOT_RUN = re.compile(r"/(doc|examples?|tests?)/|/(python|perl|ruby)[\d.]*/|/node_modules/")
+_STARTED = re.compile(r"""(?m)^exec +["']?(/[\w./+-]+)["']?(?: |$)""")
 
 
 def read(root: Root, layout: Layout) -> Iterator[Reference]:
@@ -30,3 +31,6 @@ def read(root: Root, layout: Layout) -> Iterator[Reference]:
             words = [word for word in words[1:] if "=" not in word and not word.startswith("-")]
         if words:
             yield to_a_program(path, "is run by", words[0], is_vital=is_a_command)
+        if is_a_command and words and words[0].endswith("sh"):
+            for program in _STARTED.findall(root.text(path)):
+                yield to_a_program(path, "starts", program, is_vital=False)

@@ -15,6 +15,7 @@ class Reference:
     is_own: bool = False  # whether the build that made the file should have made this one too
     is_vital: bool = True  # False if the packages may well work without it
     ending: str = ""  # a dependency's file whose path ends so will do as well, wherever it lies
+    sibling: str = ""  # the given package that has it, and that is no dependency
 
 
 def to_a_program(file: str, verb: str, program: str, *, is_vital: bool = True) -> Reference:
