@@ -254,3 +254,8 @@ def test_a_link_into_the_builds_folder(tmp_path):
     filling = "file .BUILDINFO 'builddir = /var/b\n'; ln -s /var/b/a/pkg/a/usr/b usr/a"
     found = verdicts(tmp_path, pacman_package(tmp_path, "a", filling))
     assert "leave $pkgdir out" in found["failed"]["link"]
+
+
+def test_a_private_target_may_lack_its_headers(tmp_path):
+    text = "set_target_properties(a::aPrivate PROPERTIES INTERFACE_INCLUDE_DIRECTORIES /gone)"
+    assert faults(verdicts(tmp_path, pacman_package(tmp_path, "a", config(text)))) == {}

@@ -38,6 +38,8 @@ def read(root: Root, _layout: Layout) -> Iterator[Reference]:
 
 def _named_by(command: Command, file: str) -> Iterator[Reference]:
     first = command.words[0] if command.words else ""
+    if first.endswith("Private"):  # Distributions leave such a target's headers out on purpose.
+        return
     for at, (before, word) in enumerate(pairwise(("", *command.words))):
         is_vital = (
             (command.name == "include" and "OPTIONAL" not in command.words)
