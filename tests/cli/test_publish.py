@@ -331,12 +331,14 @@ def test_what_check_finds_is_refused(clone):
     assert "committed" in pkggen(clone, "publish").stdout
 
 
-@pytest.mark.parametrize("key", ['steps.build = ["bad"]', 'install = "bad"'])
-def test_bash_that_does_not_parse_is_always_refused(clone, key):
+def test_bash_that_does_not_parse_is_always_refused(clone):
     (clone / "bad").write_text("if true; then\n")
-    add_layer(clone, key)
+    add_layer(clone, 'install = "bad"')
     rebuild(clone)
     assert "bash cannot read it" in refusal(clone, "--no-check", "--push")
+    edit(clone / "pkggen.toml", 'install = "bad"', 'steps.build = ["bad"]')
+    assert "bash cannot read it" in pkggen(clone, "render", status=1).stderr
+    assert "`pkggen render" in refusal(clone, "--no-check", "--push")
 
 
 def test_a_renamed_package_should_replace_the_old_one(clone):
