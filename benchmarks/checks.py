@@ -45,7 +45,7 @@ def main(folder, against):
         toolchain=Toolchain(),
         scratch=folder,
         scripts=VERIFIER.scripts,
-        references=references_in(release.root, VERIFIER.layout(release.machine)),
+        references=references_in(release.root, VERIFIER.layout(release.machine), release.packages),
         untidied=None,
     )
     for module in (*OF_FILES, *OF_CODE, *OF_PYTHON, *AGAINST_EARLIER):
