@@ -65,8 +65,10 @@ def given_in(text: str) -> set[str]:
 
 def _lost_locals(text: str) -> set[str]:
     """Each is set just once, by `local`. So where its value is not known, it has none."""
+    if not (names := _PLAIN_LOCAL.findall(text)):
+        return set()
     times = Counter(re.findall(r"(?<![\w${-])(\w+)\b(?![\w/.-])", text))
-    return {name for name in _PLAIN_LOCAL.findall(text) if times[name] == 1}
+    return {name for name in names if times[name] == 1}
 
 
 def uses_in(calls: Iterable[Call]) -> Iterator[Use]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
-from pkggen import bundled
 from pkggen.editing.authorship import Authorship
 from pkggen.errors import PkggenError
 from pkggen.files import File, write_together
@@ -62,7 +61,7 @@ def update_for(workspace: Workspace, plan: Plan, folder: Path, cache: Path) -> U
 def _refuse_unreadable_steps(plan: Plan) -> None:
     """One such step would make the whole file unreadable. The tests try the bundled ones."""
     for step in plan.steps:
-        if step.path.is_relative_to(bundled.VARIANTS):
+        if step.is_bundled:
             continue
         # This import keeps subprocess out of a render that has only bundled steps.
         from pkggen.bash.complaints import ADVICE, complaint_about

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from pkggen import bundled
 from pkggen.plan.origin import Origin, Stated
 from pkggen.plan.source import PatchFile, Source
 
@@ -77,6 +78,10 @@ class Step:
     text: str
     path: Path
     origin: Origin
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.path.is_relative_to(bundled.VARIANTS)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def left_behind(
     if not (workspace.folder / SETTINGS_FILE).exists():
         return
     for move in moves:
-        if move.old and Version.parse(move.old.version) != move.plan.version:
+        if _changes_version(move):
             with suppress(PkggenError):
                 old = at_the_old(workspace, move, settings)
                 yield from _patches(old, move.plan)
@@ -80,14 +80,18 @@ def stale_addresses(
     """Such an address may always give the latest release, so this is only a doubt."""
     for move in moves:
         new, source = move.plan, move.plan.source
-        if move.old and isinstance(source, Archive) and source.url:
+        if isinstance(source, Archive) and source.url and _changes_version(move):
             with suppress(PkggenError):
                 old = at_the_old(workspace, move, settings)
-                if old.version != new.version and old.source.key == source.key:
+                if old.source.key == source.key:
                     yield (
                         f"{source.origin}: {new.output} {new.version} has the same address as at "
                         f"{old.version}, so it may be the old code\n  put {{version}} in it"
                     )
+
+
+def _changes_version(move: Move) -> bool:
+    return bool(move.old and Version.parse(move.old.version) != move.plan.version)
 
 
 def at_the_old(workspace: Workspace, move: Move, settings: Mapping[str, str]) -> Plan:

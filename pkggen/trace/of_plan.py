@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pkggen import bundled
 from pkggen.bash.calls import Call
 from pkggen.bash.parser import parse
 from pkggen.bash.script import Script
@@ -188,8 +187,7 @@ def _origin(action: Action) -> Origin:
 
 
 def _script(step: Step) -> Script:
-    is_bundled = step.path.is_relative_to(bundled.VARIANTS)
-    return Script(f"bundled {step.file}" if is_bundled else step.file, step.text)
+    return Script(f"bundled {step.file}" if step.is_bundled else step.file, step.text)
 
 
 def _scripts(variant: Variant, run: Run) -> tuple[Script, ...]:

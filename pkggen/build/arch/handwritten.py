@@ -79,9 +79,13 @@ def _faults(file: Handwritten) -> Iterator[str]:
     if is_known(*arch) and not {"any", platform.machine()}.intersection(arch):
         yield f"the packages are for {', '.join(arch)}, and this is {platform.machine()}"
     for call in file.pkgbuild.calls:
-        for word in call.argv[1:2] if call.argv[0] in ("source", ".") else ():
-            if not call.phase and word.removeprefix(f"{STARTDIR}/").startswith("../"):
+        match call.argv:
+            case ["source" | ".", word, *_] if not call.phase and _leads_out(word):
                 yield f"{call.origin} reads {shown(word)}, and only its own folder is copied"
+
+
+def _leads_out(path: str) -> bool:
+    return path.removeprefix(f"{STARTDIR}/").startswith("../")
 
 
 def _dependencies(file: Handwritten) -> list[str]:

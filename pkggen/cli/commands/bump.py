@@ -168,13 +168,8 @@ def _bump(app: App, moves: Sequence[bump.Move], opts: _Options) -> None:
     for note in filter(None, notes):
         report("note", note)
     echo_endings(endings)
-    warn(
-        [
-            *app.workspace.warnings,
-            *outcome.warnings,
-            *stale_addresses(app.workspace, moves, settings),
-        ]
-    )
+    warn([*app.workspace.warnings, *outcome.warnings])
+    warn(stale_addresses(app.workspace, moves, settings))
     _echo_moves(moves, outcome.plans)
     _echo_pins([move.plan for move in moves], pinned.pins)
     for name, fingerprint in signers.items():

@@ -40,17 +40,14 @@ def _named_by(command: Command, file: str) -> Iterator[Reference]:
     first = command.words[0] if command.words else ""
     if first.endswith("Private"):  # Distributions leave such a target's headers out on purpose.
         return
+    must_include = command.name == "include" and "OPTIONAL" not in command.words
+    checks_its_paths = must_include or command.name == "set_and_check"
+    is_for_users = command.name == "set" and _IS_FOR_USERS.fullmatch(first)
     for at, (before, word) in enumerate(pairwise(("", *command.words))):
-        is_vital = (
-            (command.name == "include" and "OPTIONAL" not in command.words)
-            or command.name == "set_and_check"
-            or bool(_IS_CHECKED.fullmatch(before))
-        )
-        is_for_users = command.name == "set" and _IS_FOR_USERS.fullmatch(first)
+        is_vital = checks_its_paths or bool(_IS_CHECKED.fullmatch(before))
         for place in _paths_in(word):
-            is_own = command.written[at].startswith(_OF_THE_PACKAGE) or dirname(place) == dirname(
-                file
-            )
+            is_beside = dirname(place) == dirname(file)
+            is_own = is_beside or command.written[at].startswith(_OF_THE_PACKAGE)
             if is_vital or is_for_users:
                 yield Reference(file, f"names {place}", (place,), is_own=is_own, is_vital=is_vital)
             elif before == "INTERFACE_LINK_LIBRARIES":  # Only those who link to it need these.
